@@ -25,6 +25,10 @@ test-race:
 bench: build
 	go run ./bench $(BENCH)
 
+pgo:
+	$(GO_BUILD) -tags profile -o .tools/profile/ ./cmd/...
+	go run ./bench -pgo -bin .tools/profile $(BENCH)
+
 lint:
 	go vet ./...
 

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// An input is either generated, as so many lines, or printed by a script that runs in the data folder.
+// A larger scale gives more lines over the same keys.
+type input struct {
+	lines  int
+	header string
+	line   func(dst []byte, r *rand.Rand) []byte
+
+	from   string // the input that script reads, if any
+	script string
+}
+
+const gcide = "/usr/share/dictd/gcide.dict.dz"
+
+var inputs = map[string]input{
+	"few":   {lines: 20e6, line: counts(1000)},
+	"many":  {lines: 20e6, line: counts(5e6)},
+	"temps": {lines: 20e6, line: temperature},
+	"urls":  {lines: 6e6, line: url},
+	"sales.csv": {
+		lines: 5e6, header: "id,city,item,amount\n",
+		line: sale(`%d,%s,"%s, boxed",%d`),
+	},
+	"sales.json": {
+		lines: 2e6,
+		line:  sale(`{"id":%d,"city":"%s","item":"%s, boxed","amount":%d}`),
+	},
+
+	"sorted": {from: "many", script: `sort -s -t $'\t' -k1,1 -S 256M -T . many`},
+	"mid":    {from: "many", script: `head -n $((8000000 * SCALE)) many`},
+
+	// The dictionary has three bytes that are not UTF-8, for which DuckDB refuses the file.
+	"gcide": {script: `[ -e ` + gcide + ` ] || { echo 'no dictionary: apt-get install dict-gcide' >&2; exit 1; }
+		for _ in $(seq "$SCALE"); do gzip -dc <` + gcide + ` | tr -d '\200-\377'; done`},
+	"gcide-100": {from: "gcide", script: `head -n $((100 * SCALE)) gcide`},
+	"text":      {from: "gcide", script: `cat gcide gcide gcide gcide gcide`},
+}
+
+// makeInput writes an input into the data folder, unless it is there.
+func (b *bench) makeInput(name string) error {
+	path := filepath.Join(b.data, name)
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	in := inputs[name]
+	if in.from != "" {
+		if err := b.makeInput(in.from); err != nil {
+			return err
+		}
+	}
+	log.Printf("making %s", path)
+	f, err := os.Create(path + ".unfinished")
+	if err != nil {
+		return err
+	}
+	if in.script != "" {
+		_, err = b.shell(b.data, in.script, f)
+	} else {
+		err = in.generate(f, b.scale)
+	}
+	if err := errors.Join(err, f.Close()); err != nil {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return os.Rename(f.Name(), path)
+}
+
+func (in input) generate(f *os.File, scale int) error {
+	w := bufio.NewWriterSize(f, 256<<10)
+	r := rand.New(rand.NewPCG(1, 2))
+	line := []byte(in.header)
+	for range in.lines * scale {
+		line = append(in.line(line, r), '\n')
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+		line = line[:0]
+	}
+	return w.Flush()
+}
+
+// appendWord spells word number n, of 6 to 18 letters. A table of the words would be faster, but Linux counts
+// this program's peak memory towards that of each command it starts.
+func appendWord(dst []byte, n int) []byte {
+	var letters rand.PCG
+	letters.Seed(uint64(n), uint64(n))
+	for range 6 + letters.Uint64()%13 {
+		dst = append(dst, 'a'+byte(letters.Uint64()%26))
+	}
+	return dst
+}
+
+func appendCount(dst []byte, r *rand.Rand) []byte {
+	return strconv.AppendInt(append(dst, '\t'), r.Int64N(100_000), 10)
+}
+
+func counts(words int) func([]byte, *rand.Rand) []byte {
+	return func(dst []byte, r *rand.Rand) []byte {
+		return appendCount(appendWord(dst, r.IntN(words)), r)
+	}
+}
+
+func temperature(dst []byte, r *rand.Rand) []byte {
+	dst = append(appendWord(dst, r.IntN(413)), '\t')
+	return strconv.AppendFloat(dst, float64(r.IntN(1999)-999)/10, 'f', 1, 64)
+}
+
+func url(dst []byte, r *rand.Rand) []byte {
+	page := r.IntN(3e6)
+	dst = fmt.Appendf(dst, "https://www.example.org/catalog/%d/", page%10)
+	return appendCount(appendWord(dst, page), r)
+}
+
+func sale(format string) func([]byte, *rand.Rand) []byte {
+	return func(dst []byte, r *rand.Rand) []byte {
+		return fmt.Appendf(dst, format, r.IntN(1e9), appendWord(nil, r.IntN(1000)), appendWord(nil, r.IntN(1e6)), r.IntN(100_000))
+	}
+}

@@ -1,0 +1,193 @@
+// Bench times Millrace beside its peers, checks that their answers agree, and prints a Markdown table.
+// It runs from the top of the checkout, as "make bench" runs it. works.go lists what is timed.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+type bench struct {
+	root    string // of the checkout
+	data    string // holds the inputs
+	scratch string // where commands run, write and spill
+	env     []string
+	runs    int
+	scale   int
+	alone   bool
+	present map[*peer]bool
+}
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	b := &bench{present: map[*peer]bool{}}
+	names := flag.String("works", "", "run only these works, joined by commas")
+	bin := flag.String("bin", "bin", "the `folder` of the Millrace commands")
+	peers := flag.String("peers", ".tools/peers/bin", "a `folder` to search for peers ahead of PATH")
+	pgo := flag.Bool("pgo", false, "write cmd/*/default.pgo in place of a table (see make pgo)")
+	flag.StringVar(&b.data, "data", "bench/data", "the `folder` that keeps the inputs: 2.7 GB at scale 1")
+	flag.IntVar(&b.runs, "runs", 3, "take the best of so many runs")
+	flag.IntVar(&b.scale, "scale", 1, "multiply the inputs' lines by this; above 1, implies -alone")
+	flag.BoolVar(&b.alone, "alone", false, "time no peers")
+	flag.Parse()
+	if flag.NArg() > 0 || b.runs < 1 || b.scale < 1 {
+		return errors.New("there are no operands, and -runs and -scale start at 1; see -help")
+	}
+	if b.scale > 1 {
+		b.alone, b.data = true, filepath.Join(b.data, fmt.Sprintf("x%d", b.scale))
+	}
+	chosen, err := choose(*names, b.alone)
+	if err != nil {
+		return err
+	}
+	if err := b.setUp(*bin, *peers); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	if *pgo {
+		return b.refreshProfiles(chosen)
+	}
+	return b.compareAll(chosen)
+}
+
+func choose(names string, alone bool) ([]work, error) {
+	var chosen []work
+	var known []string
+	for _, w := range works {
+		known = append(known, w.name)
+	}
+	if names == "" {
+		names = strings.Join(known, ",")
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("no work %q; there are %s", name, strings.Join(known, ", "))
+		}
+		w := works[i]
+		if alone {
+			w.peers = nil
+		}
+		chosen = append(chosen, w)
+	}
+	return chosen, nil
+}
+
+// setUp makes the scratch folder, on the same disk as the data, and the commands' environment.
+func (b *bench) setUp(bin, peers string) (err error) {
+	if b.root, err = os.Getwd(); err != nil {
+		return err
+	}
+	abs := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(b.root, path)
+	}
+	b.data = abs(b.data)
+	if err := os.MkdirAll(b.data, 0o755); err != nil {
+		return err
+	}
+	if b.scratch, err = os.MkdirTemp(b.data, "scratch-"); err != nil {
+		return err
+	}
+	b.env = append(os.Environ(), "LC_ALL=C", "TMPDIR="+b.scratch,
+		"PATH="+strings.Join([]string{abs(bin), abs(peers), abs("hadoop"), os.Getenv("PATH")}, ":"),
+		fmt.Sprint("SCALE=", b.scale), fmt.Sprint("CORES=", runtime.GOMAXPROCS(0)))
+	return os.Symlink(abs("bench/job"), filepath.Join(b.scratch, "job"))
+}
+
+// prepare puts a work's input where its commands look for it.
+func (b *bench) prepare(w work) error {
+	if err := b.makeInput(w.input); err != nil {
+		return err
+	}
+	if err := os.Link(filepath.Join(b.data, w.input), filepath.Join(b.scratch, w.input)); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// compareAll goes on past a work that fails, since the others take minutes to repeat.
+func (b *bench) compareAll(chosen []work) error {
+	var failures []error
+	chosen = slices.DeleteFunc(chosen, func(w work) bool {
+		err := b.prepare(w)
+		failures = append(failures, err)
+		return err != nil
+	})
+	syscall.Sync() // or new inputs would be written back during the first timings
+	if err := b.printSetting(chosen); err != nil {
+		return err
+	}
+	columns := ownColumns
+	if !b.alone {
+		columns = slices.Concat(ownColumns, peerColumns)
+	}
+	printHeading(columns...)
+	for _, w := range chosen {
+		if err := b.compare(w); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
+		}
+	}
+	printCommands(chosen)
+	return errors.Join(failures...)
+}
+
+// compare prints a work's rows: one for each peer.
+func (b *bench) compare(w work) error {
+	own, want, err := b.measure(w, w.millrace)
+	if err != nil {
+		return err
+	}
+	ioFloor, err := b.ioFloor(w)
+	if err != nil {
+		return err
+	}
+	inputSize, err := treeSize(filepath.Join(b.data, w.input))
+	if err != nil {
+		return err
+	}
+	cells := ownCells(w, inputSize, own, ioFloor)
+	peers := slices.DeleteFunc(slices.Clone(w.peers), func(e entry) bool { return !b.present[e.peer] })
+	if len(peers) == 0 {
+		printRow(cells...)
+	}
+	for _, e := range peers {
+		theirs, got, err := b.measure(w, e)
+		if err != nil {
+			return err
+		}
+		if got != want {
+			return fmt.Errorf("the answers of Millrace and %s differ", e.peer.name)
+		}
+		printRow(slices.Concat(cells, peerCells(e, theirs, own))...)
+		cells = make([]string, len(cells))
+	}
+	return nil
+}
+
+func (b *bench) measure(w work, e entry) (timing, answer, error) {
+	t, err := b.time(w, e.command)
+	if err != nil {
+		return t, answer{}, err
+	}
+	a, err := b.answer(w, e)
+	return t, a, err
+}
