@@ -4,6 +4,8 @@ import (
 	"math"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/millrace/millrace/internal/javatext"
 )
 
 // A Hash is one of Hadoop's key hashes. As a [Rule] it clears the sign bit and takes the remainder by n.
@@ -52,7 +54,7 @@ func sumReencoded(key []byte) (h int32) {
 	}
 	var encoded [utf8.UTFMax]byte
 	for len(key) > 0 {
-		r, size := decodeAsJava(key)
+		r, size := javatext.DecodeRune(key)
 		h, key = sumBytes(h, utf8.AppendRune(encoded[:0], r)), key[size:]
 	}
 	return h
@@ -62,7 +64,7 @@ func sumCodeUnits(key []byte) (h int32) {
 	for len(key) > 0 {
 		r, size := rune(key[0]), 1
 		if r >= utf8.RuneSelf {
-			r, size = decodeAsJava(key)
+			r, size = javatext.DecodeRune(key)
 		}
 		if utf16.RuneLen(r) == 2 {
 			high, low := utf16.EncodeRune(r)
@@ -71,23 +73,4 @@ func sumCodeUnits(key []byte) (h int32) {
 		h, key = 31*h+r, key[size:]
 	}
 	return h
-}
-
-// decodeAsJava is utf8.DecodeRune, except that one U+FFFD stands for a whole broken sequence, where Go gives
-// one for each of its bytes.
-func decodeAsJava(text []byte) (r rune, size int) {
-	r, size = utf8.DecodeRune(text)
-	if r != utf8.RuneError || size > 1 {
-		return r, size
-	}
-	if text[0] == 0xED { // Java reads an encoded surrogate to its end before it rejects it.
-		for size < min(3, len(text)) && !utf8.RuneStart(text[size]) {
-			size++
-		}
-		return r, size
-	}
-	for size < len(text) && !utf8.FullRune(text[:size+1]) {
-		size++
-	}
-	return r, size
 }
