@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"os"
+	"slices"
+	"strconv"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"github.com/millrace/millrace/internal/meter"
+	"github.com/millrace/millrace/internal/problem"
+)
+
+// A Call is a parsed command line. Its methods take a flag's long name.
+type Call struct {
+	Operands []string
+	// Meter takes warnings and counts. Main sets it.
+	Meter *meter.Meter
+
+	command      *Command
+	parsed       *urfave.Context
+	beforeDashes int
+}
+
+// IsSet reports whether a switch or an option with a value was given.
+func (c *Call) IsSet(name string) bool { return c.parsed.IsSet(name) }
+
+// Strings returns every value given for an option.
+func (c *Call) Strings(name string) []string { return c.parsed.StringSlice(name) }
+
+// String returns the last value given for an option, or "".
+func (c *Call) String(name string) string {
+	values := c.Strings(name)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[len(values)-1]
+}
+
+// Int returns an option's value, a decimal number from low to high, or fallback if it was not given.
+func (c *Call) Int(name string, fallback, low, high int) (int, error) {
+	if !c.IsSet(name) {
+		return fallback, nil
+	}
+	n, err := strconv.Atoi(c.String(name))
+	switch {
+	case err != nil || n < low:
+		return 0, c.BadValue(name, "want a whole number, %d or more", low)
+	case n > high:
+		return 0, c.BadValue(name, "the limit is %d", high)
+	}
+	return n, nil
+}
+
+// Byte returns an option's value, one byte in which `\t` spells TAB and `\0` NUL, or fallback if it was not given.
+func (c *Call) Byte(name string, fallback byte) (byte, error) {
+	switch value := c.String(name); {
+	case !c.IsSet(name):
+		return fallback, nil
+	case value == `\t`:
+		return '\t', nil
+	case value == `\0`:
+		return 0, nil
+	case len(value) == 1:
+		return value[0], nil
+	}
+	return 0, problem.Hint(c.BadValue(name, "want one byte"), "mapper fields -t cuts at a longer separator")
+}
+
+// BadValue returns the usage error for an option's value.
+func (c *Call) BadValue(name, format string, args ...any) error {
+	return problem.Usagef("%s %s: "+format, append([]any{c.spelling(name), problem.Quote(c.String(name))}, args...)...)
+}
+
+// Exclusive returns a usage error if more than one of the options was given.
+func (c *Call) Exclusive(names ...string) error {
+	given := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.IsSet(name) })
+	if len(given) > 1 {
+		return problem.Usagef("%s and %s cannot be used together", c.spelling(given[0]), c.spelling(given[1]))
+	}
+	return nil
+}
+
+func (c *Call) spelling(name string) string {
+	flags := c.command.Flags
+	return flags[slices.IndexFunc(flags, func(f Flag) bool { return f.Name == name })].Spelling()
+}
+
+// TakeWords removes from the operands, and returns, up to limit leading ones that isWord accepts:
+// a kind of mapper, or aggregates. It is a usage error if the user may have meant a file.
+func (c *Call) TakeWords(limit int, isWord func(string) bool) ([]string, error) {
+	n := 0
+	for n < min(limit, c.beforeDashes) && isWord(c.Operands[n]) {
+		n++
+	}
+	words := c.Operands[:n]
+	c.Operands, c.beforeDashes = c.Operands[n:], c.beforeDashes-n
+	for _, word := range words {
+		if _, err := os.Stat(word); err == nil && len(c.Operands) == 0 {
+			err := problem.Usagef("%s has a meaning here, but is also the name of a file", problem.Quote(word))
+			return nil, problem.Hint(err, "write ./%s to read the file, or add - to read stdin", word)
+		}
+	}
+	return words, nil
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/millrace/millrace/internal/meter"
+	"github.com/millrace/millrace/internal/output"
+	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/undo"
+)
+
+// Exit is an error that chooses its own exit status. Without Err, nothing is printed.
+type Exit struct {
+	Status int
+	Err    error
+	// Detail follows the message and its hints, as it is: the last lines of a child's stderr, say.
+	Detail string
+}
+
+func (e *Exit) Error() string { return fmt.Sprint(e.Err) }
+func (e *Exit) Unwrap() error { return e.Err }
+
+// Main runs the command with the process's arguments, and exits.
+func Main(c *Command) {
+	abortOnSignals()
+	stopProfile := startProfile()
+	err := c.execute(os.Args[1:])
+	stopProfile()
+	undo.Abort() // after a success nothing is left to undo
+	os.Exit(c.report(os.Stderr, err))
+}
+
+func (c *Command) execute(args []string) error {
+	call, err := c.Parse(args)
+	switch {
+	case err != nil:
+		return err
+	case call.IsSet(helpFlag.Name):
+		return Print(c.Help())
+	case call.IsSet(versionFlag.Name):
+		return Print(c.Name + " (Millrace) " + Version() + "\n")
+	}
+	call.Meter = meter.New(c.Name, os.Stderr, meter.Options{
+		Progress: call.IsSet(ProgressFlag.Name), Stats: call.IsSet(StatsFlag.Name), InTask: inTask(),
+	})
+	err = c.Run(call)
+	call.Meter.Stop(err == nil)
+	return err
+}
+
+// Print writes text to stdout.
+func Print(text string) error {
+	return output.Write(output.Options{}, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
+// report prints err and returns the exit status. No other place chooses one.
+func (c *Command) report(stderr io.Writer, err error) int {
+	exit, chosen := errors.AsType[*Exit](err)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, output.ErrClosed):
+		return 128 + int(syscall.SIGPIPE) // what a shell shows for sort
+	case chosen && exit.Err == nil:
+		return exit.Status
+	case chosen:
+	case problem.IsUsage(err):
+		exit = &Exit{Status: cmp.Or(c.UsageStatus, 2)}
+	default:
+		exit = &Exit{Status: 1}
+	}
+	var message strings.Builder
+	fmt.Fprintf(&message, "%s: %s\n", c.Name, meter.OneLine(err.Error()))
+	for _, hint := range problem.Hints(err) {
+		fmt.Fprintf(&message, "%s: hint: %s\n", c.Name, meter.OneLine(hint))
+	}
+	_, _ = io.WriteString(stderr, message.String()+exit.Detail) // there is nowhere to report a broken stderr
+	return exit.Status
+}
+
+// abortOnSignals undoes what is unfinished and then dies of the signal, so that a calling shell stops too.
+func abortOnSignals() {
+	// With a handler, a closed stdout is an error like any other. Unlike ignoring, children do not inherit it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	caught := make(chan os.Signal, 1)
+	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(sig) { // as under nohup
+			signal.Notify(caught, sig)
+		}
+	}
+	go func() {
+		sig, _ := (<-caught).(syscall.Signal)
+		undo.Abort()
+		signal.Reset(sig)
+		_ = syscall.Kill(os.Getpid(), sig)
+		time.Sleep(time.Second) // process 1 of a container outlives its own signal
+		os.Exit(128 + int(sig))
+	}()
+}

@@ -1,0 +1,5 @@
+//go:build !profile
+
+package cli
+
+func startProfile() (stop func()) { return func() {} }

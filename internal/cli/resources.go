@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"math"
+	"os"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"github.com/millrace/millrace/internal/mem"
+	"github.com/millrace/millrace/internal/spill"
+)
+
+// ResourceFlags are the options that Call.Resources reads.
+var ResourceFlags = []Flag{
+	{Name: "buffer-size", Short: "S", Arg: "SIZE", Help: "memory for data, like 64M, 2G or 25% (default: 512M, or a quarter of what is allowed if that is less)"},
+	{Name: "temporary-directory", Short: "T", Arg: "DIR", Help: "where to spill (default: $TMPDIR)"},
+	{Name: "parallel", Arg: "N", Help: "how many workers (default: one for each core)"},
+}
+
+// Resources are what a command may use.
+type Resources struct {
+	Memory   int64
+	Parallel int // as asked for: use it for child processes
+	// Workers is Parallel, lowered so that each worker can have 6 MiB of buffers outside Memory.
+	Workers int
+	Spill   spill.Options
+}
+
+// Resources reads the ResourceFlags, and holds the garbage collector to the memory bound.
+func (c *Call) Resources() (Resources, error) {
+	memory, err := c.Size("buffer-size", defaultMemory())
+	if err != nil {
+		return Resources{}, err
+	}
+	parallel, err := c.Int("parallel", runtime.GOMAXPROCS(0), 1, math.MaxInt)
+	if err != nil {
+		return Resources{}, err
+	}
+	dir := c.String("temporary-directory")
+	if dir != "" {
+		// Better now than after an hour's reading.
+		if _, err := os.Stat(dir + "/."); err != nil {
+			return Resources{}, spill.FolderError(dir, err)
+		}
+	}
+	// Peak RSS is promised to stay under 1.25 x -S + 64 MiB. The rest of that is for code, and for the collector's lag.
+	debug.SetMemoryLimit(memory + memory/8 + 32<<20)
+	return Resources{
+		Memory: memory, Parallel: parallel, Workers: min(parallel, 4+int(memory/(32<<20))),
+		Spill: spill.Options{Dir: dir, Meter: c.Meter},
+	}, nil
+}
+
+func defaultMemory() int64 {
+	memory := min(512<<20, mem.Allowed()/4)
+	if inTask() {
+		return min(memory, containerMemory()/8) // it also holds a JVM, and perhaps a pipeline of tools
+	}
+	return memory
+}
+
+var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?)(%|B|[KMGT]|)(?:I?B)?$`)
+
+// Size returns an option's value in bytes, or fallback if it was not given. As in sort, a bare number is KiB.
+func (c *Call) Size(name string, fallback int64) (int64, error) {
+	if !c.IsSet(name) {
+		return fallback, nil
+	}
+	match := sizePattern.FindStringSubmatch(strings.ToUpper(c.String(name)))
+	if match == nil {
+		return 0, c.BadValue(name, "want a size, like 64M, 2G or 25%%")
+	}
+	number, _ := strconv.ParseFloat(match[1], 64) // at worst infinite, which the limit below catches
+	unit := map[string]float64{
+		"B": 1, "": 1 << 10, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40, "%": float64(mem.Allowed()) / 100,
+	}[match[2]]
+	size := number * unit
+	if size < 1 || size > 1<<50 {
+		return 0, c.BadValue(name, "the size is out of range")
+	}
+	return int64(size), nil
+}

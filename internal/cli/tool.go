@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"math"
+	"slices"
+
+	"github.com/millrace/millrace/internal/codec"
+	"github.com/millrace/millrace/internal/output"
+	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/record"
+)
+
+// maxLineLimit keeps the offsets within a block in 32 bits.
+const maxLineLimit = 1 << 30
+
+// The flags that Main gives to the meter.
+var (
+	ProgressFlag = Flag{Name: "progress", Help: "show a progress bar on stderr"}
+	StatsFlag    = Flag{Name: "stats", Help: "print records, bytes, spills and time on stderr at the end"}
+)
+
+var streamFlags = []Flag{
+	{Name: "header", Help: "each file starts with column names, which then work as field numbers do"},
+	{Name: "skip-lines", Arg: "N", Help: "drop the first N lines of each file"},
+	{Name: "raw", Help: "only LF ends a line, and no byte order mark is dropped or decoded"},
+	{Name: "max-line", Arg: "SIZE", Help: "refuse a longer line (default: 256M)"},
+	{Name: "output", Short: "o", Arg: "FILE", Help: "write to FILE, completely or not at all; .gz and .zst are compressed"},
+	{Name: "compress", Arg: "FORMAT", Choices: []string{"gzip", "zstd", "none"}, Help: "compress the output with gzip, zstd or none, whatever its name"},
+}
+
+// ToolFlags returns a tool's own flags, followed by those that Call.Tool reads.
+// One of its own with the name of a shared flag takes that flag's place.
+func ToolFlags(own ...Flag) []Flag {
+	shared := slices.Concat(streamFlags, ResourceFlags, []Flag{ProgressFlag, StatsFlag})
+	return slices.Concat(own, slices.DeleteFunc(shared, func(s Flag) bool {
+		return slices.ContainsFunc(own, func(f Flag) bool { return f.Name == s.Name })
+	}))
+}
+
+// Tool holds the settings that mapper, shuffle, partition and reducer share.
+type Tool struct {
+	Resources
+	Input  record.Options
+	Output output.Options
+	// TaskStdin says that the input includes the stdin of a Hadoop task.
+	TaskStdin bool
+}
+
+// Tool reads the shared flags. Call it once only files are left among the operands.
+func (c *Call) Tool() (Tool, error) {
+	skip, err := c.Int("skip-lines", 0, 0, math.MaxInt)
+	if err != nil {
+		return Tool{}, err
+	}
+	maxLine, err := c.Size("max-line", record.DefaultMaxLine)
+	if err != nil {
+		return Tool{}, err
+	}
+	if maxLine > maxLineLimit {
+		return Tool{}, c.BadValue("max-line", "the limit is 1G")
+	}
+	if c.IsSet("output") && c.String("output") == "" {
+		return Tool{}, c.BadValue("output", "the name is empty")
+	}
+	resources, err := c.Resources()
+	return Tool{
+		Resources: resources,
+		Input: record.Options{
+			Raw: c.IsSet("raw"), MaxLine: int(maxLine), SkipLines: skip, Header: c.IsSet("header"),
+			InTask: inTask(), MidFile: midFile(), Meter: c.Meter,
+		},
+		Output:    output.Options{Path: c.String("output"), Format: c.outputFormat(), Workers: resources.Workers, Meter: c.Meter},
+		TaskStdin: inTask() && (len(c.Operands) == 0 || slices.Contains(c.Operands, record.Stdin)),
+	}, err
+}
+
+func (c *Call) outputFormat() codec.Format {
+	if c.IsSet("compress") {
+		return map[string]codec.Format{"gzip": codec.Gzip, "zstd": codec.Zstd}[c.String("compress")]
+	}
+	return codec.BySuffix(c.String("output"))
+}
+
+// SeparatorFlag is the option that Call.KeyedTool reads.
+var SeparatorFlag = Flag{Name: "field-separator", Short: "t", Arg: "SEP", Help: `cut fields at the byte SEP (default: TAB, also spelt \t)`}
+
+// KeyedTool is Tool for shuffle, partition and reducer, which cut fields at one byte and know no quotes.
+// It returns that byte too.
+func (c *Call) KeyedTool() (Tool, byte, error) {
+	sep, err := c.Byte(SeparatorFlag.Name, '\t')
+	if err != nil {
+		return Tool{}, 0, err
+	}
+	tool, err := c.Tool()
+	if err != nil {
+		return Tool{}, 0, err
+	}
+	if tool.TaskStdin && (tool.Input.Header || c.IsSet("skip-lines")) {
+		err := problem.Usagef("--header and --skip-lines cannot be used on the stdin of a Hadoop task, which does not start where a file does")
+		return Tool{}, 0, problem.Hint(err, "drop those lines in the mapper, and give fields by number")
+	}
+	tool.Input.Separator, tool.Input.Unquoted, tool.Input.SameHeader = string([]byte{sep}), true, true
+	return tool, sep, nil
+}

@@ -1,0 +1,145 @@
+// Package codec reads and writes the compression formats that Unix tools and Hadoop use.
+package codec
+
+import (
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	bzip2writer "github.com/dsnet/compress/bzip2"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/pgzip"
+)
+
+// Format is a way to compress a file.
+type Format int
+
+// The formats. Deflate, Snappy and LZ4 are Hadoop's: a zlib stream, and raw blocks in Hadoop's own framing.
+const (
+	None Format = iota
+	Gzip
+	Zstd
+	Bzip2
+	Deflate
+	Snappy
+	LZ4
+)
+
+var formats = [...]struct{ name, suffix string }{
+	None:    {"none", ""},
+	Gzip:    {"gzip", ".gz"},
+	Zstd:    {"zstd", ".zst"},
+	Bzip2:   {"bzip2", ".bz2"},
+	Deflate: {"deflate", ".deflate"},
+	Snappy:  {"snappy", ".snappy"},
+	LZ4:     {"lz4", ".lz4"},
+}
+
+// MaxWindow is the largest zstd window that is read. It is also the zstd program's default limit.
+const MaxWindow = 128 << 20
+
+func (f Format) String() string { return formats[f].name }
+
+// Suffix returns the ending of a file name in this format, with its dot.
+func (f Format) Suffix() string { return formats[f].suffix }
+
+// BySuffix returns the format that a file's name announces, in any letter case.
+func BySuffix(name string) Format {
+	name = strings.ToLower(name)
+	for f := Gzip; f <= LZ4; f++ {
+		if strings.HasSuffix(name, f.Suffix()) {
+			return f
+		}
+	}
+	return None
+}
+
+// NewReader decompresses r. Data that is cut off or corrupt is an error. Closing the result leaves r open.
+func (f Format) NewReader(r io.Reader) (io.ReadCloser, error) {
+	data, err := f.decoder(r)
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	return explainer{data, f}, nil
+}
+
+func (f Format) decoder(r io.Reader) (io.ReadCloser, error) {
+	switch f {
+	case Gzip:
+		return gzip.NewReader(r)
+	case Zstd:
+		d, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(MaxWindow), zstd.WithDecoderMaxMemory(MaxWindow))
+		if err != nil {
+			return nil, err
+		}
+		return d.IOReadCloser(), nil
+	case Bzip2:
+		return io.NopCloser(bzip2.NewReader(r)), nil
+	case Deflate:
+		return newZlibStreams(r)
+	case Snappy, LZ4:
+		return io.NopCloser(&blockReader{r: r, format: f}), nil
+	default:
+		return io.NopCloser(r), nil
+	}
+}
+
+// NewWriter compresses into w, on up to workers cores. Close ends the stream and leaves w open.
+// With one worker it holds a few MiB at most, so that many can be open at once.
+func (f Format) NewWriter(w io.Writer, workers int) (io.WriteCloser, error) {
+	switch f {
+	case Gzip:
+		// Always pgzip, because its bytes differ from those of a plain gzip writer but not with the number of workers.
+		z := pgzip.NewWriter(w)
+		return z, z.SetConcurrency(256<<10, max(workers, 1))
+	case Zstd:
+		return zstd.NewWriter(w, zstd.WithEncoderConcurrency(min(max(workers, 1), 2)), zstd.WithWindowSize(1<<20),
+			zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
+	case Bzip2:
+		return bzip2writer.NewWriter(w, nil)
+	case Deflate:
+		return zlib.NewWriter(w), nil
+	case Snappy, LZ4:
+		return &blockWriter{w: w, format: f}, nil
+	default:
+		return nopCloser{w}, nil
+	}
+}
+
+type nopCloser struct{ io.Writer }
+
+func (nopCloser) Close() error { return nil }
+
+// explainer puts a decoder's errors into a user's words.
+type explainer struct {
+	io.ReadCloser
+	format Format
+}
+
+func (e explainer) Read(p []byte) (int, error) {
+	n, err := e.ReadCloser.Read(p)
+	if err != nil && err != io.EOF { //nolint:errorlint // io.Reader promises a bare io.EOF
+		err = e.format.explain(err)
+	}
+	return n, err
+}
+
+func (f Format) explain(err error) error {
+	switch {
+	case f == None || errors.As(err, new(interface{ Timeout() bool })): // the file failed, not its content
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the %s data is cut off", f)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return fmt.Errorf("the zstd window is above the limit of %d MiB; unpack it with zstd -dc --long=31", MaxWindow>>20)
+	default:
+		return fmt.Errorf("the %s data is corrupt: %w", f, err)
+	}
+}

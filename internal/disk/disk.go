@@ -1,0 +1,129 @@
+// Package disk is the one door to files. Every read, write, sync and rename passes through it,
+// so that a build with the "faults" tag can fail any one of them.
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// File is an open file, pipe or device.
+type File struct{ f *os.File }
+
+// Wrap takes over a file that is already open, such as os.Stdin.
+func Wrap(f *os.File) *File { return &File{f} }
+
+// Open opens a file for reading.
+func Open(path string) (*File, error) { return OpenFile(path, os.O_RDONLY, 0) }
+
+// Create makes a new file for writing, and fails if the name is taken.
+func Create(path string) (*File, error) {
+	return OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// OpenFile is os.OpenFile.
+func OpenFile(path string, flag int, mode fs.FileMode) (*File, error) {
+	f, err := os.OpenFile(path, flag, mode)
+	if err != nil {
+		return nil, err
+	}
+	return &File{f}, nil
+}
+
+// Scratch opens a private file in dir that has no name, so that it is gone however the process ends.
+func Scratch(dir string) (*File, error) {
+	if f, err := Unnamed(dir, 0o600); err == nil {
+		return f, nil
+	}
+	f, err := os.CreateTemp(dir, "millrace-")
+	if err != nil {
+		return nil, err
+	}
+	return &File{f}, os.Remove(f.Name())
+}
+
+func (f *File) Read(p []byte) (int, error) {
+	if err := fault("read", f.f.Name()); err != nil {
+		return 0, err
+	}
+	return f.f.Read(p)
+}
+
+// ReadAt implements io.ReaderAt.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	if err := fault("read", f.f.Name()); err != nil {
+		return 0, err
+	}
+	return f.f.ReadAt(p, offset)
+}
+
+func (f *File) Write(p []byte) (int, error) {
+	if err := fault("write", f.f.Name()); err != nil {
+		return 0, err
+	}
+	return f.f.Write(p)
+}
+
+// WriteAt implements io.WriterAt.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	if err := fault("write", f.f.Name()); err != nil {
+		return 0, err
+	}
+	return f.f.WriteAt(p, offset)
+}
+
+// Sync waits until what was written is on the device.
+func (f *File) Sync() error {
+	if err := fault("sync", f.f.Name()); err != nil {
+		return err
+	}
+	return f.f.Sync()
+}
+
+// Seek implements io.Seeker.
+func (f *File) Seek(offset int64, whence int) (int64, error) { return f.f.Seek(offset, whence) }
+
+// Stat describes the file.
+func (f *File) Stat() (fs.FileInfo, error) { return f.f.Stat() }
+
+// Close closes the file.
+func (f *File) Close() error { return f.f.Close() }
+
+// OS returns the file itself, for calls that move no data.
+func (f *File) OS() *os.File { return f.f }
+
+// Rename is os.Rename.
+func Rename(from, to string) error {
+	if err := fault("rename", to); err != nil {
+		return err
+	}
+	return os.Rename(from, to)
+}
+
+// SyncDir waits until the names in a folder are on the device.
+func SyncDir(path string) error {
+	dir, err := Open(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // a drop folder may be written but not opened
+	}
+	if err != nil {
+		return err
+	}
+	if err = dir.Sync(); errors.Is(err, syscall.EINVAL) {
+		err = nil // some network file systems have nothing to sync for a folder
+	}
+	return errors.Join(err, dir.Close())
+}
+
+// Cause strips the operation and path from a file error, for messages that name the file in the user's terms.
+func Cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package disk
+
+import (
+	"io/fs"
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// pipeSize is the most that Linux grants without privilege.
+const pipeSize = 1 << 20
+
+// Unnamed opens a new file in dir that has no name until Link gives it one. Not every file system can.
+func Unnamed(dir string, mode fs.FileMode) (*File, error) {
+	if _, err := os.Stat("/proc/self/fd"); err != nil {
+		return nil, err
+	}
+	return OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, mode)
+}
+
+// Link gives a file from Unnamed its name.
+func (f *File) Link(path string) error {
+	self := "/proc/self/fd/" + strconv.Itoa(int(f.f.Fd()))
+	return unix.Linkat(unix.AT_FDCWD, self, unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
+}
+
+// GrowPipe enlarges the file's buffer if it is a pipe, so that both ends move whole blocks.
+func (f *File) GrowPipe() {
+	f.advise(func(fd int) error {
+		_, err := unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, pipeSize)
+		return err
+	})
+}
+
+// StartWriteback starts sending what was written to the device, which leaves Sync little to wait for.
+func (f *File) StartWriteback() {
+	f.advise(func(fd int) error { return unix.SyncFileRange(fd, 0, 0, unix.SYNC_FILE_RANGE_WRITE) })
+}
+
+// Discard gives the space of a range back to the file system.
+func (f *File) Discard(offset, size int64) {
+	f.advise(func(fd int) error {
+		return unix.Fallocate(fd, unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, size)
+	})
+}
+
+// advise makes a call that only saves time or space, and whose failure is therefore no error.
+func (f *File) advise(call func(fd int) error) {
+	if conn, err := f.f.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { _ = call(int(fd)) })
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !faults
+
+package disk
+
+func fault(_, _ string) error { return nil }

@@ -1,0 +1,50 @@
+package mem
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Allowed returns the bytes of memory that the machine has, or that the process's cgroups allow if that is less.
+func Allowed() int64 {
+	var info unix.Sysinfo_t
+	_ = unix.Sysinfo(&info) // fails only for a bad pointer
+	return cgroupLimit(os.DirFS("/"), int64(info.Totalram)*int64(info.Unit))
+}
+
+// cgroupLimit lowers limit to that of the process's cgroup and of each above it, under version 1 or 2.
+func cgroupLimit(root fs.FS, limit int64) int64 {
+	membership, _ := fs.ReadFile(root, "proc/self/cgroup") // without it there is no cgroup
+	for line := range strings.Lines(string(membership)) {
+		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
+		controllers, group, _ := strings.Cut(line, ":")
+		mount, file := "sys/fs/cgroup", "memory.max"
+		if controllers != "" {
+			if !strings.Contains(controllers, "memory") {
+				continue
+			}
+			mount, file = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+		}
+		for dir := path.Join(mount, group); strings.HasPrefix(dir, mount); dir = path.Dir(dir) {
+			text, _ := fs.ReadFile(root, path.Join(dir, file))
+			if n, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
+				limit = min(limit, n)
+			}
+		}
+	}
+	return limit
+}
+
+func adviseHugePages(slab []byte) {
+	const hugePage = 2 << 20
+	skip := int(-uintptr(unsafe.Pointer(&slab[0])) % hugePage)
+	if whole := (len(slab) - skip) &^ (hugePage - 1); whole > 0 {
+		_ = unix.Madvise(slab[skip:skip+whole], unix.MADV_HUGEPAGE) // only advice
+	}
+}

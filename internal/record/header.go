@@ -1,0 +1,146 @@
+package record
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/millrace/millrace/internal/problem"
+)
+
+// A Header is the line of a file that names its columns.
+type Header struct {
+	File string
+	Line int
+	Text string // without its line end
+}
+
+// readPreamble drops the lines to skip and takes the header.
+func (f *file) readPreamble() error {
+	for f.lines < f.opts.SkipLines && !f.ended {
+		if _, err := f.appendLine(nil); err != nil {
+			return err
+		}
+	}
+	for f.opts.Header && f.header == nil && !f.ended {
+		number := f.lines + 1
+		text, err := f.appendLine(nil)
+		for err == nil && !f.ended && f.opts.Cut != nil && f.opts.Cut(append(text, '\n')) == 0 {
+			text, err = f.appendLine(append(text, '\n'))
+		}
+		if err != nil {
+			return err
+		}
+		if len(bytes.Trim(text, " \t"+f.opts.Separator)) > 0 {
+			f.header = &Header{File: f.name, Line: number, Text: string(text)}
+		}
+	}
+	return nil
+}
+
+// appendLine reads one line, less its end. It goes byte by byte, which will do for the first few.
+func (f *file) appendLine(line []byte) ([]byte, error) {
+	f.lines++
+	for len(line) <= f.opts.MaxLine {
+		c, err := f.text.ReadByte()
+		if f.ended = errors.Is(err, io.EOF); f.ended {
+			return line, nil
+		}
+		afterCR := f.afterCR
+		f.afterCR = c == '\r' && f.opts.crEndsLine()
+		switch {
+		case err != nil:
+			return nil, err
+		case afterCR && c == '\n':
+		case f.afterCR || c == f.opts.End():
+			return line, nil
+		default:
+			line = append(line, c)
+		}
+	}
+	return nil, &LineError{File: f.name, Line: f.lines, Err: longLine(f.opts)}
+}
+
+// Names cuts the header at sep, or at runs of blanks if sep is empty.
+func (h *Header) Names(sep string) []string {
+	if sep == "" {
+		return strings.Fields(h.Text)
+	}
+	return strings.Split(h.Text, sep)
+}
+
+// Column returns the number, from 1, of the column called name. names are the header's, cut as the caller cuts fields.
+// Letter case and outer blanks count only where they tell two columns apart.
+func (h *Header) Column(names []string, name string) (int, error) {
+	for _, same := range []func(a, b string) bool{sameBytes, sameText, sameName} {
+		first := slices.IndexFunc(names, func(n string) bool { return same(n, name) })
+		if first < 0 {
+			continue
+		}
+		if next := slices.IndexFunc(names[first+1:], func(n string) bool { return same(n, name) }); next >= 0 {
+			err := h.errorf("columns %d and %d are both called %s", first+1, first+next+2, problem.Quote(name))
+			return 0, problem.Hint(err, "give the column's number")
+		}
+		return first + 1, nil
+	}
+	err := h.errorf("no column is called %s; the header has %s", problem.Quote(name), quoteNames(names))
+	return 0, h.hintAtCause(err, names, name)
+}
+
+func sameBytes(a, b string) bool { return a == b }
+func sameText(a, b string) bool  { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+func sameName(a, b string) bool  { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
+
+func quoteNames(names []string) string {
+	const shown = 30
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, problem.Quote(name))
+	}
+	if len(names) > shown {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// separators are those that a header may turn out to have, and how to ask for each.
+var separators = []struct{ text, option string }{
+	{"\t", `-t '\t'`}, {";", "-t ';'"}, {",", "-t ,"}, {"|", "-t '|'"}, {" ", "-t ' '"},
+}
+
+func (h *Header) hintAtCause(err error, names []string, name string) error {
+	if slices.ContainsFunc(names, func(n string) bool { return sameName(strings.Trim(n, `" `), name) }) {
+		return problem.Hint(err, "the names are in quotes, which only mapper fields --csv reads")
+	}
+	for _, sep := range separators {
+		if slices.ContainsFunc(h.Names(sep.text), func(n string) bool { return sameName(strings.Trim(n, `" `), name) }) {
+			return problem.Hint(err, "the header has another separator: try %s", sep.option)
+		}
+	}
+	if named := slices.DeleteFunc(slices.Clone(names), func(n string) bool { return sameText(n, "") }); len(named) > 1 {
+		return problem.Hint(err, "check the spelling; if this line is not the header, --skip-lines %d passes over it", h.Line)
+	}
+	err = problem.Hint(err, "if this is a title row, --skip-lines %d passes over it", h.Line)
+	for _, sep := range separators[:len(separators)-1] {
+		if strings.Contains(strings.Join(names, ""), sep.text) {
+			return problem.Hint(err, "it seems to have another separator: try %s", sep.option)
+		}
+	}
+	return err
+}
+
+// Match returns an error unless other names the same columns, cut at sep, in the same order.
+func (h *Header) Match(other *Header, sep string) error {
+	if slices.EqualFunc(h.Names(sep), other.Names(sep), sameName) {
+		return nil
+	}
+	err := other.errorf("the header %s differs from %s in %s", problem.Quote(other.Text), problem.Quote(h.Text), h.File)
+	return problem.Hint(err, "mapper fields --header picks columns by name from files that differ")
+}
+
+func (h *Header) errorf(format string, args ...any) error {
+	return &LineError{File: h.File, Line: h.Line, Err: fmt.Errorf(format, args...)}
+}

@@ -1,0 +1,26 @@
+package scan
+
+import "golang.org/x/sys/cpu"
+
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+
+func fillMasks(masks []uint64, data []byte, a, b byte) {
+	if hasAVX2 {
+		fillMasksAVX2(masks, data, a, b)
+		return
+	}
+	fillMasksPortable(masks, data, a, b)
+}
+
+func fillOffsets(room []uint32, data []byte, base uint32, a, b byte) int {
+	if hasAVX2 {
+		return fillOffsetsAVX2(room, data, base, a, b)
+	}
+	return fillOffsetsPortable(room, data, base, a, b)
+}
+
+//go:noescape
+func fillMasksAVX2(masks []uint64, data []byte, a, b byte)
+
+//go:noescape
+func fillOffsetsAVX2(room []uint32, data []byte, base uint32, a, b byte) int
