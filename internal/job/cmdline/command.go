@@ -1,0 +1,30 @@
+package cmdline
+
+import "strings"
+
+// SplitCommand cuts the value of -mapper, -combiner or -reducer into a program
+// and its arguments, as Hadoop does. There is no shell: words end at spaces,
+// either kind of quote protects spaces and the other kind, a quote also ends
+// a word, and empty words are dropped.
+func SplitCommand(command string) []string {
+	var words []string
+	for command != "" {
+		var word string
+		switch first := command[:1]; first {
+		case " ":
+			command = command[1:]
+		case `'`, `"`:
+			word, command, _ = strings.Cut(command[1:], first)
+		default:
+			end := strings.IndexAny(command, ` '"`)
+			if end < 0 {
+				end = len(command)
+			}
+			word, command = command[:end], command[end:]
+		}
+		if word != "" {
+			words = append(words, word)
+		}
+	}
+	return words
+}
