@@ -55,7 +55,7 @@ func init() {
 
 // allFlags returns the command's flags and those that every command has.
 func (c *Command) allFlags() []Flag {
-	return append(c.Flags[:len(c.Flags):len(c.Flags)], helpFlag, versionFlag)
+	return append(c.Flags[:len(c.Flags):len(c.Flags)], generateFlag, helpFlag, versionFlag)
 }
 
 // Spelling returns the flag as a message should name it.

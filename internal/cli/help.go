@@ -33,10 +33,8 @@ func (c *Command) Help() string {
 		fmt.Fprintf(&b, "  %s %s\n", c.Name, way)
 	}
 	fmt.Fprintf(&b, "\n%s\n\nOptions:\n", strings.Trim(c.Description, "\n"))
-	for _, f := range c.allFlags() {
-		if !f.Hidden {
-			b.WriteString(f.helpEntry())
-		}
+	for _, f := range c.visibleFlags() {
+		b.WriteString(f.helpEntry())
 	}
 	b.WriteString("\nExamples:\n")
 	for line := range strings.Lines(strings.Trim(c.Examples, "\n")) {

@@ -47,6 +47,8 @@ func (c *Command) execute(args []string) error {
 		return Print(c.Help())
 	case call.IsSet(versionFlag.Name):
 		return Print(c.Name + " (Millrace) " + Version() + "\n")
+	case call.IsSet(generateFlag.Name):
+		return Print(c.generate(call.String(generateFlag.Name)))
 	}
 	call.Meter = meter.New(c.Name, os.Stderr, meter.Options{
 		Progress: call.IsSet(ProgressFlag.Name), Stats: call.IsSet(StatsFlag.Name), InTask: inTask(),
