@@ -1,19 +1,25 @@
 TOOLS := mapper partition shuffle reducer streamjob
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 PREFIX ?= /usr/local
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0-g$$(git describe --always --dirty 2>/dev/null)))
 
 # Static, so that one file is all that a cluster needs.
 GO_BUILD = CGO_ENABLED=0 go build -trimpath \
 	-ldflags '-s -w -X github.com/millrace/millrace/internal/cli.version=$(VERSION)'
 
-.PHONY: build demo test test-race bench pgo lint install clean
+.PHONY: build demo test test-race bench pgo lint share install uninstall dist clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
 
 demo: build
 	bin/mapper words --split letters --lower LICENSE | bin/shuffle | bin/reducer | bin/shuffle -k2,2nr --top 10
+
+clean:
+	rm -rf bin dist .tools
+
+# Tests and measurement
 
 test:
 	go test ./...
@@ -26,15 +32,73 @@ bench: build
 	go run ./bench $(BENCH)
 
 pgo:
-	$(GO_BUILD) -tags profile -o .tools/profile/ ./cmd/...
+	$(GO_BUILD) -pgo=off -tags profile -o .tools/profile/ ./cmd/...
 	go run ./bench -pgo -bin .tools/profile $(BENCH)
 
-lint:
-	go vet ./...
+# Lint. A tool's version is part of its folder's name, so a new pin installs it afresh.
 
-install: build
-	install -d '$(DESTDIR)$(PREFIX)/bin'
+GOLANGCI_LINT := .tools/golangci-lint/2.12.2/bin/golangci-lint
+MYPY := .tools/mypy/2.5.0/bin/mypy
+NFPM := .tools/nfpm/2.48.0/bin/nfpm
+home = $(abspath $(@D)/..)
+pin = $(notdir $(home))
+
+lint: $(GOLANGCI_LINT) $(MYPY)
+	go vet -pgo=off ./...
+	go vet -pgo=off -tags faults,profile,hadoop ./...
+	$(GOLANGCI_LINT) run
+	shellcheck .ci/run hadoop/hadoop $$(git ls-files '*.sh')
+	git ls-files '*.py' | xargs -n 1 $(MYPY) --strict --ignore-missing-imports --cache-dir .tools/mypy/cache
+
+# Compiling the linter takes minutes, and fetching it from conda-forge seconds.
+$(GOLANGCI_LINT):
+ifeq ($(shell command -v micromamba),)
+	GOBIN='$(home)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(pin)
+else
+	micromamba create -qy -p '$(home)' -c conda-forge golangci-lint=$(pin)
+endif
+
+$(MYPY):
+	python3 -m venv '$(home)'
+	'$(home)/bin/pip' install -q mypy==$(pin)
+
+$(NFPM):
+	GOBIN='$(home)/bin' go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v$(pin)
+
+# Packages
+
+# Everything that is installed beside the binaries.
+share: build
+	rm -rf dist/share
+	mkdir -p $(addprefix dist/share/,man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d doc/millrace)
+	set -e; for tool in $(TOOLS); do \
+		bin/$$tool --generate man >dist/share/man/man1/$$tool.1; \
+		bin/$$tool --generate bash >dist/share/bash-completion/completions/$$tool; \
+		bin/$$tool --generate zsh >dist/share/zsh/site-functions/_$$tool; \
+		bin/$$tool --generate fish >dist/share/fish/vendor_completions.d/$$tool.fish; \
+	done
+	cp -R LICENSE README.md docs dist/share/doc/millrace
+
+install: share
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 $(TOOLS:%=bin/%) '$(DESTDIR)$(PREFIX)/bin'
+	set -e; for file in $$(cd dist && find share -type f); do \
+		mkdir -p '$(DESTDIR)$(PREFIX)'/$${file%/*}; \
+		install -m 644 dist/$$file '$(DESTDIR)$(PREFIX)'/$$file; \
+	done
 
-clean:
-	rm -rf bin dist .tools
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && rm -rf share/doc/millrace $(foreach tool,$(TOOLS),bin/$(tool) share/man/man1/$(tool).1 \
+		share/bash-completion/completions/$(tool) share/zsh/site-functions/_$(tool) share/fish/vendor_completions.d/$(tool).fish)
+
+dist: $(PLATFORMS:%=archive-%) $(patsubst linux-%,deb-%,$(filter linux-%,$(PLATFORMS)))
+	rm -r dist/share $(PLATFORMS:%=dist/millrace-$(VERSION)-%)
+
+archive-%: share
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(GO_BUILD) -o dist/millrace-$(VERSION)-$*/bin/ ./cmd/...
+	cp -R dist/share dist/millrace-$(VERSION)-$*
+	tar -C dist -czf dist/millrace-$(VERSION)-$*.tar.gz millrace-$(VERSION)-$*
+
+deb-%: archive-linux-% $(NFPM)
+	cd dist/millrace-$(VERSION)-linux-$* && \
+		ARCH=$* VERSION=$(VERSION) ../../$(NFPM) package --config ../../packaging/nfpm.yaml --packager deb --target ..
