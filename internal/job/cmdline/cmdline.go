@@ -51,7 +51,7 @@ var streamingOptions = map[string]arity{
 	"-dfs": one, "-additionalconfspec": one,
 }
 
-// Parse reads Hadoop's words, from which Separate has taken streamjob's own.
+// Parse reads Hadoop's words, without streamjob's own options.
 func Parse(words []string) (*Line, error) {
 	if len(words) > 0 && words[0] == "streamjob" {
 		words = words[1:]
@@ -78,41 +78,18 @@ func Parse(words []string) (*Line, error) {
 	return line, nil
 }
 
-// Separate parts streamjob's own options from Hadoop's. For each own option,
-// takesValue has its name, dashes included, and whether a value follows it.
-func Separate(words []string, takesValue map[string]bool) (own, hadoop []string) {
-	for len(words) > 0 {
-		n, isOwn := ownWords(words[0], takesValue)
-		if !isOwn {
-			n = 1
-			if _, attached, kind, ok := recognise(words[0]); ok && kind != none && attached == nil {
-				n = 2
-			}
-		}
-		n = min(n, len(words))
-		if isOwn {
-			own = append(own, words[:n]...)
-		} else {
-			hadoop = append(hadoop, words[:n]...)
-		}
-		words = words[n:]
+// Span returns how many of the leading words are Hadoop's and cannot be options
+// of streamjob's own, which are -S, -T and those with two dashes. It suits
+// cli.Command.Foreign.
+func Span(words []string) int {
+	_, attached, kind, ok := recognise(words[0])
+	switch {
+	case ok && kind != none && attached == nil:
+		return 2
+	case !ok && slices.Contains([]string{"-S", "-T", "--"}, words[0][:min(2, len(words[0]))]):
+		return 0
 	}
-	return own, hadoop
-}
-
-// ownWords tells whether word starts an own option, and how many words that has.
-func ownWords(word string, takesValue map[string]bool) (int, bool) {
-	if valued, ok := takesValue[word]; ok {
-		if valued {
-			return 2, true
-		}
-		return 1, true
-	}
-	if name, _, ok := strings.Cut(word, "="); ok && strings.HasPrefix(name, "--") {
-		_, known := takesValue[name]
-		return 1, known
-	}
-	return 1, len(word) > 2 && takesValue[word[:2]] // -S2G
+	return 1
 }
 
 // recognise looks word up among Hadoop's options. Hadoop takes one dash or

@@ -39,11 +39,11 @@ func TestParseRefuses(t *testing.T) {
 	}
 }
 
-func TestSeparate(t *testing.T) {
-	takesValue := map[string]bool{"--force": false, "--parallel": true, "-S": true}
-	own, hadoop := Separate(strings.Fields("--force -input a --parallel=2 b -mapper --force -S2G -Dx=1 -S 1G"), takesValue)
-	if got := strings.Join(own, " ") + " | " + strings.Join(hadoop, " "); got != "--force --parallel=2 -S2G -S 1G | -input a b -mapper --force -Dx=1" {
-		t.Error(got)
+func TestSpan(t *testing.T) {
+	for words, want := range map[string]int{"-mapper --force": 2, "--input a": 2, "-Dx=1 -S": 1, "-frob x": 1, "-S2G": 0, "--force -input": 0} {
+		if got := Span(strings.Fields(words)); got != want {
+			t.Errorf("%s: got %d, want %d", words, got, want)
+		}
 	}
 }
 
@@ -64,8 +64,7 @@ func TestSplitCommand(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("-Da=1\n-files=x\n-input\np\nq\n--output\no\n-verbose")
 	f.Fuzz(func(t *testing.T, text string) {
-		_, words := Separate(strings.Split(text, "\n"), map[string]bool{"--force": false, "-S": true})
-		line, err := Parse(words)
+		line, err := Parse(strings.Split(text, "\n"))
 		if err != nil || slices.ContainsFunc(line.Generic, func(o Option) bool { return isOptionName(o.Values[0]) }) {
 			return
 		}
