@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 )
 
@@ -100,6 +101,33 @@ func Rename(from, to string) error {
 		return err
 	}
 	return os.Rename(from, to)
+}
+
+// Exchange swaps two names in one step. Not every file system can.
+func Exchange(a, b string) error {
+	if err := fault("rename", b); err != nil {
+		return err
+	}
+	return exchange(a, b)
+}
+
+// FollowLinks is filepath.EvalSymlinks for a path whose last target need not exist.
+func FollowLinks(path string) (string, error) {
+	for {
+		dir, name := filepath.Split(path)
+		dir, err := filepath.EvalSymlinks(dir + ".")
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(dir, name)
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil //nolint:nilerr // not a link, so this is the file
+		}
+		if path = target; !filepath.IsAbs(target) {
+			path = dir + string(filepath.Separator) + target
+		}
+	}
 }
 
 // SyncDir waits until the names in a folder are on the device.

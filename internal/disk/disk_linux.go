@@ -51,3 +51,7 @@ func (f *File) advise(call func(fd int) error) {
 		_ = conn.Control(func(fd uintptr) { _ = call(int(fd)) })
 	}
 }
+
+func exchange(a, b string) error {
+	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
+}

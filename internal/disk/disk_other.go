@@ -21,3 +21,5 @@ func (*File) StartWriteback() {}
 
 // Discard does nothing outside Linux.
 func (*File) Discard(_, _ int64) {}
+
+func exchange(_, _ string) error { return errors.ErrUnsupported }

@@ -28,7 +28,7 @@ type staged struct {
 
 // stage prepares to replace old, which is nil if there is no file at path yet.
 func stage(path string, old fs.FileInfo) (destination, error) {
-	path, err := followLinks(path)
+	path, err := disk.FollowLinks(path)
 	if err != nil {
 		return nil, err
 	}
@@ -58,25 +58,6 @@ func stage(path string, old fs.FileInfo) (destination, error) {
 		s.inherit(old)
 	}
 	return s, nil
-}
-
-// followLinks is filepath.EvalSymlinks for a path whose last target need not exist.
-func followLinks(path string) (string, error) {
-	for {
-		dir, name := filepath.Split(path)
-		dir, err := filepath.EvalSymlinks(dir + ".")
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(dir, name)
-		target, err := os.Readlink(path)
-		if err != nil {
-			return path, nil //nolint:nilerr // not a link, so this is the file
-		}
-		if path = target; !filepath.IsAbs(target) {
-			path = dir + string(filepath.Separator) + target
-		}
-	}
 }
 
 // inherit copies the owner and mode of the old file, as far as the user and the file system may.
