@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"math/rand/v2"
 	"os"
@@ -76,7 +77,7 @@ func (b *bench) makeInput(name string) error {
 	return os.Rename(f.Name(), path)
 }
 
-func (in input) generate(f *os.File, scale int) error {
+func (in input) generate(f io.Writer, scale int) error {
 	w := bufio.NewWriterSize(f, 256<<10)
 	r := rand.New(rand.NewPCG(1, 2))
 	line := []byte(in.header)
