@@ -69,19 +69,20 @@ func (c *Call) Byte(name string, fallback byte) (byte, error) {
 
 // BadValue returns the usage error for an option's value.
 func (c *Call) BadValue(name, format string, args ...any) error {
-	return problem.Usagef("%s %s: "+format, append([]any{c.spelling(name), problem.Quote(c.String(name))}, args...)...)
+	return problem.Usagef("%s %s: "+format, append([]any{c.Spelling(name), problem.Quote(c.String(name))}, args...)...)
 }
 
 // Exclusive returns a usage error if more than one of the options was given.
 func (c *Call) Exclusive(names ...string) error {
 	given := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.IsSet(name) })
 	if len(given) > 1 {
-		return problem.Usagef("%s and %s cannot be used together", c.spelling(given[0]), c.spelling(given[1]))
+		return problem.Usagef("%s and %s cannot be used together", c.Spelling(given[0]), c.Spelling(given[1]))
 	}
 	return nil
 }
 
-func (c *Call) spelling(name string) string {
+// Spelling returns an option as a message should name it.
+func (c *Call) Spelling(name string) string {
 	flags := c.command.Flags
 	return flags[slices.IndexFunc(flags, func(f Flag) bool { return f.Name == name })].Spelling()
 }

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/millrace/millrace/internal/cli"
+	"github.com/millrace/millrace/internal/mapop"
+	"github.com/millrace/millrace/internal/problem"
+)
+
+var kindNames = []string{"words", "letters", "fields", "regex"}
+
+// kindFlags are the options that only some kinds take.
+var kindFlags = []struct {
+	kinds []string
+	flags []string
+}{
+	{[]string{"words"}, []string{"split", "stop", "ngram"}},
+	{[]string{"letters"}, []string{"all"}},
+	{[]string{"fields"}, []string{"field-separator", "whitespace", "log", "csv", "json"}},
+	{[]string{"fields", "regex"}, []string{"by"}},
+	{[]string{"words", "fields", "regex"}, []string{"value"}},
+}
+
+type options struct {
+	cli.Tool
+	kind mapop.Kind
+}
+
+func parseOptions(call *cli.Call) (opts options, err error) {
+	name, pattern, err := takeKind(call)
+	if err != nil {
+		return opts, err
+	}
+	if opts.Tool, err = call.Tool(); err != nil {
+		return opts, err
+	}
+	if err := setEncoding(call, &opts.Tool); err != nil {
+		return opts, err
+	}
+	switch name {
+	case "words":
+		opts.kind, err = wordsKind(call)
+	case "letters":
+		opts.kind = mapop.NewLetters(call.IsSet("all"))
+	case "fields":
+		opts.kind, err = fieldsKind(call, opts.TaskStdin)
+	case "regex":
+		opts.kind, err = regexKind(call, pattern)
+	}
+	return opts, err
+}
+
+// takeKind takes the kind, and the pattern of regex, from the operands.
+func takeKind(call *cli.Call) (name, pattern string, err error) {
+	taken, err := call.TakeWords(1, func(word string) bool { return slices.Contains(kindNames, word) })
+	if err != nil {
+		return "", "", err
+	}
+	name = cmp.Or(strings.Join(taken, ""), "words")
+	for _, group := range kindFlags {
+		if at := slices.IndexFunc(group.flags, call.IsSet); at >= 0 && !slices.Contains(group.kinds, name) {
+			return "", "", problem.Usagef("%s is for mapper %s, not %s", call.Spelling(group.flags[at]), strings.Join(group.kinds, " or "), name)
+		}
+	}
+	if name == "regex" {
+		if len(call.Operands) == 0 {
+			return "", "", problem.Usagef("regex needs a PATTERN")
+		}
+		pattern, call.Operands = call.Operands[0], call.Operands[1:]
+	}
+	return name, pattern, nil
+}
+
+func setEncoding(call *cli.Call, tool *cli.Tool) (err error) {
+	if !call.IsSet("encoding") {
+		return nil
+	}
+	if tool.Input.Encoding, err = htmlindex.Get(call.String("encoding")); err != nil {
+		return problem.Hint(call.BadValue("encoding", "unknown encoding"),
+			"the names are those of the web, like gbk, gb18030, big5, shift_jis, euc-kr, latin1, windows-1251 and utf-16le")
+	}
+	return call.Exclusive("raw", "encoding")
+}
+
+// stringOr tells an option that was not given from one that is empty.
+func stringOr(call *cli.Call, name, fallback string) string {
+	if call.IsSet(name) {
+		return call.String(name)
+	}
+	return fallback
+}
+
+func wordsKind(call *cli.Call) (mapop.Kind, error) {
+	ngram, err := call.Int("ngram", 1, 1, mapop.MaxNgram)
+	if err != nil {
+		return nil, err
+	}
+	if call.IsSet("stop") && call.String("stop") == "" {
+		return nil, call.BadValue("stop", "the name is empty")
+	}
+	return mapop.NewWords(mapop.WordsOptions{
+		Letters: call.String("split") == "letters", Lower: call.IsSet("lower"),
+		StopFile: call.String("stop"), Ngram: ngram, Value: stringOr(call, "value", "=1"),
+	})
+}
+
+func fieldsKind(call *cli.Call, taskStdin bool) (mapop.Kind, error) {
+	opts := mapop.FieldsOptions{
+		Separator: strings.NewReplacer(`\t`, "\t", `\0`, "\x00").Replace(call.String("field-separator")),
+		By:        stringOr(call, "by", "1"), Value: stringOr(call, "value", "=1"),
+		Lower: call.IsSet("lower"), SkipBad: call.IsSet("skip-bad"), TaskStdin: taskStdin,
+	}
+	for flag, format := range map[string]mapop.Format{"whitespace": mapop.Blanks, "log": mapop.Log, "csv": mapop.CSV, "json": mapop.JSON} {
+		if call.IsSet(flag) {
+			opts.Format = format
+		}
+	}
+	for _, flags := range [][]string{{"whitespace", "log", "json", "csv"}, {"whitespace", "log", "json", "field-separator"}, {"json", "header"}} {
+		if err := call.Exclusive(flags...); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case call.IsSet("field-separator") && opts.Separator == "":
+		return nil, call.BadValue("field-separator", "the separator is empty")
+	case opts.Format == mapop.JSON && !call.IsSet("by"):
+		return nil, problem.Usagef("--json needs --by, as in --by user.id")
+	}
+	return mapop.NewFields(opts)
+}
+
+func regexKind(call *cli.Call, pattern string) (mapop.Kind, error) {
+	opts := mapop.RegexOptions{Pattern: pattern, Value: stringOr(call, "value", "1"), Lower: call.IsSet("lower")}
+	if call.IsSet("by") {
+		opts.By = new(call.String("by"))
+	}
+	return mapop.NewRegex(opts)
+}

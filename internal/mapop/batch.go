@@ -1,0 +1,98 @@
+package mapop
+
+import (
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/millrace/millrace/internal/meter"
+)
+
+// A batch collects the lines that a mapper makes of a block.
+type batch struct {
+	lines   []byte
+	origins []int // for each line, where its source lies in the block; words leave this out
+	notes
+
+	limit int                // how large lines may grow
+	drain func(*batch) error // takes the lines when they pass the limit
+}
+
+func (b *batch) empty() {
+	b.lines, b.origins = b.lines[:0], b.origins[:0]
+}
+
+// endLine ends a line that was made from the input at origin.
+func (b *batch) endLine(origin int) error {
+	b.lines, b.origins = append(b.lines, '\n'), append(b.origins, origin)
+	return b.makeRoom()
+}
+
+func (b *batch) makeRoom() error {
+	if len(b.lines) <= b.limit {
+		return nil
+	}
+	return b.flush()
+}
+
+func (b *batch) flush() error {
+	defer b.empty()
+	return b.drain(b)
+}
+
+// A keyLowerer lower-cases keys where they stand in a batch.
+type keyLowerer struct{ key []byte }
+
+func (l *keyLowerer) lower(b *batch, start int) {
+	l.key = append(l.key[:0], b.lines[start:]...)
+	b.lines = appendLower(b.lines[:start], l.key)
+}
+
+// notes count what is reported once, at the end of the input.
+type notes struct {
+	skipped  int // bad lines that were left out
+	stray    int // bytes that were not UTF-8, where letters were wanted
+	overlong int // rows of CSV with more fields than their header
+}
+
+func (n *notes) add(more notes) {
+	n.skipped += more.skipped
+	n.stray += more.stray
+	n.overlong += more.overlong
+}
+
+func (n *notes) report(m *meter.Meter) {
+	if n.skipped > 0 {
+		m.Warnf("skipped %s", english.Plural(n.skipped, "bad line", ""))
+		m.Count("skipped lines", int64(n.skipped))
+	}
+	if n.stray > 0 {
+		m.Warnf("found no letter in %s of invalid UTF-8; --encoding reads other encodings", english.Plural(n.stray, "byte", ""))
+	}
+	if n.overlong > 0 {
+		m.Warnf("%s had more fields than the header; a number like 1,5 or 1,000 needs quotes", english.Plural(n.overlong, "row", ""))
+	}
+}
+
+// appendEscaped appends a field with TAB, LF and CR spelt out, so that it can
+// forge neither a field nor a line.
+func appendEscaped(dst, field []byte) []byte {
+	dst = slices.Grow(dst, len(field))
+	for _, b := range field {
+		switch b {
+		case '\t':
+			dst = append(dst, `\t`...)
+		case '\n':
+			dst = append(dst, `\n`...)
+		case '\r':
+			dst = append(dst, `\r`...)
+		default:
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}
+
+func escape(text string) string {
+	return string(appendEscaped(nil, []byte(text)))
+}

@@ -1,0 +1,59 @@
+// Package mapop is the work of the mapper command: it turns text into lines of keys and values.
+//
+// Each kind (words.go, letters.go, fields.go, regex.go) maps one block at a time into a batch of
+// lines. run.go spreads the blocks over the workers and prints the batches in input order, and
+// combine.go feeds them to the tables of package agg instead.
+package mapop
+
+import (
+	"os"
+	"path"
+
+	"github.com/millrace/millrace/internal/record"
+)
+
+// A Kind is a way to map text, with its options checked: see NewWords, NewLetters, NewFields and NewRegex.
+type Kind interface {
+	// prepare adapts the reading of the input to the kind.
+	prepare(input *record.Options) error
+	// newMapper returns the state of one worker.
+	newMapper() mapper
+	// keyFields returns how many fields of each line are its key, or 0 if that varies.
+	keyFields() int
+}
+
+type mapper interface {
+	// begin comes before the first block, and whenever the file changes.
+	begin(from origin) error
+	mapBlock(out *batch, block *record.Block) error
+}
+
+// An origin is the file that a block comes from.
+type origin struct {
+	file   string
+	header *record.Header
+}
+
+// name returns the value of @file, as it is printed.
+func (o origin) name() string {
+	if split := os.Getenv("mapreduce_map_input_file"); o.file == record.Stdin && split != "" {
+		return escape(path.Base(split))
+	}
+	return escape(path.Base(o.file))
+}
+
+// A worker tells its mapper when the file changes.
+type worker struct {
+	mapper
+	from origin
+}
+
+func (w *worker) work(out *batch, block *record.Block) error {
+	if from := (origin{block.File, block.Header}); from != w.from {
+		if err := w.begin(from); err != nil {
+			return err
+		}
+		w.from = from
+	}
+	return w.mapBlock(out, block)
+}

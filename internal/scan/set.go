@@ -1,0 +1,108 @@
+package scan
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A Set is a set of bytes to look for.
+type Set struct {
+	// Byte b is a member if bit b>>4&7 of rows[b>>7][b&15] is set. In this
+	// form a vector shuffle looks up 32 bytes at once.
+	rows   [2][16]byte
+	member [256]byte
+}
+
+// NewSet returns the set of the bytes in members.
+func NewSet(members string) *Set {
+	s := new(Set)
+	for _, b := range []byte(members) {
+		s.rows[b>>7][b&15] |= 1 << (b >> 4 & 7)
+		s.member[b] = 1
+	}
+	return s
+}
+
+// Mark returns the places in data that hold a member, reusing dst's storage.
+// All places from len(data) on count as marked, so that a search ends there.
+func (s *Set) Mark(dst Bitmap, data []byte) Bitmap {
+	whole := len(data) / 64
+	dst = slices.Grow(dst[:0], whole+1)[:whole+1]
+	s.mark(dst[:whole], data)
+	tail := data[whole*64:]
+	dst[whole] = s.mask(tail) | ^uint64(0)<<len(tail)
+	return dst
+}
+
+// markPortable fills each word of dst from 64 bytes of data.
+func (s *Set) markPortable(dst Bitmap, data []byte) {
+	for i := range dst {
+		dst[i] = s.mask(data[i*64 : i*64+64])
+	}
+}
+
+func (s *Set) mask(data []byte) (mask uint64) {
+	for i, b := range data {
+		mask |= uint64(s.member[b]) << (i & 63)
+	}
+	return mask
+}
+
+// A Bitmap has one bit for each byte of some data, the first byte lowest.
+type Bitmap []uint64
+
+// Next returns the first marked place at or after pos, which must not be past
+// the end of the data.
+func (m Bitmap) Next(pos int) int {
+	for {
+		if rest := m[pos>>6] >> (pos & 63); rest != 0 {
+			return pos + bits.TrailingZeros64(rest)
+		}
+		pos = (pos | 63) + 1
+	}
+}
+
+// A Span is the bytes from Start up to End.
+type Span struct{ Start, End int }
+
+// Runs reads off the runs of unmarked places in a Bitmap, a batch at a time.
+type Runs struct {
+	marks Bitmap
+	word  int  // the next word of marks to read
+	open  bool // a run reaches into that word
+	start int  // where that run starts
+	batch [512]Span
+}
+
+// Reset starts again, at the beginning of marks.
+func (r *Runs) Reset(marks Bitmap) {
+	r.marks, r.word, r.open = marks, 0, false
+}
+
+// Next returns more runs, or none after the last. It overwrites the batch before.
+func (r *Runs) Next() []Span {
+	const mostInWord = 33
+	n := 0
+	for ; r.word < len(r.marks) && n+mostInWord <= len(r.batch); r.word++ {
+		base, inside := r.word*64, ^r.marks[r.word]
+		shifted := inside << 1
+		if r.open {
+			shifted |= 1
+		}
+		starts, ends := inside&^shifted, shifted&^inside
+		if r.open && ends != 0 {
+			r.batch[n] = Span{r.start, base + bits.TrailingZeros64(ends)}
+			ends &= ends - 1
+			n++
+		}
+		for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
+			r.batch[n] = Span{base + bits.TrailingZeros64(starts), base + bits.TrailingZeros64(ends)}
+			n++
+		}
+		if starts != 0 {
+			r.start = base + bits.TrailingZeros64(starts)
+		}
+		r.open = inside>>63 != 0
+	}
+	return r.batch[:n]
+}

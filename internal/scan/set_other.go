@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package scan
+
+func (s *Set) mark(dst Bitmap, data []byte) { s.markPortable(dst, data) }
