@@ -2,7 +2,9 @@ package decimal
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/big"
+	"math/bits"
 	"slices"
 	"strconv"
 )
@@ -70,9 +72,17 @@ func (c *Calc) divide(x, n *Number, scale int) bool {
 
 // digitsOf returns the digits of x, with no sign. The next call overwrites them.
 func (c *Calc) digitsOf(x *big.Int) []byte {
-	if x.IsInt64() {
+	switch {
+	case x.IsInt64():
 		c.digits = strconv.AppendInt(c.digits[:0], x.Int64(), 10)
-	} else {
+	case x.BitLen() < 120: // most quotients; big.Int would allocate to print them
+		var room [16]byte
+		x.FillBytes(room[:])
+		high, low := bits.Div64(binary.BigEndian.Uint64(room[:]), binary.BigEndian.Uint64(room[8:]), 1e18)
+		c.digits = strconv.AppendUint(c.digits[:0], high, 10)
+		lead := len(c.digits)
+		c.digits = slices.Delete(strconv.AppendUint(c.digits, 1e18+low, 10), lead, lead+1)
+	default:
 		c.digits = x.Append(c.digits[:0], 10)
 	}
 	return bytes.TrimPrefix(c.digits, []byte("-"))

@@ -2,6 +2,7 @@ package decimal
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math/bits"
 )
@@ -173,4 +174,17 @@ func ParseWord(word uint64, size int, point byte) Small {
 	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	word = word * (10000<<32 + 1) >> 32
 	return pack(int64((word^-minus)+minus), scale)
+}
+
+// ParseFields fills dst by ParseWord, and reports whether that gave no None. Element i is read from
+// between the bytes at bounds[i×stride] and the next bound; data must go on for 8 bytes after those.
+func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point byte) bool {
+	all := true
+	for i := range dst {
+		start, end := int(bounds[i*stride]+1), int(bounds[i*stride+1])
+		if dst[i] = ParseWord(binary.LittleEndian.Uint64(data[start:start+8]), end-start, point); dst[i] == None {
+			all = false
+		}
+	}
+	return all
 }

@@ -1,0 +1,184 @@
+package agg
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/problem"
+)
+
+var (
+	errAbsent    = errors.New("a field is absent")
+	errAmbiguous = errors.New("several fields follow the key")
+	errMisplaced = errors.New("a partial result does not follow the key")
+)
+
+// BadLine is the error for a line that cannot be read.
+type BadLine struct {
+	Offset int // where the line starts among the lines that were given
+
+	plan   *Plan
+	line   []byte
+	fields int
+	column *column // nil if the cause lies in no column
+	field  int
+	value  []byte
+	cause  error
+}
+
+func (p *Plan) badLine(l cutLine, c *column, cause error) *BadLine {
+	e := &BadLine{
+		Offset: l.span(1, 1).Start, plan: p, line: bytes.Clone(l.text(1, ToEnd)), fields: l.fields(),
+		column: c, field: p.keyNeeds, cause: cause,
+	}
+	if c != nil {
+		if e.field, _ = p.locate(c, e.fields); e.field <= e.fields {
+			e.value = bytes.Clone(l.text(e.field, e.field))
+		}
+	}
+	return e
+}
+
+func (e *BadLine) Error() string {
+	user := "key"
+	if e.column != nil {
+		user = e.column.user
+	}
+	switch {
+	case errors.Is(e.cause, errAbsent):
+		return fmt.Sprintf("%s: no field %d in %s", user, e.field, problem.Quote(e.line))
+	case errors.Is(e.cause, errAmbiguous):
+		return fmt.Sprintf("%s: %d fields follow the key in %s", user, e.fields-e.field+1, problem.Quote(e.line))
+	case errors.Is(e.cause, errMisplaced):
+		return fmt.Sprintf("field %d is a partial result, but does not follow the key", e.fields)
+	case errors.Is(e.cause, decimal.ErrSyntax):
+		return fmt.Sprintf("%s: field %d is %s, not a number", user, e.field, problem.Quote(e.value))
+	case errors.Is(e.cause, decimal.ErrTooLong):
+		return fmt.Sprintf("%s: field %d is %s, which has more than %d digits when written out",
+			user, e.field, problem.Quote(e.value), decimal.MaxDigits)
+	}
+	return e.cause.Error()
+}
+
+// Explain returns the error with the hint that fits it. mayBeHeader says that the line is the first of
+// a file whose header, if it has one, has not been dealt with.
+func (e *BadLine) Explain(mayBeHeader bool) error {
+	var hint string
+	switch {
+	case errors.Is(e.cause, errMisplaced):
+		hint = fmt.Sprintf("give the reducer the combiner's key, -k1,%d", e.fields-1)
+	case errors.Is(e.cause, errAbsent):
+		hint = e.absentHint(mayBeHeader)
+	case errors.Is(e.cause, errAmbiguous):
+		hint = e.ambiguousHint()
+	case errors.Is(e.cause, decimal.ErrSyntax):
+		hint = e.numberHint(mayBeHeader)
+	case errors.Is(e.cause, decimal.ErrTooLong):
+		hint = skipHint
+	default:
+		return e.cause
+	}
+	return problem.Hint(e, "%s", hint)
+}
+
+const (
+	skipHint = "--skip-bad drops such lines"
+	csvHint  = "quotes mean nothing here; read quoted CSV with mapper fields --csv"
+)
+
+var (
+	quotedField = regexp.MustCompile(`(^|[,;\t])"[^"]*"([,;\t]|$)`)
+	thousands   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(([,.'’_ \x{a0}\x{202f}])\d{2,3})*([,.'’_ \x{a0}\x{202f}])\d{3}([.,]\d+)?$`)
+	shellSafe   = regexp.MustCompile(`^[\w./:+%@,-]+$`)
+	printable   = regexp.MustCompile(`^[^'\pC]{1,40}$`)
+)
+
+// separators are the likely ones, those that are rarest inside a field first.
+var separators = []struct{ text, name, option string }{
+	{"\t", "a TAB", `-t '\t'`}, {";", "a semicolon", "-t ';'"}, {"|", "a bar", "-t '|'"},
+	{",", "a comma", "-t ,"}, {" ", "a space", "-t ' '"},
+}
+
+func (e *BadLine) absentHint(mayBeHeader bool) string {
+	if e.fields == 1 {
+		if quotedField.Match(e.line) {
+			return csvHint
+		}
+		var options []string
+		for _, sep := range separators {
+			if bytes.Contains(e.line, []byte(sep.text)) {
+				options = append(options, sep.option+" cuts fields at "+sep.name)
+			}
+		}
+		if len(options) > 0 {
+			hint := "the line is one field; " + strings.Join(options, ", ")
+			if mayBeHeader {
+				hint += "; --skip-lines 1 drops a title"
+			}
+			return hint
+		}
+	}
+	if e.column != nil && e.column.implicit {
+		return "count needs no value after the key; " + skipHint
+	}
+	return "fields count from 1; " + skipHint
+}
+
+func (e *BadLine) ambiguousHint() string {
+	p := e.plan
+	if quotedField.Match(e.line) {
+		return csvHint
+	}
+	hint := fmt.Sprintf("%s:%d picks a field", e.column.user, e.field)
+	if !p.Total {
+		hint = fmt.Sprintf("-k%d,%d makes all before the last one the key; %s", p.Key[0].First, e.fields-1, hint)
+	}
+	if p.Sep == ' ' {
+		hint += "; mapper fields -W cuts at runs of blanks"
+	}
+	return hint
+}
+
+func (e *BadLine) numberHint(mayBeHeader bool) string {
+	value := decimal.TrimBlanks(e.value)
+	if hint := e.markHint(value); hint != "" {
+		return hint
+	}
+	if value[0] == '"' || value[len(value)-1] == '"' {
+		return csvHint
+	}
+	hint := skipHint
+	if shellSafe.Match(value) && printable.Match(value) {
+		hint = fmt.Sprintf("--missing %s reads it as a missing value; %s", value, hint)
+	} else if printable.Match(value) {
+		hint = fmt.Sprintf("--missing '%s' reads it as a missing value; %s", value, hint)
+	}
+	if mayBeHeader && bytes.ContainsFunc(value, unicode.IsLetter) {
+		hint = "--header takes the first line as column names; " + hint
+	}
+	return hint
+}
+
+// markHint returns the hint for a number with the other decimal mark or with thousands marks, if value is one.
+func (e *BadLine) markHint(value []byte) string {
+	other, advice := byte(','), "--decimal-comma reads a comma as the decimal point"
+	if e.plan.DecimalComma {
+		other, advice = '.', "with --decimal-comma, a point is not read as the decimal point"
+	}
+	var hints []string
+	if _, err := decimal.Parse(value, other, decimal.MaxDigits); err == nil {
+		hints = append(hints, advice)
+	}
+	if match := thousands.FindSubmatch(value); match != nil {
+		hints = append(hints, fmt.Sprintf("if %s is a thousands mark, remove it first, as sed or tr -d can", problem.Quote(match[3])))
+		if bytes.HasPrefix(match[4], []byte{other}) {
+			hints = append(hints, advice)
+		}
+	}
+	return strings.Join(hints, "; ")
+}

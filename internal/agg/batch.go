@@ -1,0 +1,132 @@
+package agg
+
+import (
+	"slices"
+
+	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/scan"
+)
+
+// batch is some hundreds of lines, taken apart into vectors with one element for each line.
+type batch struct {
+	plan   *Plan
+	data   []byte // holds the keys, and at least slack bytes after the last
+	keys   []scan.Span
+	values [][]decimal.Small // for each numeric column; None where the value is missing or an extra
+	inputs [][]decimal.Small // for each cell, what the line adds to it
+	extras []extra
+	whole  bool // no value is None, and no line is a partial result
+
+	ones    []decimal.Small
+	derived [][]decimal.Small // for each cell, room for its input
+	held    []byte            // the text of extras that is not in the input
+}
+
+// extra is what a line holds beyond its Smalls.
+type extra struct {
+	line int
+	part int // or everyPart, for a partial result
+	text []byte
+}
+
+const everyPart = -1
+
+// slack is how far past the start of a key or a value its bytes may be loaded.
+const slack = 24
+
+func (p *Plan) newBatch() batch {
+	return batch{
+		plan:    p,
+		values:  make([][]decimal.Small, len(p.columns)),
+		inputs:  make([][]decimal.Small, len(p.cells)),
+		derived: make([][]decimal.Small, len(p.cells)),
+	}
+}
+
+// extended returns s with n more elements, which hold whatever its spare capacity held.
+func extended[T any](s []T, n int) []T { return slices.Grow(s, n)[:len(s)+n] }
+
+// reset gives the batch room for n lines.
+func (b *batch) reset(n int) {
+	b.keys = extended(b.keys[:0], n)
+	for i := range b.values {
+		b.values[i] = extended(b.values[i][:0], n)
+	}
+	b.extras, b.held, b.whole = b.extras[:0], emptied(b.held), true
+}
+
+func (b *batch) key(line int) []byte { return b.data[b.keys[line].Start:b.keys[line].End] }
+
+// hold returns a copy of text that lasts as long as the batch.
+func (b *batch) hold(text []byte) []byte {
+	b.held = append(b.held, text...)
+	return b.held[len(b.held)-len(text):]
+}
+
+// addText gives a value to those parts of a column that keep texts, or to those that keep numbers.
+func (b *batch) addText(line, column int, text []byte, wanted func(partKind) bool) {
+	for i, spec := range b.plan.parts {
+		if spec.column == column && wanted(spec.kind) {
+			b.extras = append(b.extras, extra{line, i, text})
+		}
+	}
+}
+
+// allOnes returns a vector that gives each line a 1.
+func (b *batch) allOnes() []decimal.Small {
+	for len(b.ones) < len(b.keys) {
+		b.ones = append(b.ones, decimal.One)
+	}
+	return b.ones[:len(b.keys)]
+}
+
+// derive works out the inputs from the values.
+func (b *batch) derive() {
+	for cell, part := range b.plan.cells {
+		switch spec := b.plan.parts[part]; {
+		case spec.kind == squareSum:
+			b.inputs[cell] = b.squares(b.room(cell), part)
+		case spec.kind > valueCount:
+			b.inputs[cell] = b.values[spec.column]
+		case b.whole:
+			b.inputs[cell] = b.allOnes()
+		default:
+			b.inputs[cell] = b.counts(b.room(cell), spec)
+		}
+	}
+}
+
+func (b *batch) room(cell int) []decimal.Small {
+	b.derived[cell] = extended(b.derived[cell][:0], len(b.keys))
+	return b.derived[cell]
+}
+
+func (b *batch) squares(dst []decimal.Small, part int) []decimal.Small {
+	format := decimal.Format{Point: b.plan.point, Places: decimal.Shortest}
+	for line, value := range b.values[b.plan.parts[part].column][:len(dst)] {
+		var fits bool
+		if dst[line], fits = value.Square(); !fits {
+			start := len(b.held)
+			b.held = value.Append(b.held, format)
+			dst[line], b.extras = 0, append(b.extras, extra{line, part, b.held[start:]})
+		}
+	}
+	return dst
+}
+
+func (b *batch) counts(dst []decimal.Small, spec partSpec) []decimal.Small {
+	copy(dst, b.allOnes())
+	if spec.kind == valueCount {
+		for line, value := range b.values[spec.column][:len(dst)] {
+			if value == decimal.None {
+				dst[line] = 0
+			}
+		}
+	}
+	for _, e := range b.extras {
+		if e.part == everyPart {
+			dst[e.line] = 0
+		}
+	}
+	return dst
+}

@@ -1,0 +1,191 @@
+package agg
+
+// The hash table is an open-addressed index over a dense array of rows. Rows lie in order of first
+// appearance, so the frequent keys of skewed data share a few cache lines. A row starts with its key,
+// packed; a slot of the index holds a row's number and, in the bits left over, some of its key's hash.
+//
+// With millions of keys the time goes in two cache misses a line, one in each array. So a batch is first
+// hashed, then all its slots are loaded, then all their rows, in loops that let the misses overlap.
+
+import (
+	"bytes"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/mem"
+	"github.com/millrace/millrace/internal/scan"
+)
+
+// hashedRows is rows that are found by key.
+type hashedRows struct {
+	rows
+	count    int
+	index    []uint32 // 0, or hash bits above 1 + a row's number; at most half full
+	longKeys []byte   // the keys that are too long to pack
+	seed     packedKey
+
+	probes  []probe
+	targets []uint32
+	touched decimal.Small // keeps the compiler from dropping loads that only warm the cache
+}
+
+// probe is a key to look for. A long one is packed as its own hash, its place in longKeys, and its length.
+type probe struct {
+	key  packedKey
+	hash uint64
+}
+
+const (
+	// minIndex keeps collisions, each a mispredicted branch, rare among few keys.
+	minIndex = 1 << 15
+	// cachedRows is about how many rows stay in a core's own cache.
+	cachedRows = 1 << 14
+)
+
+func (p *Plan) newHashedRows() hashedRows {
+	return hashedRows{rows: p.newRows(packedWords), seed: randomSeed()}
+}
+
+func keyOf(row []decimal.Small) packedKey {
+	return packedKey{uint64(row[0]), uint64(row[1]), uint64(row[2])}
+}
+
+func (h *hashedRows) capacity() int { return len(h.words) / h.width() }
+
+// key returns a row's key, which may be in room.
+func (h *hashedRows) key(row int, room *[slack]byte) []byte {
+	key := keyOf(h.row(row))
+	if key.c < longKey {
+		return key.unpack(room)
+	}
+	return h.longKeys[key.b:][:key.c-longKey]
+}
+
+// hashKeys sets the probes for b, and returns the size of its long keys.
+func (h *hashedRows) hashKeys(b *batch) (longKeys int) {
+	h.probes = extended(h.probes[:0], len(b.keys))
+	if hashShortKeys(h.probes, b.data, b.keys, &h.seed) {
+		return 0
+	}
+	for i, span := range b.keys {
+		if size := span.End - span.Start; size > maxPacked {
+			hash := xxh3.HashSeed(b.key(i), h.seed.a)
+			h.probes[i] = probe{packedKey{a: hash, c: longKey + uint64(size)}, hash}
+			longKeys += size
+		}
+	}
+	return longKeys
+}
+
+// hashShortKeys reports whether all keys were short. The probes of the others mean nothing.
+func hashShortKeys(probes []probe, data []byte, keys []scan.Span, seed *packedKey) bool {
+	probes, longest := probes[:len(keys)], 0
+	for i, span := range keys {
+		key := pack(data, span)
+		probes[i] = probe{key, key.hash(seed)}
+		longest = max(longest, span.End-span.Start)
+	}
+	return longest <= maxPacked
+}
+
+// find returns the row of each of the keys that were hashed, and adds the rows that are lacking.
+func (h *hashedRows) find(b *batch) []uint32 {
+	h.targets = extended(h.targets[:0], len(h.probes))
+	if h.count > cachedRows {
+		h.warm()
+	}
+	for i := 0; i < len(h.probes); i++ {
+		if i += findAtHome(h.targets[i:], h.probes[i:], h.index, h.words, h.width()); i < len(h.probes) {
+			h.targets[i] = h.findOrAdd(&h.probes[i], b.key(i))
+		}
+	}
+	return h.targets
+}
+
+// warm draws the slots and rows that the probes will need into the cache.
+func (h *hashedRows) warm() {
+	index, targets, mask := h.index, h.targets, uint32(len(h.index)-1)
+	for i := range targets {
+		targets[i] = index[uint32(h.probes[i].hash)&mask] & mask
+	}
+	words, width, touched := h.words, h.width(), decimal.Small(0)
+	for _, row := range targets {
+		touched += words[max(int(row)*width-1, 0)]
+	}
+	h.touched = touched
+}
+
+// findAtHome finds rows until a key is not in the first slot that it may have, and returns how many.
+func findAtHome(targets []uint32, probes []probe, index []uint32, words []decimal.Small, width int) int {
+	targets, mask := targets[:len(probes)], uint32(len(index)-1)
+	for i := range probes {
+		p := &probes[i]
+		row := index[uint32(p.hash)&mask]&mask - 1
+		if row > mask || keyOf(words[int(row)*width:int(row)*width+packedWords]) != p.key || p.key.c >= longKey {
+			return i
+		}
+		targets[i] = row
+	}
+	return len(probes)
+}
+
+func (h *hashedRows) findOrAdd(p *probe, text []byte) uint32 {
+	mask := uint32(len(h.index) - 1)
+	tag := uint32(p.hash>>32) &^ mask
+	at := uint32(p.hash) & mask
+	for ; h.index[at] != 0; at = (at + 1) & mask {
+		if h.index[at]&^mask != tag {
+			continue
+		}
+		row := h.index[at]&mask - 1
+		key := keyOf(h.row(int(row)))
+		if key.a == p.key.a && key.c == p.key.c &&
+			(key.c < longKey && key.b == p.key.b || key.c >= longKey && bytes.Equal(h.longKeys[key.b:][:len(text)], text)) {
+			return row
+		}
+	}
+	key := p.key
+	if key.c >= longKey {
+		key.b, h.longKeys = uint64(len(h.longKeys)), append(h.longKeys, text...)
+	}
+	row := h.row(h.count)
+	row[0], row[1], row[2] = decimal.Small(key.a), decimal.Small(key.b), decimal.Small(key.c)
+	for i := packedWords; i < len(row); i++ {
+		row[i] = h.blank[i]
+	}
+	h.count++
+	h.index[at] = tag | uint32(h.count)
+	return uint32(h.count - 1)
+}
+
+// grow makes room for capacity rows, which is a power of two.
+func (h *hashedRows) grow(capacity int) {
+	words := mem.Slab[decimal.Small](capacity * h.width())
+	copy(words, h.words[:h.count*h.width()])
+	h.words = words
+	if len(h.index) >= 2*capacity {
+		return
+	}
+	h.index = mem.Slab[uint32](max(2*capacity, minIndex))
+	mask := uint32(len(h.index) - 1)
+	for row := range h.count {
+		key := keyOf(h.row(row))
+		hash := key.a
+		if key.c < longKey {
+			hash = key.hash(&h.seed)
+		}
+		at := uint32(hash) & mask
+		for h.index[at] != 0 {
+			at = (at + 1) & mask
+		}
+		h.index[at] = uint32(hash>>32)&^mask | uint32(row+1)
+	}
+}
+
+// clear removes all rows, and keeps the memory.
+func (h *hashedRows) clear() {
+	clear(h.index)
+	h.count, h.longKeys, h.notes, h.lastNote = 0, h.longKeys[:0], h.notes[:0], h.lastNote[:0]
+	h.group.Reset(nil)
+}

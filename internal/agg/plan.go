@@ -1,0 +1,197 @@
+package agg
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/problem"
+)
+
+// Config says what lines hold and what to make of them.
+type Config struct {
+	Aggregates []Aggregate
+	Key        []Fields // at least one; several are joined by Sep
+	Sep        byte
+	Total      bool // all lines are one group, and no key is printed
+	Combiner   bool // print partial results
+
+	// Column, if set, gives the number of the field that an aggregate names.
+	Column func(name string) (int, error)
+
+	Missing      []string // texts that stand for no value, as an empty field does
+	DecimalComma bool
+	SkipBad      bool
+	Round        *int   // decimals to print; nil for the shortest exact form
+	Join         string // between the values of set and list
+	GroupLimit   int64  // the memory that Runs allows one group
+}
+
+// Plan is a Config made ready for work. It never changes, so goroutines may share it.
+type Plan struct {
+	Config
+	layout
+	point   byte
+	columns []column
+	parts   []partSpec
+	cells   []int // the parts that are totals, each of which has a word in a row
+	outputs []output
+
+	missingNumber bool   // some text in Missing looks like a number
+	signature     string // how a partial result begins
+	plainTotal    bool   // a partial result is printed as a plain number
+	onlyTotals    bool   // each output is a total, printed as it is
+}
+
+// column is a field that some aggregate reads.
+type column struct {
+	field    int
+	implicit bool   // no FIELD was given, so this must be the line's last field
+	user     string // the aggregate to name in messages
+	numeric  bool
+	textual  bool
+}
+
+type partSpec struct {
+	kind   partKind
+	column int
+	cell   int // the part's index in Plan.cells, if it is a total
+}
+
+// output is an aggregate with its parts found.
+type output struct {
+	result func(g *Group, dst []byte, o *output) []byte
+	parts  []int
+	field  int // 0 for count
+	format decimal.Format
+	share  *decimal.Number
+}
+
+// NewPlan checks c and returns its Plan.
+func NewPlan(c Config) (*Plan, error) {
+	p := &Plan{Config: c, layout: newLayout(c.Key, c.Total), point: '.', onlyTotals: true}
+	if c.DecimalComma {
+		p.point = ','
+	}
+	for _, missing := range c.Missing {
+		_, err := decimal.Parse([]byte(missing), p.point, decimal.MaxDigits)
+		p.missingNumber = p.missingNumber || err == nil
+	}
+	for _, a := range c.Aggregates {
+		if err := p.addOutput(a); err != nil {
+			return nil, err
+		}
+	}
+	p.signature = p.sign()
+	if c.Combiner {
+		return p, p.planPartials()
+	}
+	return p, nil
+}
+
+func (p *Plan) addOutput(a Aggregate) error {
+	m, _ := a.method()
+	field, err := p.fieldOf(a)
+	if err != nil {
+		return err
+	}
+	o := output{result: m.result, format: decimal.Plain, share: a.share()}
+	at := 0
+	if m.parts[0] != lineCount {
+		if field > ToEnd {
+			return problem.Usagef("no field follows a key that runs to the end of the line: name one, as in %s:1", a.Name)
+		}
+		o.field, o.format.Point = field, p.point
+		if p.Round != nil && !p.Combiner {
+			o.format.Places = *p.Round
+		}
+		at = p.addColumn(a, field, m.parts[0])
+	}
+	for _, kind := range m.parts {
+		o.parts = append(o.parts, p.addPart(kind, at))
+	}
+	p.onlyTotals = p.onlyTotals && len(m.parts) == 1 && m.parts[0].isTotal()
+	p.outputs = append(p.outputs, o)
+	return nil
+}
+
+func (p *Plan) fieldOf(a Aggregate) (int, error) {
+	if a.Field == "" {
+		return p.keyEnd + 1, nil
+	}
+	if strings.Trim(a.Field, "0123456789") != "" {
+		if p.Column == nil {
+			return 0, problem.Usagef("%s names a column, which needs --header", a)
+		}
+		return p.Column(a.Field)
+	}
+	field, err := strconv.Atoi(a.Field)
+	if err != nil || field < 1 || field >= ToEnd {
+		return 0, problem.Usagef("%s: no such field; they count from 1", a)
+	}
+	return field, nil
+}
+
+func (p *Plan) addColumn(a Aggregate, field int, kind partKind) int {
+	at := slices.IndexFunc(p.columns, func(c column) bool { return c.field == field })
+	if at < 0 {
+		at, p.columns = len(p.columns), append(p.columns, column{field: field, user: a.Name})
+	}
+	c := &p.columns[at]
+	if kind.readsNumber() && !c.numeric {
+		c.numeric, c.user = true, a.Name
+	}
+	c.textual = c.textual || kind.isText()
+	c.implicit = c.implicit || a.Field == ""
+	return at
+}
+
+func (p *Plan) addPart(kind partKind, column int) int {
+	at := slices.IndexFunc(p.parts, func(s partSpec) bool { return s.kind == kind && s.column == column })
+	if at >= 0 {
+		return at
+	}
+	p.parts = append(p.parts, partSpec{kind: kind, column: column, cell: len(p.cells)})
+	if kind.isTotal() {
+		p.cells = append(p.cells, len(p.parts)-1)
+	}
+	return len(p.parts) - 1
+}
+
+// planPartials checks that the output of a combiner can be read back, and chooses its form.
+func (p *Plan) planPartials() error {
+	if at := slices.IndexFunc(p.Aggregates, Aggregate.NeedsOrder); at >= 0 {
+		return problem.Usagef("%s depends on the order of the input, so it cannot be combined", p.Aggregates[at].Name)
+	}
+	if p.Key[0].First != 1 || !p.adjacent || p.keyEnd == ToEnd {
+		return problem.Usagef("a combiner's key must be fields 1 to K, as in -k1,2")
+	}
+	if !canEscape(p.Sep) {
+		return problem.Usagef("partial results cannot avoid the separator %s", problem.Quote([]byte{p.Sep}))
+	}
+	next := p.keyEnd + 1
+	if p.Total {
+		next = 1
+	}
+	p.plainTotal = len(p.outputs) == 1 && p.onlyTotals && p.parts[0].kind != lineCount &&
+		(p.columns[0].implicit || p.columns[0].field == next)
+	// Where a plain number might be misread, Group.appendPartial has to look at it.
+	p.onlyTotals = p.plainTotal && !p.missingNumber && p.Sep != '-' && p.Sep != p.point
+	return nil
+}
+
+// Field returns the number of the field that the i-th aggregate reads, or 0 if it reads none.
+func (p *Plan) Field(i int) int { return p.outputs[i].field }
+
+// HoldsValues reports whether a group's memory grows with its lines.
+func (p *Plan) HoldsValues() bool { return len(p.cells) < len(p.parts) }
+
+func (p *Plan) isMissing(text []byte) bool {
+	for _, missing := range p.Missing {
+		if string(text) == missing || string(decimal.TrimBlanks(text)) == missing {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,209 @@
+package agg
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/scan"
+)
+
+// Segment is a stretch of grouped input, reduced. Its first and last groups may go on in the stretches
+// on either side, so they are left open.
+type Segment struct {
+	Groups int
+	First  *Group // if there is a group
+	Inner  []byte // the output for the groups between the first and the last
+	Last   *Group // if there are two or more
+	Tally  Tally
+
+	// If Runs.Trace is set, these describe each group.
+	Keys      []KeyID
+	Offsets   []uint32 // a place in the group's first line
+	Ascending bool     // the keys are in byte order
+}
+
+// Runs reduces runs of adjacent lines with equal keys, one Segment at a time.
+type Runs struct {
+	// Trace asks for what a check of the grouping needs, in each Segment.
+	Trace bool
+
+	reader
+	rows
+	segment *Segment
+	targets []uint32 // for each line of the batch, its run; run 0 continues the group that is open
+	starts  []uint32 // for each run from 1 on, its first line
+	states  batch
+}
+
+// NewRuns returns a Runs for one goroutine.
+func (p *Plan) NewRuns() *Runs {
+	r := &Runs{reader: p.newReader(), rows: p.newRows(0), states: p.newBatch()}
+	r.states.values = nil
+	return r
+}
+
+// Begin empties s, and makes it the segment that input is added to.
+func (r *Runs) Begin(s *Segment) {
+	if s.First == nil {
+		s.First, s.Last = r.rows.plan.NewGroup(), r.rows.plan.NewGroup()
+	}
+	s.First.Reset(nil)
+	s.Last.Reset(nil)
+	s.Groups, s.Inner, s.Tally = 0, s.Inner[:0], Tally{}
+	s.Keys, s.Offsets, s.Ascending = s.Keys[:0], s.Offsets[:0], true
+	r.segment = s
+}
+
+// AddLines adds whole lines. After a *BadLine, the segment holds the lines before it.
+func (r *Runs) AddLines(lines []byte) error {
+	r.tally = Tally{}
+	err := r.read(lines, func(offset int) error {
+		starts := r.findRuns(&r.batch)
+		if r.Trace {
+			r.trace(starts, offset)
+		}
+		return r.reduce(&r.batch, starts)
+	})
+	r.segment.Tally.Add(r.tally)
+	return err
+}
+
+func (r *Runs) trace(starts []uint32, offset int) {
+	s := r.segment
+	for _, line := range starts {
+		key := r.key(int(line))
+		s.Keys = append(s.Keys, identify(r.data, r.keys[line]))
+		s.Offsets = append(s.Offsets, uint32(offset+r.origin(int(line))))
+		switch {
+		case line > 0:
+			s.Ascending = s.Ascending && bytes.Compare(r.key(int(line)-1), key) < 0
+		case s.Groups > 0:
+			s.Ascending = s.Ascending && bytes.Compare(s.open().Key, key) < 0
+		}
+	}
+}
+
+// AddState adds a key and state from Table.EachState. EndStates must follow the last.
+func (r *Runs) AddState(key, state []byte) error {
+	b := &r.states
+	b.keys = append(b.keys, scan.Span{Start: len(b.data), End: len(b.data) + len(key)})
+	b.data = append(b.data, key...)
+	for cell := range b.inputs {
+		value, n := binary.Varint(state)
+		b.inputs[cell], state = append(b.inputs[cell], decimal.Small(value)), state[n:]
+	}
+	if len(state) > 0 {
+		b.extras = append(b.extras, extra{len(b.keys) - 1, everyPart, b.hold(state)})
+	}
+	if len(b.data)+len(b.held)+len(b.keys) < chunkSize {
+		return nil
+	}
+	return r.EndStates()
+}
+
+// EndStates brings the segment up to date with the states that were added.
+func (r *Runs) EndStates() error {
+	b := &r.states
+	if len(b.keys) == 0 {
+		return nil
+	}
+	b.data = extended(b.data, slack)
+	err := r.reduce(b, r.findRuns(b))
+	b.reset(0)
+	b.data = emptied(b.data)
+	for cell := range b.inputs {
+		b.inputs[cell] = b.inputs[cell][:0]
+	}
+	return err
+}
+
+// open returns the group that the next line may continue.
+func (s *Segment) open() *Group {
+	if s.Groups > 1 {
+		return s.Last
+	}
+	return s.First
+}
+
+// findRuns sets r.targets, and returns the lines of b that start a group.
+func (r *Runs) findRuns(b *batch) []uint32 {
+	r.targets, r.starts = extended(r.targets[:0], len(b.keys)), extended(r.starts[:0], len(b.keys))
+	runs := 0
+	if s := r.segment; s.Groups == 0 || !bytes.Equal(s.open().Key, b.key(0)) {
+		r.starts[0], runs = 0, 1
+	}
+	r.targets[0] = uint32(runs)
+	return r.starts[:numberRuns(r.targets, r.starts, runs, b.data, b.keys)]
+}
+
+// numberRuns carries on from the first key, and returns the number of runs. Whether a short key is new
+// decides no branch, since with small groups that would be mispredicted once for each.
+func numberRuns(targets, starts []uint32, runs int, data []byte, keys []scan.Span) int {
+	before := pack(data, keys[0])
+	if keys[0].End-keys[0].Start > maxPacked {
+		before.c = longKey
+	}
+	for i := 1; i < len(keys); i++ {
+		key, isNew := pack(data, keys[i]), 0
+		if keys[i].End-keys[i].Start > maxPacked {
+			key.c = longKey
+			if !bytes.Equal(data[keys[i].Start:keys[i].End], data[keys[i-1].Start:keys[i-1].End]) {
+				isNew = 1
+			}
+		} else if (key.a^before.a)|(key.b^before.b)|(key.c^before.c) != 0 {
+			isNew = 1
+		}
+		starts[runs] = uint32(i)
+		runs += isNew
+		targets[i], before = uint32(runs), key
+	}
+	return runs
+}
+
+// reduce folds b into a row for each run, and the rows into the segment.
+func (r *Runs) reduce(b *batch, starts []uint32) error {
+	s := r.segment
+	r.rows.reset(len(starts) + 1)
+	r.update(r.targets, b)
+	if r.targets[0] == 0 {
+		if err := r.extend(s.open(), 0); err != nil {
+			return err
+		}
+	}
+	for i, line := range starts {
+		if i == 0 && s.Groups > 1 {
+			s.Inner = s.Last.AppendLine(s.Inner)
+		}
+		s.Groups++
+		key, row := b.key(int(line)), i+1
+		if s.Groups > 1 && row < len(starts) {
+			var done bool
+			if s.Inner, done = r.appendTotals(s.Inner, row, key); done {
+				continue
+			}
+		}
+		s.open().Reset(key)
+		if err := r.extend(s.open(), row); err != nil {
+			return err
+		}
+		if s.Groups > 1 && row < len(starts) {
+			s.Inner = s.Last.AppendLine(s.Inner)
+		}
+	}
+	return nil
+}
+
+func (r *Runs) extend(g *Group, row int) error {
+	r.load(g, row)
+	return g.checkSize()
+}
+
+// KeyOf returns the key of a line that AddLines has read without error. The next call on r overwrites it.
+func (r *Runs) KeyOf(line []byte) []byte {
+	r.cutChunk(line)
+	if r.readEach() != nil || len(r.keys) == 0 {
+		return nil
+	}
+	return r.key(0)
+}

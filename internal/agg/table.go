@@ -1,0 +1,161 @@
+package agg
+
+import (
+	"io"
+	"math/bits"
+	"slices"
+
+	"github.com/millrace/millrace/internal/mem"
+	"github.com/millrace/millrace/internal/scan"
+)
+
+// Table aggregates lines that come in any order, within a memory limit. It serves one goroutine.
+type Table struct {
+	hashedRows
+	input reader
+	limit int64
+	spill func(*Table) error
+	lines []byte
+}
+
+const (
+	firstRows = 1 << 12
+	// maxTable keeps offsets and row numbers in 32 bits. A larger table would gain nothing.
+	maxTable = 2 << 30
+	// keyBatch is how many keys AddKeys takes at a time.
+	keyBatch = 1024
+	// writeSize is how much output WriteLines gathers.
+	writeSize = 128 << 10
+)
+
+// NewTable returns an empty table. Whenever it would outgrow memory it calls spill, which must empty
+// it with WriteLines or EachState. The caller does the same after the last input.
+func (p *Plan) NewTable(memory int64, spill func(*Table) error) *Table {
+	if p.HoldsValues() {
+		memory /= 4 // one key may have all the notes, and they are then copied to a Group and to its text
+	}
+	return &Table{hashedRows: p.newHashedRows(), input: p.newReader(), limit: min(memory, maxTable), spill: spill}
+}
+
+// Tally returns what the table has met in all its input.
+func (t *Table) Tally() Tally { return t.input.tally }
+
+// AddLines adds whole lines, each ending in LF. A line that cannot be read gives a *BadLine.
+func (t *Table) AddLines(lines []byte) error {
+	return t.input.read(lines, func(int) error { return t.addBatch(&t.input.batch) })
+}
+
+// AddKeys adds a line with the value 1 for each of the keys in data, without the cost of making the
+// lines. Data should have 24 bytes of capacity to spare, as a record.Block has.
+func (t *Table) AddKeys(data []byte, keys []scan.Span) error {
+	if cap(data)-len(data) < slack || !t.plan.takesOnes() {
+		t.lines = t.lines[:0]
+		for _, key := range keys {
+			t.lines = append(append(t.lines, data[key.Start:key.End]...), t.plan.Sep, '1', '\n')
+		}
+		return t.AddLines(t.lines)
+	}
+	b := &t.input.batch
+	own := b.keys
+	defer func() { b.keys = own }()
+	b.reset(0)
+	for b.keys = range slices.Chunk(keys, keyBatch) {
+		b.data = data[:len(data)+slack]
+		for i := range b.values {
+			b.values[i] = append(b.values[i][:0], b.allOnes()...)
+		}
+		b.derive()
+		if err := t.addBatch(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takesOnes reports whether all that the plan reads of "key, 1" is the key and the number.
+func (p *Plan) takesOnes() bool {
+	return !p.Total && !p.missingNumber &&
+		!slices.ContainsFunc(p.columns, func(c column) bool { return c.textual || c.field != p.keyEnd+1 })
+}
+
+func (t *Table) addBatch(b *batch) error {
+	longKeys := t.hashKeys(b)
+	if !t.reserve(b, longKeys) {
+		if err := t.spill(t); err != nil {
+			return err
+		}
+		t.reserve(b, longKeys)
+	}
+	t.update(t.find(b), b)
+	return nil
+}
+
+// reserve makes room for all that b could add, if the limit allows that or the table is empty.
+func (t *Table) reserve(b *batch, longKeys int) bool {
+	notes := len(b.keys) * len(t.plan.parts) * (noteHead + 8)
+	for _, e := range b.extras {
+		notes += noteHead + len(e.text)
+	}
+	if need := t.count + len(b.keys); need > t.capacity() {
+		capacity := max(firstRows, 1<<bits.Len(uint(need-1)))
+		if !t.affords(capacity * t.rowCost()) {
+			return false
+		}
+		t.grow(capacity)
+	}
+	return t.reserveBytes(&t.longKeys, longKeys) && t.reserveBytes(&t.notes, notes)
+}
+
+func (t *Table) reserveBytes(arena *[]byte, more int) bool {
+	if need := len(*arena) + more; need > cap(*arena) {
+		size := max(need, 2*cap(*arena))
+		if !t.affords(size) {
+			return false
+		}
+		*arena = append(mem.Slab[byte](size)[:0], *arena...)
+	}
+	return true
+}
+
+// rowCost is the bytes for a row, its two places in the index, and its last note.
+func (t *Table) rowCost() int { return 8*t.width() + 2*4 + 4 }
+
+// affords reports whether size more bytes may be allocated, while all that they replace is still held.
+func (t *Table) affords(size int) bool {
+	return t.count == 0 || int64(size+t.capacity()*t.rowCost()+cap(t.longKeys)+cap(t.notes)) <= t.limit
+}
+
+// WriteLines empties the table, and writes each key's line of output in no set order. Each call of
+// Write gets whole lines.
+func (t *Table) WriteLines(w io.Writer) error {
+	defer t.clear()
+	var room [slack]byte
+	t.lines = t.lines[:0]
+	for row := range t.count {
+		key, done := t.key(row, &room), false
+		if t.lines, done = t.appendTotals(t.lines, row, key); !done {
+			t.lines = t.asGroup(row, key).AppendLine(t.lines)
+		}
+		if len(t.lines) >= writeSize || row == t.count-1 {
+			if _, err := w.Write(t.lines); err != nil {
+				return err
+			}
+			t.lines = t.lines[:0]
+		}
+	}
+	return nil
+}
+
+// EachState empties the table, and gives each key with its state, for Runs.AddState, in no set order.
+// Both are overwritten after the call.
+func (t *Table) EachState(use func(key, state []byte) error) error {
+	defer t.clear()
+	var room [slack]byte
+	for row := range t.count {
+		t.lines = t.appendState(t.lines[:0], row)
+		if err := use(t.key(row, &room), t.lines); err != nil {
+			return err
+		}
+	}
+	return nil
+}
