@@ -1,0 +1,43 @@
+package extsort
+
+import "io"
+
+// Drain gives back the sorted records, a batch at a time. As in record.Each, the functions from newWorker make
+// a Result of each batch in parallel, and commit sees the results in order. No batch is empty.
+func Drain[Result any](s *Sorter, newWorker func() func(*Records, *Result) error, commit func(*Result) error) error {
+	runs, err := s.finalRuns()
+	if err != nil {
+		return err
+	}
+	return merge(s, runs, newWorker, commit)
+}
+
+// Each calls visit for every record in order, one call at a time. The slices are valid only during the call.
+func (s *Sorter) Each(visit func(key, value []byte) error) error {
+	copyOut := func(records *Records, sorted *[]byte) error {
+		*sorted, _ = records.appendRecords(recycle(*sorted), 0, len(records.data))
+		return nil
+	}
+	return Drain(s, func() func(*Records, *[]byte) error { return copyOut }, func(sorted *[]byte) error {
+		for data, at := *sorted, 0; at < len(data); {
+			l := locate(data, at)
+			if err := visit(data[l.key:l.keyEnd:l.keyEnd], data[l.value:l.valueEnd:l.valueEnd]); err != nil {
+				return err
+			}
+			at = l.end()
+		}
+		return nil
+	})
+}
+
+// WriteValues writes the values to w in the order of their keys, end to end.
+func (s *Sorter) WriteValues(w io.Writer) error {
+	join := func(records *Records, values *[]byte) error {
+		*values = records.AppendValues(recycle(*values))
+		return nil
+	}
+	return Drain(s, func() func(*Records, *[]byte) error { return join }, func(values *[]byte) error {
+		_, err := w.Write(*values)
+		return err
+	})
+}

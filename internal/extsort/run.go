@@ -1,0 +1,137 @@
+package extsort
+
+import (
+	"io"
+	"slices"
+
+	"github.com/millrace/millrace/internal/spill"
+)
+
+// A run is records in key order, wherever they lie.
+type run struct {
+	// next returns some more whole records, which its next call may overwrite, and io.EOF after the last.
+	next func() ([]byte, error)
+	// cost is the memory that reading it takes.
+	cost   int64
+	extent spill.Extent // if it is on disk
+}
+
+func (s *Sorter) heldRuns() []run {
+	runs := make([]run, len(s.held))
+	for i, data := range s.held {
+		runs[i].next = func() ([]byte, error) {
+			if data == nil {
+				return nil, io.EOF
+			}
+			page := data
+			data = nil
+			return page, nil
+		}
+	}
+	return runs
+}
+
+// AddSorted takes records that are in order already, and merges rather than sorts them. It cannot be mixed with Add or Commit.
+// fill is called as they are needed; it adds some to the batch, or returns io.EOF. cost is the memory that it holds meanwhile.
+// Of the sources given so, at most maxOpen are read at once.
+func (s *Sorter) AddSorted(fill func(*Batch) error, cost int64, maxOpen int) {
+	var batch Batch
+	s.runs = append(s.runs, run{
+		cost: max(cost, s.plan.merge/int64(maxOpen)),
+		next: func() ([]byte, error) {
+			batch.Reset()
+			if err := fill(&batch); err != nil {
+				batch = Batch{}
+				return nil, err
+			}
+			return batch.data, nil
+		},
+	})
+}
+
+// spill moves the runs in memory to disk.
+func (s *Sorter) spill() error {
+	if len(s.held) == 0 {
+		return nil
+	}
+	s.opts.Spill.Meter.Spill()
+	spilled, err := s.mergeToDisk(s.heldRuns())
+	s.runs = append(s.runs, spilled)
+	s.dropHeld()
+	return err
+}
+
+// pages are part of a run, ready for the disk.
+type pages struct {
+	frames  []byte
+	largest int
+}
+
+func (s *Sorter) mergeToDisk(runs []run) (run, error) {
+	var merged run
+	err := merge(s, runs, func() func(*Records, *pages) error {
+		var page []byte
+		return func(records *Records, p *pages) error {
+			*p = pages{frames: recycle(p.frames)}
+			for i := 0; i < records.Len(); {
+				page, i = records.appendRecords(page[:0], i, s.plan.page)
+				p.frames, p.largest = s.file.Frame(p.frames, page), max(p.largest, len(page))
+			}
+			page = recycle(page)
+			return nil
+		}
+	}, func(p *pages) error {
+		extent, err := s.file.Append(p.frames)
+		if merged.extent.Size == 0 {
+			merged.extent.Offset = extent.Offset
+		}
+		merged.extent.Size += extent.Size
+		merged.cost = max(merged.cost, 2*int64(p.largest)) // packed and unpacked
+		return err
+	})
+	for _, r := range runs {
+		s.file.Release(r.extent)
+	}
+	merged.next = s.file.Reader(merged.extent).Next
+	return merged, err
+}
+
+// finalRuns merges runs until those that are left can all be read at once.
+func (s *Sorter) finalRuns() ([]run, error) {
+	if err := s.flush(); err != nil {
+		return nil, err
+	}
+	if totalCost(s.runs) <= s.opts.Memory/8 {
+		return append(s.runs, s.heldRuns()...), nil
+	}
+	if err := s.spill(); err != nil {
+		return nil, err
+	}
+	s.arena = arena{}
+
+	// Only neighbours are merged, which keeps the sort stable, and no more of them than it takes.
+	runs := s.runs
+	for first, excess := 0, totalCost(runs)-s.plan.merge; excess > 0 && len(runs) > 2; first++ {
+		if first >= len(runs)-1 {
+			first = 0
+		}
+		end, cost := first+2, totalCost(runs[first:first+2])
+		for ; end < len(runs) && cost+runs[end].cost <= s.plan.merge && cost-runs[first].cost < excess; end++ {
+			cost += runs[end].cost
+		}
+		merged, err := s.mergeToDisk(runs[first:end])
+		if err != nil {
+			return nil, err
+		}
+		runs, excess = slices.Replace(runs, first, end, merged), excess-cost+merged.cost
+	}
+	return runs, nil
+}
+
+func totalCost(runs []run) int64 {
+	var total int64
+	for _, r := range runs {
+		total += r.cost
+	}
+	return total
+}

@@ -1,0 +1,130 @@
+package extsort
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/millrace/millrace/internal/spill"
+)
+
+type pair struct{ key, value string }
+
+// randomPairs have keys that tie, share long starts, and differ only in trailing zeros.
+func randomPairs(rng *rand.Rand) []pair {
+	alphabet := []string{"\x00", "a", "\xff", "b", "\x01", strings.Repeat("shared", rng.IntN(60))}[:1+rng.IntN(6)]
+	longest := 1 + rng.IntN(14)
+	pairs := make([]pair, rng.IntN(1<<rng.IntN(13)))
+	for i := range pairs {
+		for range rng.IntN(longest) {
+			pairs[i].key += alphabet[rng.IntN(len(alphabet))]
+		}
+		pairs[i].value = fmt.Sprint(i)
+	}
+	return pairs
+}
+
+// tinySorter needs only a few hundred records to spill and to merge in several passes.
+func tinySorter(t *testing.T, rng *rand.Rand, opts Options) *Sorter {
+	opts.Spill = spill.Options{Dir: t.TempDir(), Codec: spill.Codec(rng.IntN(3))}
+	opts.Memory = 1 << (8 + rng.IntN(14))
+	s := New(opts)
+	t.Cleanup(s.Close)
+	s.plan = plan{workers: 1 + rng.IntN(4), batch: 64 << rng.IntN(10), page: 16 << rng.IntN(8), arena: opts.Memory, merge: 256 << rng.IntN(8)}
+	return s
+}
+
+func feed(rng *rand.Rand, s *Sorter, pairs []pair) error {
+	worker, runs := s.NewWorker(), new(Runs)
+	for batch := range slices.Chunk(pairs, 1+rng.IntN(500)) {
+		simple := rng.IntN(2) == 0
+		for _, p := range batch {
+			if !simple {
+				worker.Add([]byte(p.key), []byte(p.value))
+			} else if err := s.Add([]byte(p.key), []byte(p.value)); err != nil {
+				return err
+			}
+		}
+		worker.Sort(runs)
+		if err := s.Commit(runs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestSorterAgreesWithAStableSort(t *testing.T) {
+	for seed := range uint64(400) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		pairs := randomPairs(rng)
+		opts := Options{Unique: rng.IntN(4) == 0, Limit: rng.IntN(3) / 2 * rng.IntN(1<<rng.IntN(10))}
+		s := tinySorter(t, rng, opts)
+		var got []pair
+		err := feed(rng, s, pairs)
+		if err == nil {
+			err = s.Each(func(key, value []byte) error {
+				got = append(got, pair{string(key), string(value)})
+				return nil
+			})
+		}
+
+		slices.SortStableFunc(pairs, func(a, b pair) int { return strings.Compare(a.key, b.key) })
+		if opts.Unique {
+			pairs = slices.CompactFunc(pairs, func(a, b pair) bool { return a.key == b.key })
+		}
+		if opts.Limit > 0 {
+			pairs = pairs[:min(opts.Limit, len(pairs))]
+		}
+		if err != nil || !slices.Equal(got, pairs) {
+			t.Fatalf("seed %d, %+v, %+v: error %v, %d records of %d", seed, opts, s.plan, err, len(got), len(pairs))
+		}
+	}
+}
+
+func TestWholeKeysStayInOneBatch(t *testing.T) {
+	for seed := range uint64(60) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		pairs, s := randomPairs(rng), tinySorter(t, rng, Options{WholeKeys: true})
+		if err := feed(rng, s, pairs); err != nil {
+			t.Fatal(err)
+		}
+		var previous []byte
+		seen := 0
+		err := Drain(s, func() func(*Records, *[][]byte) error {
+			return func(records *Records, keys *[][]byte) error {
+				*keys = nil
+				for i := range records.Len() {
+					key, _ := records.At(i)
+					*keys = append(*keys, bytes.Clone(key))
+				}
+				return nil
+			}
+		}, func(keys *[][]byte) error {
+			if seen > 0 && bytes.Compare(previous, (*keys)[0]) >= 0 {
+				return fmt.Errorf("a batch starts with %q after %q", (*keys)[0], previous)
+			}
+			previous, seen = (*keys)[len(*keys)-1], seen+len(*keys)
+			return nil
+		})
+		if err != nil || seen != len(pairs) {
+			t.Fatalf("seed %d: error %v, %d records of %d", seed, err, seen, len(pairs))
+		}
+	}
+}
+
+func TestSortingABatchAllocatesNothing(t *testing.T) {
+	worker, runs := New(Options{Memory: 1 << 20}).NewWorker(), new(Runs)
+	line := []byte("a key that is somewhat long\t1\n")
+	if n := testing.AllocsPerRun(5, func() {
+		for i := range 1000 {
+			line[i%20] = byte(i)
+			worker.AddWithin(line, 0, 27)
+		}
+		worker.Sort(runs)
+	}); n > 0 {
+		t.Errorf("%v allocations for a batch", n)
+	}
+}
