@@ -40,12 +40,12 @@ func (b *batch) flush() error {
 	return b.drain(b)
 }
 
-// A keyLowerer lower-cases keys where they stand in a batch.
+// A keyLowerer lower-cases keys where they stand.
 type keyLowerer struct{ key []byte }
 
-func (l *keyLowerer) lower(b *batch, start int) {
-	l.key = append(l.key[:0], b.lines[start:]...)
-	b.lines = appendLower(b.lines[:start], l.key)
+func (l *keyLowerer) lower(lines []byte, start int) []byte {
+	l.key = append(l.key[:0], lines[start:]...)
+	return appendLower(lines[:start], l.key)
 }
 
 // notes count what is reported once, at the end of the input.

@@ -11,6 +11,7 @@ package mapop
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -23,24 +24,39 @@ var (
 // csvBlock is what the cutter and the framer have in common.
 type csvBlock struct {
 	markedBlock
-	sep separator
+	sep   separator
+	roles [256]byteRole
 	// lineEnds are LF and, without --raw, CR. A CRLF ends a row and then an empty one, which is skipped.
 	lineEnds string
 }
 
-func newCSVBlock(marked markedBlock, sep string, raw bool) csvBlock {
+// A byteRole is what a byte does outside quotes.
+type byteRole uint8
+
+const (
+	endsRow byteRole = iota + 1
+	isSeparator
+	startsSeparator // one of several bytes
+)
+
+func (b *csvBlock) init(sep string, raw bool) {
+	b.sep, b.lineEnds = separator(sep), "\r\n"
 	if raw {
-		return csvBlock{marked, separator(sep), "\n"}
+		b.lineEnds = "\n"
 	}
-	return csvBlock{marked, separator(sep), "\r\n"}
+	for _, end := range []byte(b.lineEnds) {
+		b.roles[end] = endsRow
+	}
+	if b.roles[sep[0]] = isSeparator; len(sep) > 1 {
+		b.roles[sep[0]] = startsSeparator
+	}
 }
 
-func (b *csvBlock) endsLine(pos int) bool {
-	return b.data[pos] == '\n' || b.data[pos] == b.lineEnds[0]
-}
+func (b *csvBlock) endsLine(pos int) bool { return b.roles[b.data[pos]] == endsRow }
 
 func (b *csvBlock) endsField(pos int) bool {
-	return b.sep.at(b.data, pos) || b.endsLine(pos)
+	role := b.roles[b.data[pos]]
+	return role != 0 && (role != startsSeparator || b.sep.at(b.data, pos))
 }
 
 func (b *csvBlock) nextLine(pos int) int {
@@ -48,80 +64,86 @@ func (b *csvBlock) nextLine(pos int) int {
 }
 
 // csvCutter cuts rows of CSV. It checks each row to its end, whatever is wanted.
-type csvCutter struct{ csvBlock }
-
-func newCSVCutter(sep string, raw bool) *csvCutter {
-	return &csvCutter{newCSVBlock(marking(sep[:1]+`"`), sep, raw)}
+type csvCutter struct {
+	csvBlock
+	decoded []byte
 }
 
-func (c *csvCutter) cut(r *row, pos, _ int) (next int, err error) {
-	for start := pos; ; pos += len(c.sep) {
+func newCSVCutter(sep string, raw bool) *csvCutter {
+	c := &csvCutter{csvBlock: csvBlock{markedBlock: marking(sep[:1] + `"`)}}
+	c.init(sep, raw)
+	return c
+}
+
+func (c *csvCutter) cut(r *row, start, _ int) (next int, err error) {
+	data, marks := c.data, c.marks
+	for pos, end := start, 0; ; pos = end + len(c.sep) {
 		if len(r.fields) > maxFields {
 			r.fields = r.fields[:maxFields] // still too many, but they take no more memory
 		}
-		if c.data[pos] == '"' {
-			pos, err = c.quoted(r, pos)
+		if data[pos] == '"' {
+			if end = c.closingQuote(r, pos); end == len(data) {
+				return c.nextLine(start), errOpenQuote
+			}
+			r.add(pos+1, end)
+			if end++; !c.endsField(end) {
+				return c.nextLine(end), errAfterQuote
+			}
 		} else {
-			pos, err = c.plain(r, pos)
+			for end = marks.Next(pos); !c.endsField(end); end = marks.Next(end + 1) {
+				if data[end] == '"' {
+					return c.nextLine(end), errBareQuote
+				}
+				r.awkward = true
+			}
+			r.add(pos, end)
 		}
-		switch {
-		case err == nil && c.endsLine(pos):
-			return pos + 1, nil
-		case err == nil:
-		case errors.Is(err, errOpenQuote):
-			return c.nextLine(start), err
-		default:
-			return c.nextLine(pos), err
+		if c.endsLine(end) {
+			if !slices.ContainsFunc(r.fields, span.filled) {
+				r.clear()
+			}
+			return end + 1, nil
 		}
 	}
 }
 
-// plain adds the field without quotes that starts at pos, and returns its end.
-func (c *csvCutter) plain(r *row, pos int) (int, error) {
-	for end := c.marks.Next(pos); ; end = c.marks.Next(end + 1) {
-		switch {
-		case c.endsField(end):
-			r.add(c.data[pos:end])
-			return end, nil
-		case c.data[end] == '"':
-			return end, errBareQuote
-		}
-		r.awkward = true
-	}
-}
-
-// quoted adds the field whose opening quote is at pos, and returns its end.
-func (c *csvCutter) quoted(r *row, pos int) (int, error) {
-	pos++
-	first := len(r.decoded)
-	for end := c.marks.Next(pos); end < len(c.data); end = c.marks.Next(end + 1) {
-		switch b := c.data[end]; {
-		case b == '\r' && c.endsLine(end) && c.data[end+1] == '\n':
-			r.decoded, pos = append(r.decoded, c.data[pos:end]...), end+1
-		case b != '"':
-			r.awkward = r.awkward || b < ' '
-		case c.data[end+1] == '"':
+// closingQuote returns the end of the block if the quote at open has no partner.
+func (c *csvCutter) closingQuote(r *row, open int) int {
+	data, marks := c.data, c.marks
+	end := marks.Next(open + 1)
+	for ; end < len(data); end = marks.Next(end + 1) {
+		if data[end] < ' ' {
+			r.awkward = true
+		} else if data[end] == '"' {
+			if data[end+1] != '"' {
+				break
+			}
+			r.awkward = true
 			end++
-			r.decoded, pos = append(r.decoded, c.data[pos:end]...), end+1
-		case !c.endsField(end + 1):
-			return end, errAfterQuote
-		case len(r.decoded) == first:
-			r.add(c.data[pos:end])
-			return end + 1, nil
-		default:
-			r.decoded = append(r.decoded, c.data[pos:end]...)
-			r.add(r.decoded[first:])
-			return end + 1, nil
 		}
 	}
-	return pos, errOpenQuote
+	return end
+}
+
+// decode makes "" a quote, and CRLF an LF, as it is everywhere else.
+func (c *csvCutter) decode(field []byte) []byte {
+	c.decoded = c.decoded[:0]
+	for i := 0; i < len(field); i++ {
+		if field[i] == '"' || c.roles[field[i]] == endsRow && bytes.HasPrefix(field[i:], []byte("\r\n")) {
+			i++
+		}
+		c.decoded = append(c.decoded, field[i])
+	}
+	return c.decoded
 }
 
 // csvFramer finds where rows end. Only the quotes of its block are marked.
 type csvFramer struct{ csvBlock }
 
 func newCSVFramer(sep string, raw bool) *csvFramer {
-	return &csvFramer{newCSVBlock(markedBlock{set: scan.NewSet(`"`)}, sep, raw)}
+	f := &csvFramer{csvBlock{markedBlock: markedBlock{set: scan.NewSet(`"`)}}}
+	f.init(sep, raw)
+	return f
 }
 
 // wholeRows returns the length of the whole rows at the start of some whole lines.

@@ -17,22 +17,22 @@ var (
 	errOpenBracket = errors.New("a [ is never closed")
 )
 
+// A span is where a field lies in its block.
+type span struct{ start, end uint32 }
+
+func spanOf(start, end int) span { return span{uint32(start), uint32(end)} }
+
+func (s span) in(data []byte) []byte { return data[s.start:s.end] }
+func (s span) filled() bool          { return s.end > s.start }
+
 // A row is one record of the input, cut into fields.
 type row struct {
-	fields  [][]byte // parts of the block, or of decoded
-	decoded []byte   // the text of fields that had escapes in them
-	awkward bool     // a field may hold a TAB, LF or CR
-	blank   bool     // the row has nothing but separators
+	fields  []span // none, if the row holds nothing but separators
+	awkward bool   // some field may not be printed as it stands
 }
 
-func (r *row) clear() {
-	r.fields, r.decoded, r.awkward, r.blank = r.fields[:0], r.decoded[:0], false, true
-}
-
-func (r *row) add(field []byte) {
-	r.fields = append(r.fields, field)
-	r.blank = r.blank && len(field) == 0
-}
+func (r *row) clear()             { r.fields, r.awkward = r.fields[:0], false }
+func (r *row) add(start, end int) { r.fields = append(r.fields, spanOf(start, end)) }
 
 // A cutter cuts the rows of a block into fields.
 type cutter interface {
@@ -42,6 +42,8 @@ type cutter interface {
 	// when it has want of them. It returns where the next row starts, also
 	// after an error. Errors are constants, so that a skipped line is cheap.
 	cut(r *row, pos, want int) (next int, err error)
+	// decode returns the text that a field of an awkward row stands for. The next call may overwrite it.
+	decode(field []byte) []byte
 }
 
 // markedBlock is a block together with the places of the bytes that matter to
@@ -62,6 +64,8 @@ func (b *markedBlock) load(data []byte) {
 	b.data, b.marks = data, b.set.Mark(b.marks, data)
 }
 
+func (b *markedBlock) decode(field []byte) []byte { return field }
+
 // nextLine returns the start of the line after the one that pos is in.
 func (b *markedBlock) nextLine(pos int) int {
 	if b.data[pos] == '\n' {
@@ -74,7 +78,7 @@ func (b *markedBlock) nextLine(pos int) int {
 type separator string
 
 func (s separator) at(data []byte, pos int) bool {
-	return data[pos] == s[0] && (len(s) == 1 || len(data)-pos >= len(s) && string(data[pos:pos+len(s)]) == string(s))
+	return data[pos] == s[0] && (len(s) == 1 || string(data[pos:min(pos+len(s), len(data))]) == string(s))
 }
 
 // separatorCutter cuts at each separator. Quotes mean nothing to it.
@@ -88,19 +92,20 @@ func newSeparatorCutter(sep string) *separatorCutter {
 }
 
 func (c *separatorCutter) cut(r *row, pos, want int) (int, error) {
-	for end := c.marks.Next(pos); ; end = c.marks.Next(end) {
+	data, marks, sep := c.data, c.marks, c.sep
+	if end := c.skipSeparators(pos); data[end] == '\n' {
+		return end + 1, nil
+	}
+	for end := marks.Next(pos); ; end = marks.Next(end) {
 		switch {
-		case c.data[end] == '\n':
-			r.add(c.data[pos:end])
+		case data[end] == '\n':
+			r.add(pos, end)
 			return end + 1, nil
-		case c.sep.at(c.data, end):
-			r.add(c.data[pos:end])
-			end += len(c.sep)
-			pos = end
-			if len(r.fields) >= want {
-				next := c.nextLine(pos)
-				r.blank = r.blank && c.onlySeparators(pos, next-1)
-				return next, nil
+		case sep.at(data, end):
+			r.add(pos, end)
+			end += len(sep)
+			if pos = end; len(r.fields) >= want {
+				return c.nextLine(pos), nil
 			}
 		default:
 			r.awkward = true
@@ -109,11 +114,11 @@ func (c *separatorCutter) cut(r *row, pos, want int) (int, error) {
 	}
 }
 
-func (c *separatorCutter) onlySeparators(pos, end int) bool {
-	for pos < end && c.sep.at(c.data, pos) {
+func (c *separatorCutter) skipSeparators(pos int) int {
+	for c.sep.at(c.data, pos) {
 		pos += len(c.sep)
 	}
-	return pos == end
+	return pos
 }
 
 // blankCutter cuts at runs of spaces and TABs. For a log, a field that starts
@@ -139,15 +144,15 @@ func (c *blankCutter) cut(r *row, pos, want int) (int, error) {
 			if err != nil {
 				return c.nextLine(pos), err
 			}
-			r.add(c.data[pos+1 : end])
-			r.awkward, r.blank = true, false
+			r.add(pos+1, end)
+			r.awkward = true
 			pos = end + 1
 		default:
 			end := c.marks.Next(pos)
 			for c.data[end] == '\r' {
 				r.awkward, end = true, c.marks.Next(end+1)
 			}
-			r.add(c.data[pos:end])
+			r.add(pos, end)
 			pos = end
 		}
 	}

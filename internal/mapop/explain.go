@@ -32,7 +32,7 @@ func (m *fieldMapper) absence() string {
 	if m.Format != JSON {
 		return fmt.Sprintf("no field %d in a row of %s", m.need, english.Plural(len(m.row.fields), "field", ""))
 	}
-	at := slices.IndexFunc(m.items, func(it item) bool { return it.kind == numbered && isAbsent(m.row.fields[it.first-1]) })
+	at := slices.IndexFunc(m.items, func(it item) bool { return it.kind == numbered && m.row.fields[it.first-1] == absent })
 	return "no field " + problem.Quote(m.items[at].text)
 }
 

@@ -77,19 +77,23 @@ var stringStops = func() *scan.Set {
 	return scan.NewSet(string(stops))
 }()
 
-// jsonCutter gives a row one field for each path, nil where it has none.
+// jsonCutter gives a row one field for each path, or absent.
 //
 // Its parsing methods take the place where something starts and return the
 // place after it, or invalid. No token holds the LF that ends each line, so
 // they need not look out for the end of the block.
 type jsonCutter struct {
 	markedBlock
-	paths *step
-	row   *row
-	fault error // why a line is invalid
+	paths   *step
+	row     *row
+	fault   error // why a line is invalid
+	decoded []byte
 }
 
 const invalid = -1
+
+// absent is no value's place, since a line starts with a brace.
+var absent span
 
 func newJSONCutter(paths *step) *jsonCutter {
 	return &jsonCutter{markedBlock: markedBlock{set: stringStops}, paths: paths}
@@ -104,9 +108,9 @@ func (c *jsonCutter) cut(r *row, pos, want int) (int, error) {
 		return c.nextLine(pos), errNotObject
 	}
 	for range want {
-		r.fields = append(r.fields, nil)
+		r.fields = append(r.fields, absent)
 	}
-	r.blank, c.row, c.fault = false, r, errNotJSON
+	c.row, c.fault = r, errNotJSON
 	if end := c.object(pos, c.paths, 1); end != invalid {
 		if end = c.skipBlanks(end); c.data[end] == '\n' {
 			return end + 1, nil
@@ -126,7 +130,7 @@ func (c *jsonCutter) skipBlanks(pos int) int {
 func (c *jsonCutter) value(pos int, at *step, depth int) (end int) {
 	if at != nil {
 		for _, field := range at.below {
-			c.row.fields[field] = nil // of a name that occurs twice, the last counts
+			c.row.fields[field] = absent // of a name that occurs twice, the last counts
 		}
 	}
 	first, escaped := c.data[pos], false
@@ -149,15 +153,16 @@ func (c *jsonCutter) value(pos int, at *step, depth int) (end int) {
 	if at == nil || at.field < 0 || end == invalid {
 		return end
 	}
-	text := c.data[pos:end]
-	switch first {
-	case '"':
-		text = c.text(pos, end, escaped)
-	case 'n':
-		text = text[:0]
+	field := spanOf(pos, end)
+	switch {
+	case first == '"' && !escaped:
+		field = spanOf(pos+1, end-1)
+	case first == 'n':
+		field = spanOf(pos, pos)
+	case escaped || first == '{' || first == '[':
+		c.row.awkward = true
 	}
-	c.row.fields[at.field] = text
-	c.row.awkward = c.row.awkward || escaped || first == '{' || first == '['
+	c.row.fields[at.field] = field
 	return end
 }
 
@@ -175,8 +180,10 @@ func (c *jsonCutter) object(pos int, at *step, depth int) int {
 			break
 		}
 		var member *step
-		if at != nil {
-			member = at.named(c.text(pos, end, escaped))
+		if at != nil && escaped {
+			member = at.named(c.decode(c.data[pos:end]))
+		} else if at != nil {
+			member = at.named(c.data[pos+1 : end-1])
 		}
 		if pos = c.skipBlanks(end); c.data[pos] != ':' {
 			break

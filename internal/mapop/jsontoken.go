@@ -24,20 +24,17 @@ func (c *jsonCutter) string(pos int) (end int, escaped bool) {
 	return pos + 1, escaped
 }
 
-// text returns what the valid string from pos to end stands for.
-func (c *jsonCutter) text(pos, end int, escaped bool) []byte {
-	if !escaped {
-		return c.data[pos+1 : end-1]
+// decode knows a string with escapes by its quotes, which only such a field keeps.
+func (c *jsonCutter) decode(field []byte) []byte {
+	if len(field) == 0 || field[0] != '"' {
+		return field
 	}
-	return c.row.unescape(c.data[pos+1 : end-1])
-}
-
-func (r *row) unescape(text []byte) []byte {
-	first := len(r.decoded)
+	c.decoded = c.decoded[:0]
+	text := field[1 : len(field)-1]
 	for i := bytes.IndexByte(text, '\\'); i >= 0; i = bytes.IndexByte(text, '\\') {
-		r.decoded, text = append(r.decoded, text[:i]...), text[i:]
+		c.decoded, text = append(c.decoded, text[:i]...), text[i:]
 		if b := jsonEscapes[text[1]]; b != 0 {
-			r.decoded, text = append(r.decoded, b), text[2:]
+			c.decoded, text = append(c.decoded, b), text[2:]
 			continue
 		}
 		char := codeUnit(text)
@@ -47,10 +44,10 @@ func (r *row) unescape(text []byte) []byte {
 				text = text[len(`\u0000`):]
 			}
 		}
-		r.decoded = utf8.AppendRune(r.decoded, char)
+		c.decoded = utf8.AppendRune(c.decoded, char)
 	}
-	r.decoded = append(r.decoded, text...)
-	return r.decoded[first:]
+	c.decoded = append(c.decoded, text...)
+	return c.decoded
 }
 
 // codeUnit returns the value of the \uXXXX that text starts with, or -1.

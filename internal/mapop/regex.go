@@ -59,7 +59,7 @@ func (m *regexMapper) mapBlock(out *batch, block *record.Block) error {
 			key := len(out.lines)
 			out.lines = m.by.expand(out.lines, line, match)
 			if m.lowerKeys {
-				m.lower(out, key)
+				out.lines = m.lower(out.lines, key)
 			}
 			out.lines = m.value.expand(append(out.lines, '\t'), line, match)
 			if err := out.endLine(pos); err != nil {
