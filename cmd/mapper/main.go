@@ -2,6 +2,8 @@
 package main
 
 import (
+	"io"
+
 	"github.com/millrace/millrace/internal/cli"
 	"github.com/millrace/millrace/internal/mapop"
 	"github.com/millrace/millrace/internal/output"
@@ -18,5 +20,8 @@ func run(call *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	return output.Write(opts.Output, job.Print)
+	if opts.combining == nil {
+		return output.Write(opts.Output, job.Print)
+	}
+	return output.Write(opts.Output, func(w io.Writer) error { return job.Combine(w, opts.combining, opts.Memory) })
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/millrace/millrace/internal/agg"
 	"github.com/millrace/millrace/internal/cli"
 	"github.com/millrace/millrace/internal/mapop"
 	"github.com/millrace/millrace/internal/problem"
@@ -28,7 +29,8 @@ var kindFlags = []struct {
 
 type options struct {
 	cli.Tool
-	kind mapop.Kind
+	kind      mapop.Kind
+	combining *agg.Plan // nil without --combine
 }
 
 func parseOptions(call *cli.Call) (opts options, err error) {
@@ -51,6 +53,9 @@ func parseOptions(call *cli.Call) (opts options, err error) {
 		opts.kind, err = fieldsKind(call, opts.TaskStdin)
 	case "regex":
 		opts.kind, err = regexKind(call, pattern)
+	}
+	if err == nil {
+		opts.combining, err = planCombining(call, opts.kind, opts.Memory)
 	}
 	return opts, err
 }
@@ -140,4 +145,21 @@ func regexKind(call *cli.Call, pattern string) (mapop.Kind, error) {
 		opts.By = new(call.String("by"))
 	}
 	return mapop.NewRegex(opts)
+}
+
+func planCombining(call *cli.Call, kind mapop.Kind, memory int64) (*agg.Plan, error) {
+	if !call.IsSet("combine") {
+		if call.IsSet("missing") || call.IsSet("decimal-comma") {
+			return nil, problem.Hint(problem.Usagef("--missing and --decimal-comma need --combine, as only that reads numbers"), "give them to reducer")
+		}
+		return nil, nil
+	}
+	aggregates, err := agg.ParseList(call.String("combine"))
+	if err != nil {
+		return nil, err
+	}
+	return mapop.PlanCombining(kind, mapop.CombineOptions{
+		Aggregates: aggregates, Missing: call.Strings("missing"), DecimalComma: call.IsSet("decimal-comma"),
+		SkipBad: call.IsSet("skip-bad"), Memory: memory,
+	})
 }

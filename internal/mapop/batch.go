@@ -3,9 +3,13 @@ package mapop
 import (
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/millrace/millrace/internal/meter"
+	"github.com/millrace/millrace/internal/scan"
+)
+
+const (
+	wide  = 16       // how many bytes one instruction moves
+	slack = 2 * wide // how far past the end of a text a wide load may reach; see record.Slack
 )
 
 // A batch collects the lines that a mapper makes of a block.
@@ -16,9 +20,11 @@ type batch struct {
 
 	limit int                // how large lines may grow
 	drain func(*batch) error // takes the lines when they pass the limit
+	// countKeys, if set, takes keys whose value is 1 without the detour through lines.
+	countKeys func(text []byte, keys []scan.Span) error
 }
 
-func (b *batch) empty() {
+func (b *batch) clear() {
 	b.lines, b.origins = b.lines[:0], b.origins[:0]
 }
 
@@ -36,7 +42,7 @@ func (b *batch) makeRoom() error {
 }
 
 func (b *batch) flush() error {
-	defer b.empty()
+	defer b.clear()
 	return b.drain(b)
 }
 
@@ -51,26 +57,32 @@ func (l *keyLowerer) lower(lines []byte, start int) []byte {
 // notes count what is reported once, at the end of the input.
 type notes struct {
 	skipped  int // bad lines that were left out
+	empty    int // empty fields that were combined as missing values
 	stray    int // bytes that were not UTF-8, where letters were wanted
 	overlong int // rows of CSV with more fields than their header
 }
 
 func (n *notes) add(more notes) {
 	n.skipped += more.skipped
+	n.empty += more.empty
 	n.stray += more.stray
 	n.overlong += more.overlong
 }
 
 func (n *notes) report(m *meter.Meter) {
 	if n.skipped > 0 {
-		m.Warnf("skipped %s", english.Plural(n.skipped, "bad line", ""))
+		m.Warnf("bad lines skipped: %d", n.skipped)
 		m.Count("skipped lines", int64(n.skipped))
 	}
+	if n.empty > 0 {
+		m.Warnf("empty fields read as missing values: %d", n.empty)
+		m.Count("empty fields", int64(n.empty))
+	}
 	if n.stray > 0 {
-		m.Warnf("found no letter in %s of invalid UTF-8; --encoding reads other encodings", english.Plural(n.stray, "byte", ""))
+		m.Warnf("bytes that are not UTF-8, and so no letters: %d; --encoding reads other encodings", n.stray)
 	}
 	if n.overlong > 0 {
-		m.Warnf("%s had more fields than the header; a number like 1,5 or 1,000 needs quotes", english.Plural(n.overlong, "row", ""))
+		m.Warnf("rows with more fields than the header: %d; a number like 1,5 or 1,000 needs quotes", n.overlong)
 	}
 }
 

@@ -80,15 +80,17 @@ func (k *fields) numberPaths() {
 	}
 }
 
-func (k *fields) keyFields() (count int) {
-	for _, it := range k.items[:k.keys] {
-		if it.last == toEnd {
-			return 0
+func (k *fields) layout() layout {
+	l := layout{keys: countFields(k.items[:k.keys]), values: countFields(k.items[k.keys:]), names: map[string]int{}}
+	for i, it := range k.items {
+		if it.kind != constant && it.text != "" {
+			l.names[foldName(it.text)] = countFields(k.items[:i+1])
 		}
-		count += it.last - it.first + 1
 	}
-	return count
+	return l
 }
+
+func foldName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 func (k *fields) prepare(input *record.Options) error {
 	k.raw, k.meter = input.Raw, input.Meter

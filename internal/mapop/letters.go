@@ -19,7 +19,7 @@ type letters struct {
 // NewLetters returns the kind that counts a to z or, with all, every letter that occurs.
 func NewLetters(all bool) Kind { return &letters{all: all} }
 
-func (k *letters) keyFields() int                { return 1 }
+func (k *letters) layout() layout                { return layout{keys: 1, values: 1} }
 func (k *letters) prepare(*record.Options) error { return nil }
 
 func (k *letters) newMapper() mapper {

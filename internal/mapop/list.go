@@ -109,3 +109,14 @@ func (it item) leastFields() int {
 	}
 	return it.last
 }
+
+// countFields returns how many fields the items print, or 0 if that varies.
+func countFields(items []item) (count int) {
+	for _, it := range items {
+		if it.last == toEnd {
+			return 0
+		}
+		count += it.last - it.first + 1
+	}
+	return count
+}

@@ -18,8 +18,13 @@ type Kind interface {
 	prepare(input *record.Options) error
 	// newMapper returns the state of one worker.
 	newMapper() mapper
-	// keyFields returns how many fields of each line are its key, or 0 if that varies.
-	keyFields() int
+	layout() layout
+}
+
+// A layout describes the lines that a kind prints.
+type layout struct {
+	keys, values int            // how many fields of each sort; 0 if that varies
+	names        map[string]int // the fields that were picked by name, in lower case
 }
 
 type mapper interface {

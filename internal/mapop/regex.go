@@ -41,7 +41,7 @@ func NewRegex(opts RegexOptions) (Kind, error) {
 	return k, nil
 }
 
-func (k *regex) keyFields() int                { return k.by.fields }
+func (k *regex) layout() layout                { return layout{keys: k.by.fields, values: k.value.fields} }
 func (k *regex) prepare(*record.Options) error { return nil }
 func (k *regex) newMapper() mapper             { return &regexMapper{regex: k} }
 

@@ -69,15 +69,15 @@ func (j *Job) Print(w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	direct.report(j.input.Meter)
 	return j.finish(&direct)
 }
 
-// finish drains what the kind has kept for the end of the input, and reports the notes.
+// finish drains what the kind has kept for the end of the input.
 func (j *Job) finish(last *batch) error {
 	if counted, ok := j.kind.(*letters); ok {
 		counted.finish(last)
 	}
-	last.report(j.input.Meter)
 	return last.flush()
 }
 
@@ -86,7 +86,7 @@ func (j *Job) newHolder() func(*record.Block, *pending) error {
 	w := worker{mapper: j.kind.newMapper()}
 	refuse := func(*batch) error { return errBatchTooLarge }
 	return func(block *record.Block, held *pending) error {
-		held.empty()
+		held.clear()
 		held.notes, held.limit, held.drain = notes{}, maxBatch, refuse
 		if held.putOff = len(block.Data) > maxBatch; held.putOff {
 			return nil

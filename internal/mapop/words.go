@@ -43,7 +43,7 @@ func NewWords(opts WordsOptions) (Kind, error) {
 	return &words{WordsOptions: opts, value: value}, nil
 }
 
-func (k *words) keyFields() int { return 1 }
+func (k *words) layout() layout { return layout{keys: 1, values: len(k.value)} }
 
 func (k *words) prepare(input *record.Options) error {
 	k.raw = input.Raw
@@ -119,16 +119,28 @@ func (m *wordMapper) mapBlock(out *batch, block *record.Block) error {
 	m.marks = blankSet.Mark(m.marks, text)
 	m.runs.Reset(m.marks)
 	m.endGram()
-	emit := m.emitWords
-	if m.Ngram > 1 || m.stop != nil || len(m.ending) > wide {
-		emit = m.emitGrams
-	}
 	for spans := m.runs.Next(); len(spans) > 0; spans = m.runs.Next() {
-		if err := emit(out, text, spans); err != nil {
+		if err := m.emit(out, text, spans); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (m *wordMapper) emit(out *batch, text []byte, spans []scan.Span) error {
+	if m.Ngram > 1 || len(m.ending) > wide {
+		return m.emitGrams(out, text, spans)
+	}
+	if m.stop != nil {
+		spans = slices.DeleteFunc(spans, func(word scan.Span) bool { return m.stop[string(text[word.Start:word.End])] })
+	}
+	switch {
+	case len(spans) == 0:
+		return nil
+	case out.countKeys != nil && string(m.ending) == "\t1\n":
+		return out.countKeys(text, spans)
+	}
+	return m.emitWords(out, text, spans)
 }
 
 // rewrite returns text in which the words stand between blanks, as they are to be printed.
@@ -137,20 +149,17 @@ func (m *wordMapper) rewrite(out *batch, text []byte) []byte {
 		var stray int
 		m.text, stray = m.spacer.rewrite(m.text, text)
 		out.stray += stray
-		return slices.Grow(m.text, wide)
+		return slices.Grow(m.text, slack)
 	}
 	if m.raw && bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte(`\r`))
 	}
 	if m.Lower {
-		m.text = appendLower(slices.Grow(m.text[:0], len(text)+wide), text)
+		m.text = appendLower(slices.Grow(m.text[:0], len(text)+slack), text)
 		text = m.text
 	}
-	return slices.Grow(text, wide)
+	return slices.Grow(text, slack)
 }
-
-// wide is how many bytes one instruction moves.
-const wide = 16
 
 // emitWords is the hot loop of word count. It copies a word and its ending with one
 // wide move each, and lets the next word overwrite the excess.
@@ -172,7 +181,7 @@ func (m *wordMapper) emitWords(out *batch, text []byte, spans []scan.Span) error
 	return out.makeRoom()
 }
 
-// emitGrams is the general form of emitWords, with stop words and n-grams.
+// emitGrams is the general form of emitWords, for n-grams and long values.
 func (m *wordMapper) emitGrams(out *batch, text []byte, spans []scan.Span) error {
 	for _, span := range spans {
 		word := text[span.Start:span.End]
