@@ -76,7 +76,9 @@ func (l *commandLine) scanShorts(letters string) error {
 		if i < 0 {
 			return l.unknown("-" + letter)
 		}
-		if err := l.add(l.flags[i], "-"+letter, letters, letters != ""); err != nil || l.flags[i].Arg != "" {
+		f := l.flags[i]
+		takesRest := f.Arg != "" && f.Implied == ""
+		if err := l.add(f, "-"+letter, letters, takesRest && letters != ""); err != nil || takesRest {
 			return err
 		}
 	}

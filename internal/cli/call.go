@@ -22,6 +22,9 @@ type Call struct {
 	beforeDashes int
 }
 
+// Flags returns the command's flags, given or not.
+func (c *Call) Flags() []Flag { return c.command.Flags }
+
 // IsSet reports whether a switch or an option with a value was given.
 func (c *Call) IsSet(name string) bool { return c.parsed.IsSet(name) }
 

@@ -102,20 +102,14 @@ func newSource(files []operand, opts Options) *Source {
 	return &Source{opts: opts, waiting: files}
 }
 
-// Split returns a source for each file. Call it before reading, and then read only those.
-func (s *Source) Split() []*Source {
-	sources := make([]*Source, len(s.waiting))
-	for i := range sources {
-		sources[i] = &Source{opts: s.opts, waiting: s.waiting[i : i+1], header: s.header}
-	}
-	return sources
-}
-
 // Header returns the header of the first file that has one, or nil. Call it before reading.
 func (s *Source) Header() (*Header, error) {
 	for s.opts.Header && s.header == nil && len(s.waiting) > 0 {
 		if err := s.openNext(); err != nil {
 			return nil, err
+		}
+		if s.header == nil {
+			s.closeCurrent() // it has ended
 		}
 	}
 	return s.header, nil

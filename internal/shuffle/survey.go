@@ -1,0 +1,102 @@
+package shuffle
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"sync/atomic"
+
+	"github.com/millrace/millrace/internal/keyspec"
+	"github.com/millrace/millrace/internal/meter"
+	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/record"
+)
+
+// A survey looks out for keys that order nothing, which sort accepts in silence.
+// As a rule the first line clears every key, and after that it costs nothing.
+type survey struct {
+	*order
+	meter     *meter.Meter
+	firstLine atomic.Pointer[string]
+	findings  []finding // for each key
+}
+
+type finding struct{ present, number atomic.Bool }
+
+func newSurvey(o *order, m *meter.Meter) *survey {
+	return &survey{order: o, meter: m, findings: make([]finding, len(o.keys))}
+}
+
+// sampleSize is how much of the start of a file is examined for hints.
+const sampleSize = 4 << 10
+
+func (s *survey) see(block *record.Block) {
+	if block.First {
+		line := string(block.Data[:min(bytes.IndexByte(block.Data, s.end), sampleSize)])
+		s.firstLine.CompareAndSwap(nil, &line)
+	}
+	for i := range s.keys {
+		key, found := &s.keys[i], &s.findings[i]
+		if block.First && key.Numeric() && s.fields.Sep != ',' {
+			s.checkCommas(block, key)
+		}
+		for line := range bytes.SplitSeq(block.Data[:len(block.Data)-1], []byte{s.end}) {
+			if found.present.Load() && (!key.Numeric() || found.number.Load()) {
+				break
+			}
+			if s.fields.Has(line, key.Start.Field) {
+				found.present.Store(true)
+			}
+			if start, end := s.fields.Span(line, key); key.Numeric() && key.IsNumber(line[start:end]) {
+				found.number.Store(true)
+			}
+		}
+	}
+}
+
+var commaNumber = regexp.MustCompile(`^ *-?(\d{1,3}(\.\d{3})+|\d+),\d`)
+
+// checkCommas warns of a column like 1,5 or 1,200, of which sort reads only what comes before the comma.
+func (s *survey) checkCommas(block *record.Block, key *keyspec.Key) {
+	var lines, commas int
+	var example []byte
+	for line := range bytes.SplitSeq(block.Data[:min(len(block.Data)-1, sampleSize)], []byte{s.end}) {
+		start, end := s.fields.Span(line, key)
+		if lines++; commaNumber.Match(line[start:end]) {
+			commas, example = commas+1, line[start:end]
+		}
+	}
+	if 3*commas >= lines {
+		s.meter.Warnf("%s: numbers like %s are read only up to the comma, as in sort; "+
+			"turn a decimal comma into a point, and take thousands marks out", block.File, problem.Quote(example))
+	}
+}
+
+func (s *survey) warn() {
+	line := s.firstLine.Load()
+	if line == nil {
+		return
+	}
+	for i, key := range s.keys {
+		switch {
+		case !s.findings[i].present.Load():
+			s.meter.Warnf("no line has a field %d, so -k%s orders nothing%s", key.Start.Field, key.Text, s.separatorHint(*line))
+		case key.Numeric() && !s.findings[i].number.Load():
+			s.meter.Warnf("no key of -k%s is a number, so they all tie%s", key.Text, s.separatorHint(*line))
+		}
+	}
+}
+
+func (s *survey) separatorHint(line string) string {
+	if s.fields.Blanks || strings.IndexByte(line, s.fields.Sep) >= 0 {
+		return ""
+	}
+	for _, other := range []struct{ sep, hint string }{
+		{"\t", "TAB, which is the default without -t"}, {";", "semicolons: add -t ';'"}, {",", "commas: add -t ,"}, {" ", "blanks: add -W, or -t ' '"},
+	} {
+		if strings.Contains(line, other.sep) {
+			return "; the fields seem to be cut by " + other.hint
+		}
+	}
+	return ""
+}
