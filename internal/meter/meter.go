@@ -125,6 +125,13 @@ func (m *Meter) Count(name string, amount int64) {
 	}
 }
 
+// Report prints a tool's own statistics, which may take many lines.
+func (m *Meter) Report(text string) {
+	for line := range strings.Lines(text) {
+		m.say("%s", strings.TrimRight(line, " \n"))
+	}
+}
+
 // Stop takes the progress bar away and, if the work succeeded, prints the statistics that were asked for.
 func (m *Meter) Stop(succeeded bool) {
 	if m == nil {

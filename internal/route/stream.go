@@ -1,0 +1,108 @@
+package route
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/millrace/millrace/internal/cli"
+	"github.com/millrace/millrace/internal/output"
+	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/record"
+	"github.com/millrace/millrace/internal/rule"
+	"github.com/millrace/millrace/pkg/partition"
+)
+
+// Number writes each line behind its bucket and a TAB.
+func (r *Router) Number() error {
+	return r.prefix(func(bucket int) string { return strconv.Itoa(bucket) + "\t" })
+}
+
+// Tag writes each line behind its bucket's tag.
+func (r *Router) Tag() error {
+	return r.prefix(func(bucket int) string {
+		tag := partition.Tag(bucket, r.Rule.Buckets)
+		return string(tag[:])
+	})
+}
+
+func (r *Router) prefix(prefixOf func(bucket int) string) error {
+	prefixes := make([]string, r.Rule.Buckets)
+	for bucket := range prefixes {
+		prefixes[bucket] = prefixOf(bucket)
+	}
+	return r.stream(nil, func(b *batch, data []byte, _ *rule.Chooser) {
+		text := b.text[:0]
+		for _, line := range b.lines {
+			text = append(append(text, prefixes[line.Bucket()]...), line.Whole(data)...)
+		}
+		b.text = text
+	})
+}
+
+// Only writes the header, if there is one, and the lines of one bucket.
+func (r *Router) Only(bucket int) error {
+	return r.stream(r.headerLine(), func(b *batch, data []byte, _ *rule.Chooser) {
+		b.text = b.text[:0]
+		for _, line := range b.lines {
+			if line.Bucket() == bucket {
+				b.text = append(b.text, line.Whole(data)...)
+			}
+		}
+	})
+}
+
+// Explain writes each line's key, hash and bucket.
+func (r *Router) Explain() error {
+	return r.stream(nil, func(b *batch, data []byte, chooser *rule.Chooser) {
+		text := b.text[:0]
+		for _, line := range b.lines {
+			key := chooser.Key(line.Text(data))
+			text = append(append(text, key...), '\t')
+			text = append(strconv.AppendInt(text, int64(r.Rule.Hash.Sum(key)), 10), '\t')
+			text = append(strconv.AppendInt(text, int64(line.Bucket()), 10), '\n')
+		}
+		b.text = text
+	})
+}
+
+// stream writes top, and then the text of each batch.
+func (r *Router) stream(top []byte, arrange arranger) error {
+	return output.Write(r.Tool.Output, func(w io.Writer) error {
+		if _, err := w.Write(top); err != nil {
+			return err
+		}
+		return r.each(arrange, func(b *batch, _ []byte) error {
+			_, err := w.Write(b.text)
+			return err
+		})
+	})
+}
+
+// Untag writes the lines of source without their tags.
+func Untag(tool cli.Tool, source *record.Source) error {
+	return output.Write(tool.Output, func(w io.Writer) error {
+		return record.Each(source, tool.Workers,
+			func() func(*record.Block, *[]byte) error { return untagBlock },
+			func(_ *record.Block, text *[]byte) error {
+				_, err := w.Write(*text)
+				return err
+			})
+	})
+}
+
+func untagBlock(block *record.Block, text *[]byte) error {
+	*text = (*text)[:0]
+	offset := 0
+	for line := range bytes.Lines(block.Data) {
+		rest, tagged := partition.Untag(line)
+		if !tagged {
+			err := record.At(offset, fmt.Errorf("%s does not start with a tag", problem.Quote(line[:len(line)-1])))
+			return problem.Hint(err, "--untag takes the lines that --tag wrote")
+		}
+		*text = append(*text, rest...)
+		offset += len(line)
+	}
+	return nil
+}
