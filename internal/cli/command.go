@@ -28,6 +28,8 @@ type Command struct {
 	Foreign func(args []string) int
 	// UsageStatus replaces 2 as the exit status for a wrong command line.
 	UsageStatus int
+	// ShowsProgress, if set, says whether a call gets a progress bar without asking for one.
+	ShowsProgress func(*Call) bool
 
 	Run func(*Call) error
 }

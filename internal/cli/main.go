@@ -51,7 +51,8 @@ func (c *Command) execute(args []string) error {
 		return Print(c.generate(call.String(generateFlag.Name)))
 	}
 	call.Meter = meter.New(c.Name, os.Stderr, meter.Options{
-		Progress: call.IsSet(ProgressFlag.Name), Stats: call.IsSet(StatsFlag.Name), InTask: inTask(),
+		Progress: call.IsSet(ProgressFlag.Name) || c.ShowsProgress != nil && c.ShowsProgress(call),
+		Stats:    call.IsSet(StatsFlag.Name), InTask: inTask(),
 	})
 	err = c.Run(call)
 	call.Meter.Stop(err == nil)

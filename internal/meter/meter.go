@@ -39,6 +39,7 @@ type Meter struct {
 	stderr io.Writer
 	warned map[string]bool
 	bar    *bar
+	label  string
 }
 
 // New starts a meter for the named tool. Call Stop when the work ends.
@@ -107,15 +108,33 @@ func (m *Meter) Unspilled(size int) {
 
 // Warnf prints a warning. Only the first with any one format is printed, since its cause may be on every line.
 func (m *Meter) Warnf(format string, args ...any) {
+	m.warnOnce(format, format, args...)
+}
+
+// Warn prints a warning, unless the very same has been printed.
+func (m *Meter) Warn(text string) { m.warnOnce(text, "%s", text) }
+
+func (m *Meter) warnOnce(kind, format string, args ...any) {
 	if m == nil {
 		return
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !m.warned[format] {
-		m.warned[format] = true
+	if !m.warned[kind] {
+		m.warned[kind] = true
 		m.println(m.tool + ": warning: " + fmt.Sprintf(format, args...))
 	}
+}
+
+// Relay prints text as it is, clear of the progress bar, and ends the line. It is for a child's stderr, or a table.
+func (m *Meter) Relay(text string) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.bar.clear()
+	_, _ = io.WriteString(m.stderr, text+"\n") // there is nowhere to report a broken stderr
 }
 
 // Count adds to one of the job's counters, if the tool runs in a Hadoop task. The name must hold no comma.

@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"cmp"
 	"io"
 	"strings"
 	"time"
@@ -54,7 +55,30 @@ func (m *Meter) draw() {
 	if m.bar == nil {
 		m.bar = newBar(m.stderr, m.expected.Load())
 	}
-	m.bar.draw(m.tool+": "+Size(m.bytesOut.Load())+" out", m.consumed.Load())
+	m.bar.draw(m.tool+": "+cmp.Or(m.label, Size(m.bytesOut.Load())+" out"), m.consumed.Load())
+}
+
+// Label puts text beside the progress bar, in place of the size of the output.
+func (m *Meter) Label(text string) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.label = OneLine(strings.TrimSpace(text))
+}
+
+// Restart empties the progress bar, for a new phase that will consume size bytes.
+func (m *Meter) Restart(size int64) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.expected.Store(size)
+	m.consumed.Store(0)
+	m.bar.clear()
+	m.bar = nil
 }
 
 // bar shows how much of the input has been read. A nil bar shows nothing.
