@@ -1,0 +1,17 @@
+package decimal
+
+import "golang.org/x/sys/cpu"
+
+// parseVectors does the work of ParseFields for as many elements as it can take four at a time.
+func parseVectors(dst []Small, data []byte, bounds []uint32, stride int, point byte) (done int, all bool) {
+	done = len(dst) &^ 3
+	if done == 0 || !cpu.X86.HasAVX2 {
+		return 0, true
+	}
+	_ = data[bounds[(done-1)*stride]+8] // bounds ascend, so this is the last byte that is loaded
+	_ = bounds[(done-1)*stride+1]
+	return done, parseAVX2(dst[:done], &data[0], &bounds[0], stride, point)
+}
+
+//go:noescape
+func parseAVX2(dst []Small, data *byte, bounds *uint32, stride int, point byte) bool

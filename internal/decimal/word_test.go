@@ -1,0 +1,50 @@
+package decimal
+
+import (
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// fields returns n fields from draw, each closed by a TAB, and their bounds.
+func fields(n int, draw func(dst []byte) []byte) (data []byte, bounds []uint32) {
+	bounds = []uint32{math.MaxUint32}
+	for range n {
+		data = draw(data)
+		data, bounds = append(data, '\t'), append(bounds, uint32(len(data)))
+	}
+	return append(data, "12345678"...), bounds
+}
+
+func TestParseFieldsIsParseWord(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 20000 {
+		alphabet := "0123456789-.,/: \x1e\x00\xb5"[:8+random.IntN(12)]
+		shortest, dst, stride, point := random.IntN(2), make([]Small, random.IntN(10)), 1+random.IntN(3), ".,"[random.IntN(2)]
+		data, bounds := fields(len(dst)*stride, func(dst []byte) []byte {
+			for range shortest + random.IntN(10-2*shortest) {
+				dst = append(dst, alphabet[random.IntN(len(alphabet))])
+			}
+			return dst
+		})
+		if all := ParseFields(dst, data, bounds, stride, point); all == slices.Contains(dst, None) {
+			t.Fatalf("%q: all is %v for %v", data, all, dst)
+		}
+		for i, got := range dst {
+			text := data[bounds[i*stride]+1 : bounds[i*stride+1]]
+			if want := ParseWord(binary.LittleEndian.Uint64(text[:8]), len(text), point); got != want {
+				t.Fatalf("%q: got %#x, want %#x", text, got, want)
+			}
+		}
+	}
+}
+
+func BenchmarkParseFields(b *testing.B) {
+	random, dst := rand.New(rand.NewPCG(5, 6)), make([]Small, 1000)
+	data, bounds := fields(len(dst), func(dst []byte) []byte { return pack(random.Int64N(2000)-1000, 1).Append(dst, Plain) })
+	for b.Loop() {
+		ParseFields(dst, data, bounds, 1, '.')
+	}
+}
