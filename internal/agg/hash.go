@@ -13,7 +13,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/millrace/millrace/internal/decimal"
-	"github.com/millrace/millrace/internal/mem"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -37,8 +36,6 @@ type probe struct {
 }
 
 const (
-	// minIndex keeps collisions, each a mispredicted branch, rare among few keys.
-	minIndex = 1 << 15
 	// cachedRows is about how many rows stay in a core's own cache.
 	cachedRows = 1 << 14
 )
@@ -50,8 +47,6 @@ func (p *Plan) newHashedRows() hashedRows {
 func keyOf(row []decimal.Small) packedKey {
 	return packedKey{uint64(row[0]), uint64(row[1]), uint64(row[2])}
 }
-
-func (h *hashedRows) capacity() int { return len(h.words) / h.width() }
 
 // key returns a row's key, which may be in room.
 func (h *hashedRows) key(row int, room *[slack]byte) []byte {
@@ -159,27 +154,30 @@ func (h *hashedRows) findOrAdd(p *probe, text []byte) uint32 {
 	return uint32(h.count - 1)
 }
 
-// grow makes room for capacity rows, which is a power of two.
-func (h *hashedRows) grow(capacity int) {
-	words := mem.Slab[decimal.Small](capacity * h.width())
-	copy(words, h.words[:h.count*h.width()])
-	h.words = words
-	if len(h.index) >= 2*capacity {
-		return
-	}
-	h.index = mem.Slab[uint32](max(2*capacity, minIndex))
+// reindex enters all rows in a larger, empty index.
+func (h *hashedRows) reindex() {
 	mask := uint32(len(h.index) - 1)
-	for row := range h.count {
-		key := keyOf(h.row(row))
-		hash := key.a
-		if key.c < longKey {
-			hash = key.hash(&h.seed)
+	var hashes [256]uint64
+	for first := 0; first < h.count; first += len(hashes) {
+		hashes := hashes[:min(len(hashes), h.count-first)]
+		for i := range hashes {
+			key := keyOf(h.row(first + i))
+			if hashes[i] = key.a; key.c < longKey {
+				hashes[i] = key.hash(&h.seed)
+			}
 		}
-		at := uint32(hash) & mask
-		for h.index[at] != 0 {
-			at = (at + 1) & mask
+		touched := uint32(0)
+		for _, hash := range hashes {
+			touched += h.index[uint32(hash)&mask]
 		}
-		h.index[at] = uint32(hash>>32)&^mask | uint32(row+1)
+		h.touched = decimal.Small(touched)
+		for i, hash := range hashes {
+			at := uint32(hash) & mask
+			for h.index[at] != 0 {
+				at = (at + 1) & mask
+			}
+			h.index[at] = uint32(hash>>32)&^mask | uint32(first+i+1)
+		}
 	}
 }
 

@@ -181,8 +181,14 @@ func (p *Plan) planPartials() error {
 	return nil
 }
 
-// Field returns the number of the field that the i-th aggregate reads, or 0 if it reads none.
-func (p *Plan) Field(i int) int { return p.outputs[i].field }
+// Field returns which field the i-th aggregate reads in a line of so many fields, or 0 if it reads none.
+func (p *Plan) Field(i, fields int) int {
+	if p.outputs[i].field == 0 {
+		return 0
+	}
+	field, _ := p.locate(&p.columns[p.parts[p.outputs[i].parts[0]].column], fields)
+	return field
+}
 
 // HoldsValues reports whether a group's memory grows with its lines.
 func (p *Plan) HoldsValues() bool { return len(p.cells) < len(p.parts) }

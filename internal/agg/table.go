@@ -2,10 +2,8 @@ package agg
 
 import (
 	"io"
-	"math/bits"
 	"slices"
 
-	"github.com/millrace/millrace/internal/mem"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -13,13 +11,15 @@ import (
 type Table struct {
 	hashedRows
 	input reader
-	limit int64
 	spill func(*Table) error
 	lines []byte
+
+	limit int
+	size  tableSize
+	frees []func()
 }
 
 const (
-	firstRows = 1 << 12
 	// maxTable keeps offsets and row numbers in 32 bits. A larger table would gain nothing.
 	maxTable = 2 << 30
 	// keyBatch is how many keys AddKeys takes at a time.
@@ -29,12 +29,12 @@ const (
 )
 
 // NewTable returns an empty table. Whenever it would outgrow memory it calls spill, which must empty
-// it with WriteLines or EachState. The caller does the same after the last input.
+// it with WriteLines or EachState. The caller does the same after the last input, and closes it.
 func (p *Plan) NewTable(memory int64, spill func(*Table) error) *Table {
 	if p.HoldsValues() {
 		memory /= 4 // one key may have all the notes, and they are then copied to a Group and to its text
 	}
-	return &Table{hashedRows: p.newHashedRows(), input: p.newReader(), limit: min(memory, maxTable), spill: spill}
+	return &Table{hashedRows: p.newHashedRows(), input: p.newReader(), limit: int(min(memory, maxTable)), spill: spill}
 }
 
 // Tally returns what the table has met in all its input.
@@ -80,49 +80,18 @@ func (p *Plan) takesOnes() bool {
 
 func (t *Table) addBatch(b *batch) error {
 	longKeys := t.hashKeys(b)
-	if !t.reserve(b, longKeys) {
+	need := t.sizeWith(b, longKeys)
+	if t.count > 0 && t.bytes(need) > t.limit {
 		if err := t.spill(t); err != nil {
 			return err
 		}
-		t.reserve(b, longKeys)
+		need = t.sizeWith(b, longKeys)
+	}
+	if err := t.grow(need); err != nil {
+		return err
 	}
 	t.update(t.find(b), b)
 	return nil
-}
-
-// reserve makes room for all that b could add, if the limit allows that or the table is empty.
-func (t *Table) reserve(b *batch, longKeys int) bool {
-	notes := len(b.keys) * len(t.plan.parts) * (noteHead + 8)
-	for _, e := range b.extras {
-		notes += noteHead + len(e.text)
-	}
-	if need := t.count + len(b.keys); need > t.capacity() {
-		capacity := max(firstRows, 1<<bits.Len(uint(need-1)))
-		if !t.affords(capacity * t.rowCost()) {
-			return false
-		}
-		t.grow(capacity)
-	}
-	return t.reserveBytes(&t.longKeys, longKeys) && t.reserveBytes(&t.notes, notes)
-}
-
-func (t *Table) reserveBytes(arena *[]byte, more int) bool {
-	if need := len(*arena) + more; need > cap(*arena) {
-		size := max(need, 2*cap(*arena))
-		if !t.affords(size) {
-			return false
-		}
-		*arena = append(mem.Slab[byte](size)[:0], *arena...)
-	}
-	return true
-}
-
-// rowCost is the bytes for a row, its two places in the index, and its last note.
-func (t *Table) rowCost() int { return 8*t.width() + 2*4 + 4 }
-
-// affords reports whether size more bytes may be allocated, while all that they replace is still held.
-func (t *Table) affords(size int) bool {
-	return t.count == 0 || int64(size+t.capacity()*t.rowCost()+cap(t.longKeys)+cap(t.notes)) <= t.limit
 }
 
 // WriteLines empties the table, and writes each key's line of output in no set order. Each call of
