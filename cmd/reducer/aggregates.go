@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/millrace/millrace/internal/agg"
+	"github.com/millrace/millrace/internal/cli"
+	"github.com/millrace/millrace/internal/problem"
+)
+
+// takeAggregates takes the leading operands that spell aggregates.
+func takeAggregates(call *cli.Call) ([]agg.Aggregate, error) {
+	words, err := call.TakeWords(len(call.Operands), isAggregate)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkForSlip(call, words); err != nil {
+		return nil, err
+	}
+	if len(words) == 0 {
+		words = []string{"sum"}
+	}
+	aggregates := make([]agg.Aggregate, len(words))
+	for i, word := range words {
+		if aggregates[i], err = agg.Parse(word); err != nil {
+			return nil, err
+		}
+	}
+	return aggregates, nil
+}
+
+func isAggregate(word string) bool {
+	name, _, _ := strings.Cut(word, ":")
+	_, err := agg.Parse(name)
+	return err == nil
+}
+
+// otherNames are what SQL, datamash and Miller call the aggregates.
+var otherNames = map[string]string{
+	"avg": "mean", "average": "mean", "total": "sum", "variance": "var", "svar": "var",
+	"stddev": "stdev", "sstdev": "stdev", "std": "stdev", "q1": "p25", "q3": "p75", "perc": "p95, p99 and so on",
+	"countunique": "distinct", "distinct_count": "distinct", "unique": "set", "uniq": "set", "collapse": "list",
+}
+
+var (
+	fieldList = regexp.MustCompile(`^\d+([,-]\d+)*$`)
+	bareName  = regexp.MustCompile(`^[\pL\d_ ]+$`)
+	quantile  = regexp.MustCompile(`^p[\d.]+$`)
+)
+
+// checkForSlip explains a file that does not exist and looks like another tool's way to ask for an
+// aggregate. taken are the aggregates before it.
+func checkForSlip(call *cli.Call, taken []string) error {
+	for i, word := range call.Operands {
+		if _, err := os.Stat(word); errors.Is(err, fs.ErrNotExist) {
+			if hint := slipHint(word, i, taken, call.IsSet("header")); hint != "" {
+				return problem.Hint(problem.Usagef("%s is neither a file nor, here, an aggregate", problem.Quote(word)), "%s", hint)
+			}
+		}
+	}
+	return nil
+}
+
+func slipHint(word string, place int, taken []string, header bool) string {
+	name, _, _ := strings.Cut(word, ":")
+	first, _, isList := strings.Cut(word, ",")
+	wantsField := place == 0 && len(taken) > 0 && !strings.Contains(taken[len(taken)-1], ":")
+	switch {
+	case wantsField && (fieldList.MatchString(word) || header && bareName.MatchString(word)):
+		return "an aggregate takes one field, after a colon: " + taken[len(taken)-1] + ":" + first
+	case otherNames[name] != "":
+		return "it is spelt " + otherNames[name]
+	case isAggregate(word):
+		return "aggregates come before the files, and before --"
+	case isList && isAggregate(first):
+		return "aggregates are separate words: " + strings.ReplaceAll(word, ",", " ")
+	case isAggregate(strings.ToLower(word)), quantile.MatchString(name):
+		return "the aggregates are " + agg.Names
+	}
+	return ""
+}

@@ -1,0 +1,67 @@
+package reduce
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/millrace/millrace/internal/agg"
+)
+
+// joiner takes segments in order, joins the groups that lie across their ends, and prints each group
+// once it is complete.
+type joiner struct {
+	out   io.Writer
+	open  *agg.Group
+	begun bool // open is a group of the input
+	line  []byte
+}
+
+func newJoiner(plan *agg.Plan, out io.Writer) *joiner {
+	return &joiner{out: out, open: plan.NewGroup()}
+}
+
+// continues reports whether s starts in the middle of the open group.
+func (j *joiner) continues(s *agg.Segment) bool {
+	return j.begun && bytes.Equal(j.open.Key, s.First.Key)
+}
+
+func (j *joiner) add(s *agg.Segment) error {
+	if s.Groups == 0 {
+		return nil
+	}
+	var err error
+	if j.continues(s) {
+		err = j.open.Merge(s.First)
+	} else {
+		err = j.replace(&s.First)
+	}
+	if err != nil || s.Groups == 1 {
+		return err
+	}
+	if err := j.replace(&s.Last); err != nil {
+		return err
+	}
+	_, err = j.out.Write(s.Inner)
+	return err
+}
+
+// replace prints the open group and opens *next in its place, which gets the old one to reuse.
+func (j *joiner) replace(next **agg.Group) error {
+	err := j.flush()
+	j.open, *next, j.begun = *next, j.open, true
+	return err
+}
+
+// flush prints the open group.
+func (j *joiner) flush() error {
+	if !j.begun {
+		return nil
+	}
+	line := j.open.AppendLine(j.line[:0])
+	j.open.Reset(nil)
+	if cap(line) < 1<<20 {
+		j.line = line
+	}
+	_, err := j.out.Write(line)
+	return err
+}
