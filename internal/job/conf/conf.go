@@ -28,6 +28,15 @@ func (p Properties) Get(name string) string { return p.expand(p[name]) }
 // Names returns the properties' names in order.
 func (p Properties) Names() []string { return slices.Sorted(maps.Keys(p)) }
 
+// String lists the properties as NAME=VALUE, with line ends between.
+func (p Properties) String() string {
+	lines := p.Names()
+	for i, name := range lines {
+		lines[i] += "=" + p.Get(name)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Bool returns a property that reads true or false. Anything else is the fallback, as in Hadoop.
 func (p Properties) Bool(name string, fallback bool) bool {
 	switch strings.ToLower(strings.TrimSpace(p.Get(name))) {

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+	"slices"
+
+	"golang.org/x/term"
+
+	"github.com/millrace/millrace/internal/cli"
+	"github.com/millrace/millrace/internal/job/cmdline"
+)
+
+var command = &cli.Command{
+	Name:     "streamjob",
+	Summary:  "run a Hadoop Streaming job, with Hadoop's results and no Java",
+	Synopsis: []string{"[-D NAME=VALUE]... -input PATH... -output DIR [-mapper CMD] [OPTION]..."},
+	Description: `
+Takes the arguments of "mapred streaming" and writes the same part files.
+Mappers and reducers are any programs that read and print lines; no shell
+runs them. Hadoop's generic options come first:
+
+  -D NAME=VALUE        set a property; -conf FILE reads them from XML
+  -files A,B#NAME      put files in each task's folder; -archives unpacks them
+
+Its streaming options follow:
+
+  -input PATH...       files, folders or globs
+  -output DIR          for the parts; must not exist
+  -mapper CMD          default: each line after its byte offset
+  -combiner CMD        a reducer for each map task's output
+  -reducer CMD         or aggregate, or NONE; default: the sorted records
+  -numReduceTasks N    default: 1; with 0 the mappers write the parts
+  -partitioner CLASS   like org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner
+  -inputformat CLASS   like KeyValueTextInputFormat
+  -cmdenv NAME=VALUE   set a variable for the programs
+  -lazyOutput          make no empty parts
+
+The options below may stand anywhere. The exit status is 5 if the output
+exists or an input is missing, and 1 for any other failure.`,
+	Flags: slices.Concat([]cli.Flag{
+		{Name: "partition", Arg: "RULE", Help: "choose reducers by a rule of the partition command, like '--range i,q'"},
+		{Name: "force", Help: "replace the output folder if it holds a job's output"},
+		{Name: "rehearse", Help: "also run the job in the ways that a cluster may, and fail if the answer changes"},
+		{Name: "dry-run", Help: "print the plan and run nothing"},
+		{Name: "report", Arg: "FILE", Help: "write the counters, and each task's time, records and bytes, as JSON"},
+		{Name: "quiet", Help: "print no progress and no counters"},
+	}, cli.ResourceFlags),
+	Examples: `
+# Python programs, shipped as a cluster needs them
+streamjob -files map.py,reduce.py -input logs -output out \
+  -mapper map.py -reducer reduce.py --rehearse
+# count words, then show the commonest
+streamjob -input books -output counts -numReduceTasks 3 \
+  -mapper 'mapper words' -combiner reducer -reducer reducer
+shuffle -k2,2nr --top 10 counts`,
+	Foreign:       cmdline.Span,
+	UsageStatus:   1,
+	ShowsProgress: showsProgress,
+}
+
+func showsProgress(call *cli.Call) bool {
+	return !call.IsSet("quiet") && !call.IsSet("dry-run") && term.IsTerminal(int(os.Stderr.Fd()))
+}

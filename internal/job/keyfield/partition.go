@@ -1,0 +1,23 @@
+package keyfield
+
+import (
+	"math"
+
+	"github.com/millrace/millrace/internal/javatext"
+)
+
+// Bucket makes a Spec the partition.Rule of KeyFieldBasedPartitioner.
+//
+// It cannot hand the ranges to partition.KeyField, because Hadoop repairs the
+// whole key's UTF-8 first, and a range may then hold half a character.
+func (s *Spec) Bucket(key, _ []byte, n int) (int, error) {
+	key = javatext.Repair(key)
+	var hash int32
+	for _, r := range s.ranges {
+		selected, _ := s.cut(key, r)
+		for _, b := range selected {
+			hash = 31*hash + int32(int8(b))
+		}
+	}
+	return int(hash&math.MaxInt32) % n, nil
+}

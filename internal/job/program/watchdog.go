@@ -1,0 +1,79 @@
+package program
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+)
+
+var errTimeout = errors.New("timed out")
+
+// checksPerTimeout bounds how late a hang is noticed, as a share of the timeout.
+const checksPerTimeout = 10
+
+// A watchdog notices a program that neither reads nor prints. Time that the
+// job itself takes, to sort the program's input or to store its output, is
+// not held against the program.
+type watchdog struct {
+	busy   atomic.Int32 // our goroutines that are at work, not waiting on the program
+	events atomic.Int64
+}
+
+// start calls stop if nothing happens for timeout, until ctx is done.
+func (w *watchdog) start(ctx context.Context, timeout time.Duration, stop func(error)) {
+	if timeout <= 0 {
+		return
+	}
+	go func() {
+		ticker := time.NewTicker(timeout / checksPerTimeout)
+		defer ticker.Stop()
+		for seen, idle := int64(0), 0; idle < checksPerTimeout; idle++ {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+			}
+			if events := w.events.Load(); events != seen || w.busy.Load() > 0 {
+				seen, idle = events, -1
+			}
+		}
+		stop(errTimeout)
+	}()
+}
+
+// working marks the calling goroutine as busy, except inside the watchdog's
+// readers and writers, until it calls done.
+func (w *watchdog) working() (done func()) {
+	w.busy.Add(1)
+	return func() { w.busy.Add(-1) }
+}
+
+// A transfer is a Read or a Write method, and can stand for either.
+type transfer func([]byte) (int, error)
+
+func (t transfer) Read(p []byte) (int, error)  { return t(p) }
+func (t transfer) Write(p []byte) (int, error) { return t(p) }
+
+// noticed counts each transfer as a sign of life.
+func (w *watchdog) noticed(t transfer) transfer {
+	return func(p []byte) (int, error) {
+		defer w.events.Add(1)
+		return t(p)
+	}
+}
+
+// waiting is noticed for a working goroutine, which is idle meanwhile.
+func (w *watchdog) waiting(t transfer) transfer {
+	t = w.noticed(t)
+	return func(p []byte) (int, error) {
+		w.busy.Add(-1)
+		defer w.busy.Add(1)
+		return t(p)
+	}
+}
+
+func (w *watchdog) notice(r io.Reader) io.Reader  { return w.noticed(r.Read) }
+func (w *watchdog) reader(r io.Reader) io.Reader  { return w.waiting(r.Read) }
+func (w *watchdog) writer(to io.Writer) io.Writer { return w.waiting(to.Write) }

@@ -1,0 +1,129 @@
+// Package shuffle takes map output to the reducers: by partition, sorted, and
+// with equal keys in input order.
+//
+// Map tasks run in a few lanes, each of which takes its splits in input order
+// and appends their output, unsorted, to a spool of its own with a bucket for
+// each partition. So no lock is taken for a record, and neither memory nor
+// descriptors grow with the number of tasks. A bucket holds segments, one for
+// each attempt that had records for it:
+//
+//	segment    0, rank of the split, number of the attempt, records
+//	record     key length + 1, value length, key, value
+//
+// with all numbers as varints. A reduce task reads its bucket of every lane,
+// always going on with the segment of lowest rank, and passes over those of
+// failed attempts. That is input order, which the stable sort then keeps.
+package shuffle
+
+import (
+	"encoding/binary"
+
+	"github.com/millrace/millrace/internal/spill"
+	"github.com/millrace/millrace/internal/spool"
+)
+
+// A Store holds map output. Each lane is written by one goroutine at a time.
+// Once all are written, any number may read.
+type Store struct {
+	lanes    []*lane
+	accepted []uint32 // by rank, the attempt of its lane that succeeded
+}
+
+type lane struct {
+	spool    *spool.Spool
+	attempts uint32
+	latest   []uint32 // by partition, the attempt that wrote to it last
+	sizes    []int64  // by partition, the bytes of keys and values
+	scratch  []byte
+	err      error // a spool that has failed may hold half a record
+}
+
+// Shape gives a Store's dimensions.
+type Shape struct{ Lanes, Splits, Partitions int }
+
+// NewStore returns a Store that spills what exceeds memory. The caller must call Close.
+func NewStore(shape Shape, memory int64, spills spill.Options) *Store {
+	s := &Store{accepted: make([]uint32, shape.Splits)}
+	for range shape.Lanes {
+		s.lanes = append(s.lanes, &lane{
+			spool:  spool.New(shape.Partitions, memory/int64(shape.Lanes), spills),
+			latest: make([]uint32, shape.Partitions),
+			sizes:  make([]int64, shape.Partitions),
+		})
+	}
+	return s
+}
+
+// Close removes what was spilled.
+func (s *Store) Close() {
+	for _, l := range s.lanes {
+		l.spool.Close()
+	}
+}
+
+// Size returns about how many bytes of keys and values a partition has.
+func (s *Store) Size(partition int) (size int64) {
+	for _, l := range s.lanes {
+		size += l.sizes[partition]
+	}
+	return size
+}
+
+// Touched reports whether any attempt has written to a partition.
+func (s *Store) Touched(partition int) bool {
+	for _, l := range s.lanes {
+		if l.latest[partition] > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// A Writer takes the output of one map attempt.
+type Writer struct {
+	*lane
+	store *Store
+	rank  int
+}
+
+// Writer starts an attempt at the split of the given rank. A lane's ranks must not fall.
+func (s *Store) Writer(lane, rank int) *Writer {
+	s.lanes[lane].attempts++
+	return &Writer{s.lanes[lane], s, rank}
+}
+
+// copyLimit is the size up to which a record is cheaper to copy than to append in three pieces.
+const copyLimit = 4 << 10
+
+// Put adds a record to a partition.
+func (w *Writer) Put(partition int, key, value []byte) error {
+	data := w.scratch[:0]
+	if w.latest[partition] != w.attempts {
+		w.latest[partition] = w.attempts
+		data = appendPair(append(data, 0), w.rank, int(w.attempts))
+	}
+	data = appendPair(data, len(key)+1, len(value))
+	w.sizes[partition] += int64(len(key) + len(value))
+	if len(key)+len(value) <= copyLimit {
+		w.scratch = append(append(data, key...), value...)
+		w.append(partition, w.scratch)
+	} else {
+		w.append(partition, data)
+		w.append(partition, key)
+		w.append(partition, value)
+	}
+	return w.err
+}
+
+func appendPair(dst []byte, a, b int) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(dst, uint64(a)), uint64(b))
+}
+
+func (l *lane) append(partition int, data []byte) {
+	if l.err == nil {
+		l.err = l.spool.Append(partition, data)
+	}
+}
+
+// Commit makes this attempt's records the split's output.
+func (w *Writer) Commit() { w.store.accepted[w.rank] = w.attempts }

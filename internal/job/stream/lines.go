@@ -1,0 +1,136 @@
+package stream
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// MaxLine is the length of the longest line that a job can hold, with its end.
+const MaxLine = 256 << 20
+
+const (
+	firstReadSize = 4 << 10 // most tasks of a many-task job read little
+	fullReadSize  = 256 << 10
+)
+
+// Lines cuts text as Hadoop's LineReader does. Unlike the tools' block reader
+// it knows each line's offset, and takes any delimiter.
+type Lines struct {
+	Delimiter []byte // nil: LF, CRLF and CR each end a line
+	SkipFrom  int64  // if positive, a line this long with its end is left out
+}
+
+// Read calls visit for each line of r, whose first byte is at offset.
+func (l Lines) Read(r io.Reader, offset int64, visit func(offset int64, line []byte) error) error {
+	c := cutter{Lines: l, visit: visit, lineOffset: offset}
+	buffer := make([]byte, 0, firstReadSize)
+	for {
+		n, err := r.Read(buffer[len(buffer):cap(buffer)])
+		atEnd := errors.Is(err, io.EOF)
+		if err != nil && !atEnd {
+			return err
+		}
+		buffer = buffer[:len(buffer)+n]
+		rest, err := c.cut(buffer, atEnd)
+		if err != nil || atEnd {
+			return err
+		}
+		switch full := len(buffer) == cap(buffer); {
+		case len(rest) > MaxLine:
+			return fmt.Errorf("the line at byte %d is longer than %d MiB", c.lineOffset, MaxLine>>20)
+		case full && (cap(buffer) < fullReadSize || len(rest) > cap(buffer)/2):
+			buffer = append(make([]byte, 0, min(2*cap(buffer), MaxLine+1)), rest...)
+		case len(rest) < len(buffer):
+			buffer = append(buffer[:0], rest...)
+		}
+	}
+}
+
+// A cutter finds the lines in what has been read so far.
+type cutter struct {
+	Lines
+	visit      func(int64, []byte) error
+	lineOffset int64 // of the line in hand
+	searched   int   // how much of that line is known to hold no end
+	dropped    int64 // how much of it is no longer held, because it will be skipped
+}
+
+// cut visits the whole lines of data, and returns what must be offered again.
+func (c *cutter) cut(data []byte, atEnd bool) (rest []byte, err error) {
+	if c.Delimiter == nil {
+		rest, err = c.cutAtLineEnds(data, atEnd)
+	} else {
+		rest, err = c.cutAtDelimiters(data)
+	}
+	if err != nil || len(rest) == 0 {
+		return nil, err
+	}
+	if atEnd {
+		return nil, c.line(rest, 0)
+	}
+	c.searched = max(0, len(rest)-max(1, len(c.Delimiter)))
+	if c.SkipFrom > 0 && c.dropped+int64(len(rest)) >= c.SkipFrom {
+		c.dropped += int64(c.searched)
+		rest, c.searched = rest[c.searched:], 0
+	}
+	return rest, nil
+}
+
+func (c *cutter) cutAtLineEnds(data []byte, atEnd bool) (rest []byte, err error) {
+	start := 0
+	lf, cr := next(data, c.searched, '\n'), next(data, c.searched, '\r')
+	for c.searched = 0; ; {
+		end, width := min(lf, cr), 1
+		if end == len(data) || cr == end && end == len(data)-1 && !atEnd { // an LF may yet follow that CR
+			return data[start:], nil
+		}
+		if lf == cr+1 && lf < len(data) {
+			width = 2
+		}
+		if err := c.line(data[start:end], width); err != nil {
+			return nil, err
+		}
+		start = end + width
+		if lf < start {
+			lf = next(data, start, '\n')
+		}
+		if cr < start {
+			cr = next(data, start, '\r')
+		}
+	}
+}
+
+// next returns the position of the first b at or after from, or len(data).
+func next(data []byte, from int, b byte) int {
+	if i := bytes.IndexByte(data[from:], b); i >= 0 {
+		return from + i
+	}
+	return len(data)
+}
+
+func (c *cutter) cutAtDelimiters(data []byte) (rest []byte, err error) {
+	for {
+		i := bytes.Index(data[c.searched:], c.Delimiter)
+		end := c.searched + i
+		c.searched = 0
+		if i < 0 {
+			return data, nil
+		}
+		if err := c.line(data[:end], len(c.Delimiter)); err != nil {
+			return nil, err
+		}
+		data = data[end+len(c.Delimiter):]
+	}
+}
+
+// line deals with a line whose end is width bytes long.
+func (c *cutter) line(line []byte, width int) error {
+	offset, length := c.lineOffset, c.dropped+int64(len(line)+width)
+	c.lineOffset, c.dropped = offset+length, 0
+	if c.SkipFrom > 0 && length >= c.SkipFrom {
+		return nil
+	}
+	return c.visit(offset, line)
+}
