@@ -3,15 +3,22 @@ package extsort
 import (
 	"encoding/binary"
 	"slices"
+	"unsafe"
 )
 
 // Records lie end to end, in the same form in a batch, in memory and on disk:
 //
-//	value length, key start, key length    each a uvarint
+//	value length, key start, key length    a byte each; or the byte 255, and then four bytes each
 //	value
 //	key                                    unless it lies within the value, as a field of a line does
 //
 // Key start counts from the start of the value.
+
+const (
+	shortHeader = 3
+	longHeader  = 1 + 3*4
+	longMark    = 255
+)
 
 // slack is how far hot loops may read and write past the end of records, to move whole words.
 const slack = 32
@@ -21,7 +28,7 @@ type Batch struct{ data []byte }
 
 // Add copies a record into the batch. Key and value together must be shorter than 4 GiB.
 func (b *Batch) Add(key, value []byte) {
-	b.data = slices.Grow(b.data, 3*binary.MaxVarintLen32+len(value)+len(key)+slack)
+	b.data = slices.Grow(b.data, longHeader+len(value)+len(key)+slack)
 	b.data = append(append(appendHeader(b.data, len(value), len(value), len(key)), value...), key...)
 }
 
@@ -31,11 +38,11 @@ func (b *Batch) AddWithin(value []byte, start, end int) {
 	if len(value) <= slack && cap(value) >= slack && cap(b.data)-at >= 4+slack {
 		room := b.data[at : at+4+slack]
 		binary.LittleEndian.PutUint32(room, uint32(len(value)|start<<8|(end-start)<<16))
-		move(room[3:], value[:slack])
-		b.data = b.data[:at+3+len(value)]
+		move(room[shortHeader:], value[:slack])
+		b.data = b.data[:at+shortHeader+len(value)]
 		return
 	}
-	b.data = slices.Grow(b.data, 3*binary.MaxVarintLen32+len(value)+slack)
+	b.data = slices.Grow(b.data, longHeader+len(value)+slack)
 	b.data = append(appendHeader(b.data, len(value), start, end-start), value...)
 }
 
@@ -46,43 +53,42 @@ func (b *Batch) Size() int { return len(b.data) }
 func (b *Batch) Reset() { b.data = recycle(b.data) }
 
 func appendHeader(dst []byte, valueLen, keyStart, keyLen int) []byte {
-	if valueLen|keyStart|keyLen < 0x80 {
+	if max(valueLen, keyLen) < longMark {
 		return append(dst, byte(valueLen), byte(keyStart), byte(keyLen))
 	}
+	dst = append(dst, longMark)
 	for _, n := range [...]int{valueLen, keyStart, keyLen} {
-		dst = binary.AppendUvarint(dst, uint64(n))
+		dst = binary.NativeEndian.AppendUint32(dst, uint32(n))
 	}
 	return dst
 }
 
-// A layout tells where the parts of a record lie in the data that holds it.
-type layout struct{ value, valueEnd, key, keyEnd int }
+// A layout is a record's header, and where its value starts in the data that holds it.
+type layout struct{ value, valueLen, keyStart, keyLen int }
 
-func (l layout) end() int { return max(l.valueEnd, l.keyEnd) }
+func (l layout) key() int { return l.value + l.keyStart }
+func (l layout) end() int { return l.value + max(l.valueLen, l.keyStart+l.keyLen) }
 
-// locate reads the header of the record that starts at data[at].
+// locate reads the header of the record that starts at data[at]. It runs several times for each record,
+// and only without slices is it small enough to be inlined.
 func locate(data []byte, at int) layout {
-	header := data[at : at+3]
-	if header[0]|header[1]|header[2] >= 0x80 {
-		return locateLong(data, at)
+	short := (*[shortHeader]uint8)(unsafe.Pointer(&data[at]))
+	if short[0] != longMark {
+		return layout{at + shortHeader, int(short[0]), int(short[1]), int(short[2])}
 	}
-	value := at + 3
-	key := value + int(header[1])
-	return layout{value, value + int(header[0]), key, key + int(header[2])}
-}
-
-func locateLong(data []byte, at int) layout {
-	var header [3]int
-	for i := range header {
-		n, size := binary.Uvarint(data[at:])
-		header[i], at = int(n), at+size
-	}
-	return layout{at, at + header[0], at + header[1], at + header[1] + header[2]}
+	long := (*[3]uint32)(unsafe.Pointer(&short[1]))
+	return layout{at + longHeader, int(long[0]), int(long[1]), int(long[2])}
 }
 
 func keyAt(data []byte, at int) []byte {
 	l := locate(data, at)
-	return data[l.key:l.keyEnd]
+	return data[l.key():][:l.keyLen]
+}
+
+// split returns the key and value of the record that starts at data[at], and its end.
+func split(data []byte, at int) (key, value []byte, end int) {
+	l := locate(data, at)
+	return data[l.key():][:l.keyLen:l.keyLen], data[l.value:][:l.valueLen:l.valueLen], l.end()
 }
 
 // move copies slack bytes in two instructions, where copy would call a function and branch on the length.

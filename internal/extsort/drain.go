@@ -20,11 +20,11 @@ func (s *Sorter) Each(visit func(key, value []byte) error) error {
 	}
 	return Drain(s, func() func(*Records, *[]byte) error { return copyOut }, func(sorted *[]byte) error {
 		for data, at := *sorted, 0; at < len(data); {
-			l := locate(data, at)
-			if err := visit(data[l.key:l.keyEnd:l.keyEnd], data[l.value:l.valueEnd:l.valueEnd]); err != nil {
+			key, value, end := split(data, at)
+			if err := visit(key, value); err != nil {
 				return err
 			}
-			at = l.end()
+			at = end
 		}
 		return nil
 	})

@@ -149,15 +149,13 @@ func (m *merger) advance(c *cursor, at int) (bool, error) {
 			return false, err
 		}
 	}
-	var l layout
 	page, n := c.page, 0
 	for limit := min(at+m.step, len(page)); at < limit && n < stepRecords; n++ {
 		c.buffer[n] = uint32(at)
-		l = locate(page, at)
-		at = l.end()
+		at = locate(page, at).end()
 	}
 	c.buffer[n] = uint32(at)
-	c.starts, c.last = c.buffer[:n+1], page[l.key:l.keyEnd]
+	c.starts, c.last = c.buffer[:n+1], keyAt(page, int(c.buffer[n-1]))
 	return true, nil
 }
 

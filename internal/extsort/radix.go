@@ -69,13 +69,13 @@ func (r *radix) sortFrom(items []uint64, depth int) {
 func (r *radix) skipShared(items []uint64, depth int) (int, bool) {
 	data, offsets := r.data, r.offsets
 	first := locate(data, int(items[0]&offsets))
-	length := first.keyEnd - first.key
+	length := first.keyLen
 	for window := 64; ; window *= 2 {
 		shared, sameLength := min(depth+window, length), true
 		for _, item := range items[1:] {
 			l := locate(data, int(item&offsets))
-			sameLength = sameLength && l.keyEnd-l.key == length
-			shared = mismatch(data, first.key, l.key, depth, min(shared, l.keyEnd-l.key))
+			sameLength = sameLength && l.keyLen == length
+			shared = mismatch(data, first.key(), l.key(), depth, min(shared, l.keyLen))
 			if shared <= depth && (shared < length || !sameLength) {
 				return depth, false
 			}
@@ -104,12 +104,12 @@ func (r *radix) load(items []uint64, depth int) (differ uint64, ended bool) {
 	some, all := uint64(0), ^uint64(0)
 	for i, item := range items {
 		l := locate(data, int(item&offsets))
-		left := l.keyEnd - l.key - depth
+		left := l.keyLen - depth
 		if left < 0 {
 			return 0, true
 		}
 		padding := ^uint64(0) >> (8 * min(left, 7) & 63)
-		word := binary.BigEndian.Uint64(data[l.key+depth:]) &^ (padding | offsets)
+		word := binary.BigEndian.Uint64(data[l.key()+depth:]) &^ (padding | offsets)
 		items[i] = word | item&offsets
 		some, all = some|word, all&word
 	}

@@ -17,22 +17,19 @@ func (r *Records) Len() int { return len(r.items) }
 
 // At returns the ith record.
 func (r *Records) At(i int) (key, value []byte) {
-	l := locate(r.data, r.offset(i))
-	return r.data[l.key:l.keyEnd], r.data[l.value:l.valueEnd]
+	key, value, _ = split(r.data, int(r.items[i]&r.radix.offsets))
+	return key, value
 }
-
-func (r *Records) offset(i int) int { return int(r.items[i] & r.radix.offsets) }
 
 // sort takes records from the start of data, which must have slack, and returns the rest.
 // It stops after count records, and leaves out those whose key is not below a cutoff.
 func (r *Records) sort(data []byte, count int, cutoff *[]byte) (rest []byte) {
 	items, at := r.items[:0], 0
 	for ; at < len(data) && count > 0; count-- {
-		l := locate(data, at)
-		if cutoff == nil || bytes.Compare(data[l.key:l.keyEnd], *cutoff) < 0 {
+		if cutoff == nil || bytes.Compare(keyAt(data, at), *cutoff) < 0 {
 			items = append(items, uint64(at))
 		}
-		at = l.end()
+		at = locate(data, at).end()
 	}
 	r.data, r.items = data[:at], items
 	r.radix.sort(r.data, items)
@@ -53,7 +50,7 @@ func (r *Records) AppendValues(dst []byte) []byte {
 	dst = slices.Grow(dst, len(data))[:n+len(data)]
 	for _, item := range r.items {
 		l := locate(data, int(item&mask))
-		n += copyWords(dst[n:], data[l.value:], l.valueEnd-l.value)
+		n += copyWords(dst[n:], data[l.value:], l.valueLen)
 	}
 	return dst[:n]
 }

@@ -43,14 +43,19 @@ var (
 
 // spell rewrites a key with numbers. Names may hold commas, dots and colons, so the longest reading is tried first.
 func (c columns) spell(text string) (string, error) {
+	spec, err := c.span(text)
+	if part := flagged.FindStringSubmatch(text); err != nil && part != nil {
+		spec, err = c.span(part[1])
+		spec += part[2]
+	}
+	return spec, err
+}
+
+func (c columns) span(text string) (string, error) {
 	whole, err := c.position(text)
 	if err == nil {
 		field, _, _ := strings.Cut(whole, ".")
 		return whole + "," + field, nil
-	}
-	if part := flagged.FindStringSubmatch(text); part != nil && !flagged.MatchString(part[1]) {
-		spec, err := c.spell(part[1])
-		return spec + part[2], err
 	}
 	if first, last, ok := strings.Cut(text, ","); ok {
 		start, err := c.position(first)

@@ -94,7 +94,7 @@ func (p *pool[Task]) start() *slot[Task] {
 		return nil
 	}
 	sized, ok := any(&s.task).(Oversized)
-	s.oversized = ok && sized.Oversized()
+	s.oversized = ok && s.err == nil && sized.Oversized()
 	p.crowded = s.oversized
 	s.number = p.started
 	p.started++

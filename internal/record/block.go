@@ -10,6 +10,9 @@ import (
 // may load whole words without checking for the end. Their content means nothing.
 const Slack = 128
 
+// spare is the slack, and room for the LF that a file's last line may lack.
+const spare = Slack + 1
+
 // A Block is some whole lines of one file.
 type Block struct {
 	// Data is never empty, and every line in it ends in LF. It may be changed in place,
@@ -30,7 +33,7 @@ type Block struct {
 
 func (b *Block) reset(f *file) {
 	buffer := b.buffer
-	if size := f.opts.BlockSize + Slack; len(buffer) != size {
+	if size := f.opts.BlockSize + spare; len(buffer) != size {
 		buffer = make([]byte, size)
 	}
 	*b = Block{File: f.name, Header: f.header, First: f.blocks == 0, from: f, buffer: buffer}
@@ -38,14 +41,14 @@ func (b *Block) reset(f *file) {
 
 // room returns the buffer less its slack, grown if need be to hold size bytes. The first keep bytes stay.
 func (b *Block) room(keep, size int) []byte {
-	if size > len(b.buffer)-Slack {
+	if size > len(b.buffer)-spare {
 		// Pages cost nothing until they are touched, so growing in long steps saves copies and wastes no memory.
 		opts := b.from.opts
-		grown := make([]byte, max(size, min(4*size, opts.MaxLine+opts.BlockSize))+Slack)
+		grown := make([]byte, max(size, min(4*size, opts.MaxLine+opts.BlockSize))+spare)
 		copy(grown, b.buffer[:keep])
 		b.buffer = grown
 	}
-	return b.buffer[:len(b.buffer)-Slack]
+	return b.buffer[:len(b.buffer)-spare]
 }
 
 // Oversized reports whether a long line has made the block much larger than planned.

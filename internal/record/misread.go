@@ -2,8 +2,8 @@ package record
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
-	"strings"
 	"sync"
 )
 
@@ -22,12 +22,13 @@ func (b *Block) warnOfMisreading() {
 // quotedRows match, for each separator, a row that a CSV reader would cut or spell otherwise.
 var quotedRows = sync.OnceValue(func() map[string]*regexp.Regexp {
 	row := func(sep, inQuotes string) string {
-		field := `(?:"(?:[^"]|"")*"|[^"\n\tS]*)`
-		return strings.ReplaceAll(`(?:`+field+`S)*"`+inQuotes+`"(?:S`+field+`)*\n`, "S", sep)
+		field := `(?:"` + inQuotes + `"|[^"\n\t]*)`
+		return fmt.Sprintf(`(?:%[1]s%[2]s)+"%[3]s"(?:%[2]s%[1]s)*\n|"%[3]s"(?:%[2]s%[1]s)+\n`, field, sep, inQuotes)
 	}
 	anything := `(?:[^"]|"")*`
-	// Counted words have quotes in all places, so with TAB it takes a TAB inside quotes or a row of some other separator.
-	withTab := row(`\t`, `[^"\n]*\t[^"\n]*`) + `|(?:[^"\n\t]*|"[^\n\t]*")[,;]"[^\n\t]*\n|"[^"\n\t]*"[,;][^ \n\t][^\n\t]*\n`
+	// Counted words have quotes in all places, so with TAB it takes a TAB inside quotes, or a row with no TAB at all.
+	noTab := `[^"\n\t]*`
+	withTab := row(`\t`, noTab+`\t[^"\n]*`) + `|` + row(`[,;]`, noTab)
 	rows := map[string]*regexp.Regexp{}
 	for sep, pattern := range map[string]string{",": row(",", anything), ";": row(";", anything), "|": row(`\|`, anything), "\t": withTab} {
 		rows[sep] = regexp.MustCompile(`\A(?:` + pattern + `)`)

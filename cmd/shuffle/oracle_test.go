@@ -1,0 +1,175 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/millrace/millrace/internal/tooltest"
+)
+
+var awkwardCells = []string{
+	"", "", " ", "  a", "a", "A", "b", "B", "ab", "a b", "_", "é", "É", "\xff", "\x01", "a\x01", "a\x02",
+	"0", "-0", "0.0", "-0.0", "00", "1", "01", "1.", "1.0", "1.50", "1.5", ".5", "-.5", "-", ".", "-.", "+3", " 7", "10", "9", "-10", "-9",
+	"1x", "1,5", "0.001", "0.0010001", "123456789012345678901234567890", "123456789012345678901234567891", strings.Repeat("7", 140),
+	"1e3", "1E-3", "9e-05", "1e", "1e+", "e5", "0e9", "1e400", "1e401", "1e5000", "-1e5000", "1e-400", "1e-6000", "inf", "-inf", "Infinity", "0x1A", "0x.8p1", "0x", "0xg",
+	"9007199254740993", "9007199254740992", "18446744073709551617", "18446744073709551616", "0.1", "0.10000000000000000000000001", "1.000000000000000056e-01",
+	"1K", "1k", "2M", "2m", "1.5G", "900K", "0K", "-1K", "-2M", "1024", "5.T", "1KB",
+	"v1.9", "v1.10", "v1.09", "1.2.3", "1.2.3~rc1", "1.2.3a", "~", "a~", "..", ".a", ".a1", ".1", "a.tar.gz", "a1.tar.gz", "a-1.2.tar", "a.1", "a..b", "a0", "a00", "a.b~", "A.B",
+	strings.Repeat("long", 70), strings.Repeat("long", 70) + "er",
+}
+
+func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))] }
+
+func randomCell(rng *rand.Rand) string {
+	switch rng.IntN(6) {
+	case 0:
+		return fmt.Sprintf(pick(rng, "%g", "%.0f", "%.2f", "%.18e"), rng.NormFloat64()*pick(rng, 1e-30, 1, 100, 1e19))
+	case 1:
+		return pick(rng, awkwardCells...) + pick(rng, "", "\x00", ".", "-") + pick(rng, awkwardCells...)
+	default:
+		return pick(rng, awkwardCells...)
+	}
+}
+
+func randomFlags(rng *rand.Rand) string {
+	return pick(rng, "", "", "", "n", "g", "h", "V") + pick(rng, "", "", "r") + pick(rng, "", "", "", "f") + pick(rng, "", "", "", "b")
+}
+
+func randomKey(rng *rand.Rand) string {
+	field := 1 + rng.IntN(3)
+	start := fmt.Sprint(field, pick(rng, "", "", "", ".1", ".2", ".5"))
+	end := fmt.Sprint(",", max(field+pick(rng, 0, 0, 0, 1, -1), 1), pick(rng, "", "", "", ".0", ".1", ".3", ".9"))
+	return "-k" + pick(rng, start+randomFlags(rng), start+end+randomFlags(rng), start+randomFlags(rng)+end+pick(rng, "", "b"))
+}
+
+// A trial is an input, and the same request in the words of shuffle and of sort.
+type trial struct {
+	input         []byte
+	shuffle, sort []string
+}
+
+func randomTrial(rng *rand.Rand, lines int) trial {
+	var tr trial
+	sep, end := pick(rng, "\t", "\t", ",", " ", ""), "\n"
+	switch sep {
+	case "":
+		tr.shuffle = []string{"-W"}
+	case "\t":
+		tr.sort = []string{"-t\t"}
+	default:
+		tr.shuffle, tr.sort = []string{"-t" + sep}, []string{"-t" + sep}
+	}
+	var both []string
+	for range rng.IntN(4) {
+		both = append(both, randomKey(rng))
+	}
+	if len(both) == 0 {
+		tr.sort = append(tr.sort, "-k1,1")
+	} else if rng.IntN(4) == 0 {
+		both = append(both, "-u")
+	}
+	if flags := randomFlags(rng); flags != "" && rng.IntN(2) == 0 {
+		both = append(both, "-"+flags)
+	}
+	if rng.IntN(8) == 0 {
+		both, end = append(both, "-z"), "\x00"
+	}
+	for range lines {
+		line := randomCell(rng)
+		for range rng.IntN(4) {
+			line += pick(rng, sep, sep, sep, sep+" ", sep+"\t", sep+"\n") + randomCell(rng)
+		}
+		tr.input = append(tr.input, line+end...)
+	}
+	tr.shuffle, tr.sort = append(tr.shuffle, both...), slices.Concat([]string{"-s"}, tr.sort, both)
+	return tr
+}
+
+func filter(t *testing.T, input []byte, program string, args ...string) ([]byte, int) {
+	t.Helper()
+	if program == "shuffle" {
+		program = filepath.Join(tooltest.Bin(t), program)
+	}
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Env, cmd.Stdin = append(tooltest.Env(t), "LC_ALL=C"), bytes.NewReader(input)
+	out, err := cmd.Output()
+	if cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return out, cmd.ProcessState.ExitCode()
+}
+
+func requireSame(t *testing.T, what string, got, want []byte) {
+	t.Helper()
+	if !bytes.Equal(got, want) {
+		at := 0
+		for at < min(len(got), len(want)) && got[at] == want[at] {
+			at++
+		}
+		at = bytes.LastIndexByte(got[:at], '\n') + 1
+		t.Fatalf("%s differs at byte %d:\n got %.200q\nwant %.200q", what, at, got[at:], want[at:])
+	}
+}
+
+func TestShuffleAgreesWithGNUSort(t *testing.T) {
+	t.Parallel()
+	if version, _ := filter(t, nil, "sort", "--version"); !bytes.Contains(version, []byte("GNU coreutils) 9")) {
+		t.Skip("the oracle is GNU sort 9")
+	}
+	for seed := range uint64(300) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		tr := randomTrial(rng, 1+rng.IntN(400))
+		what := fmt.Sprintf("seed %d: shuffle %q", seed, tr.shuffle)
+		want, _ := filter(t, tr.input, "sort", tr.sort...)
+		got, _ := filter(t, tr.input, "shuffle", tr.shuffle...)
+		requireSame(t, what, got, want)
+		if seed%5 == 0 {
+			checkAndMerge(t, what, tr, want)
+		}
+	}
+}
+
+func checkAndMerge(t *testing.T, what string, tr trial, sorted []byte) {
+	t.Helper()
+	for _, input := range [][]byte{tr.input, sorted} {
+		_, want := filter(t, input, "sort", append(tr.sort, "-C")...)
+		if _, got := filter(t, input, "shuffle", append(tr.shuffle, "-C")...); got != want {
+			t.Fatalf("%s -C: status %d, want %d", what, got, want)
+		}
+	}
+	other := filepath.Join(t.TempDir(), "other")
+	part, _ := filter(t, tr.input[len(tr.input)/2:], "sort", tr.sort...)
+	if err := os.WriteFile(other, part, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	want, _ := filter(t, sorted, "sort", append(tr.sort, "-m", other, "-", other)...)
+	got, _ := filter(t, sorted, "shuffle", append(tr.shuffle, "-m", other, "-", other)...)
+	requireSame(t, what+" -m", got, want)
+}
+
+func TestTuningChangesNoByte(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(12) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		tr := randomTrial(rng, 20000)
+		if rng.IntN(3) == 0 {
+			tr.shuffle = append(tr.shuffle, "--top", pick(rng, "1", "50", "9000"))
+		}
+		want, status := filter(t, tr.input, "shuffle", tr.shuffle...)
+		if status != 0 || len(want) == 0 {
+			t.Fatalf("seed %d: status %d, %d bytes", seed, status, len(want))
+		}
+		for _, codec := range []string{"none", "s2", "zstd"} {
+			args := append(tr.shuffle, "--spill-compress", codec, "-S", pick(rng, "1b", "100K", "400K"), "--parallel", pick(rng, "1", "2", "7"))
+			got, _ := filter(t, tr.input, "shuffle", args...)
+			requireSame(t, fmt.Sprintf("seed %d: shuffle %q", seed, args), got, want)
+		}
+	}
+}
