@@ -77,12 +77,12 @@ func bySign(minus bool, ifMinus, otherwise byte) byte {
 	return otherwise
 }
 
-var hexadecimal = regexp.MustCompile(`^0[xX](?:[[:xdigit:]]{1,999}\.?|\.[[:xdigit:]])[[:xdigit:]]{0,999}(?:[pP][-+]?\d{1,9})?`)
+var hexadecimal = regexp.MustCompile(`^0[xX](?:[[:xdigit:]]+\.?|\.[[:xdigit:]])[[:xdigit:]]*(?:[pP][-+]?\d{1,8})?`)
 
 // readWide reads an unsigned number, and reports whether there is one.
 func readWide(text []byte) (wide, bool) {
 	if len(text) > 2 && text[0] == '0' && upper(text[1]) == 'X' {
-		if number := hexadecimal.Find(text); number != nil {
+		if number := hexadecimal.Find(text[:min(len(text), 1<<12)]); number != nil {
 			return parseWide(string(number)), true
 		}
 	}

@@ -22,7 +22,7 @@ func (b *Block) warnOfMisreading() {
 // quotedRows match, for each separator, a row that a CSV reader would cut or spell otherwise.
 var quotedRows = sync.OnceValue(func() map[string]*regexp.Regexp {
 	row := func(sep, inQuotes string) string {
-		field := `(?:"` + inQuotes + `"|[^"\n\t]*)`
+		field := `(?:"` + inQuotes + `"|[^" \n\t][^"\n\t]*|)` // prose has a space after its commas
 		return fmt.Sprintf(`(?:%[1]s%[2]s)+"%[3]s"(?:%[2]s%[1]s)*\n|"%[3]s"(?:%[2]s%[1]s)+\n`, field, sep, inQuotes)
 	}
 	anything := `(?:[^"]|"")*`
