@@ -83,7 +83,7 @@ func Run(ctx context.Context, p *plan.Plan, splits []input.Split, output *outdir
 		return nil, err
 	}
 	if j.Reduces > 0 {
-		j.mapOutput = shuffle.NewStore(shuffle.Shape{Lanes: j.budget.maps, Splits: len(splits), Partitions: j.Reduces}, j.budget.mapOutput, j.Spill)
+		j.mapOutput = shuffle.NewStore(j.budget.maps, j.Reduces, j.budget.mapOutput, j.Spill)
 		defer j.mapOutput.Close()
 	}
 

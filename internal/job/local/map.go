@@ -42,7 +42,7 @@ func (a *attempt) mapForReducers(ctx context.Context, setting stage.Setting) err
 	if a.Combiner == nil {
 		return a.mapInto(ctx, setting, output)
 	}
-	uncombined := shuffle.NewStore(shuffle.Shape{Lanes: 1, Splits: 1, Partitions: a.Reduces}, a.budget.perMap/4, a.Spill)
+	uncombined := shuffle.NewStore(1, a.Reduces, a.budget.perMap/4, a.Spill)
 	defer uncombined.Close()
 	if err := a.mapInto(ctx, setting, uncombined.Writer(0, 0)); err != nil {
 		return err

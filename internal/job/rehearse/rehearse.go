@@ -4,6 +4,7 @@ package rehearse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -76,9 +77,20 @@ func (t *take) cut(blockSize int64) bool {
 	splitting := t.plan.Input.Splitting
 	splitting.Maps, splitting.BlockSize = 1, blockSize
 	splits, err := splitting.Cut(input.FilesOf(t.splits))
-	differs := err == nil && !slices.Equal(splits, t.splits) // too many splits is no way in which the job can run
+	if err != nil {
+		return false // too many splits is no way in which the job can run
+	}
+	// Splits smaller than a line come of the small input of a trial, not of a cluster.
+	splits = slices.DeleteFunc(splits, t.lacksRecords)
+	differs := len(splits) != len(t.splits)
 	t.splits = splits
 	return differs
+}
+
+var errHasRecord = errors.New("the split has a record")
+
+func (t *take) lacksRecords(split input.Split) bool {
+	return !split.First && t.plan.Input.Format.Read(context.Background(), split, nil, func(_, _ []byte) error { return errHasRecord }) == nil
 }
 
 // Check runs the variations of a job whose plain run has left its parts in the folder answer.

@@ -16,7 +16,7 @@ func (s *Store) each(ctx context.Context, partition int, nextSplit func(), sink 
 	var cursors []*cursor
 	for _, l := range s.lanes {
 		if l.latest[partition] > 0 {
-			c := &cursor{source: l.spool.Reader(partition)}
+			c := &cursor{lane: l, source: l.spool.Reader(partition)}
 			if err := c.advance(ctx, nil); err != nil {
 				return err
 			}
@@ -26,7 +26,7 @@ func (s *Store) each(ctx context.Context, partition int, nextSplit func(), sink 
 	for len(cursors) > 0 {
 		first := slices.MinFunc(cursors, func(a, b *cursor) int { return cmp.Compare(a.rank, b.rank) })
 		take := sink
-		if s.accepted[first.rank] != first.attempt {
+		if _, committed := slices.BinarySearch(first.lane.committed, first.attempt); !committed {
 			take = func(_, _ []byte) error { return nil }
 		}
 		nextSplit()
@@ -46,6 +46,7 @@ const (
 
 // A cursor stands at the first record of a segment in one lane's bucket.
 type cursor struct {
+	lane    *lane
 	rank    int
 	attempt uint32
 

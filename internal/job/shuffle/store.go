@@ -25,30 +25,27 @@ import (
 // A Store holds map output. Each lane is written by one goroutine at a time.
 // Once all are written, any number may read.
 type Store struct {
-	lanes    []*lane
-	accepted []uint32 // by rank, the attempt of its lane that succeeded
+	lanes []*lane
 }
 
 type lane struct {
-	spool    *spool.Spool
-	attempts uint32
-	latest   []uint32 // by partition, the attempt that wrote to it last
-	sizes    []int64  // by partition, the bytes of keys and values
-	scratch  []byte
-	err      error // a spool that has failed may hold half a record
+	spool     *spool.Spool
+	attempts  uint32
+	committed []uint32 // the attempts that succeeded, in order
+	latest    []uint32 // by partition, the attempt that wrote to it last
+	sizes     []int64  // by partition, the bytes of keys and values
+	scratch   []byte
+	err       error // a spool that has failed may hold half a record
 }
 
-// Shape gives a Store's dimensions.
-type Shape struct{ Lanes, Splits, Partitions int }
-
 // NewStore returns a Store that spills what exceeds memory. The caller must call Close.
-func NewStore(shape Shape, memory int64, spills spill.Options) *Store {
-	s := &Store{accepted: make([]uint32, shape.Splits)}
-	for range shape.Lanes {
+func NewStore(lanes, partitions int, memory int64, spills spill.Options) *Store {
+	s := new(Store)
+	for range lanes {
 		s.lanes = append(s.lanes, &lane{
-			spool:  spool.New(shape.Partitions, memory/int64(shape.Lanes), spills),
-			latest: make([]uint32, shape.Partitions),
-			sizes:  make([]int64, shape.Partitions),
+			spool:  spool.New(partitions, memory/int64(lanes), spills),
+			latest: make([]uint32, partitions),
+			sizes:  make([]int64, partitions),
 		})
 	}
 	return s
@@ -82,14 +79,13 @@ func (s *Store) Touched(partition int) bool {
 // A Writer takes the output of one map attempt.
 type Writer struct {
 	*lane
-	store *Store
-	rank  int
+	rank int
 }
 
 // Writer starts an attempt at the split of the given rank. A lane's ranks must not fall.
 func (s *Store) Writer(lane, rank int) *Writer {
 	s.lanes[lane].attempts++
-	return &Writer{s.lanes[lane], s, rank}
+	return &Writer{s.lanes[lane], rank}
 }
 
 // copyLimit is the size up to which a record is cheaper to copy than to append in three pieces.
@@ -126,4 +122,4 @@ func (l *lane) append(partition int, data []byte) {
 }
 
 // Commit makes this attempt's records the split's output.
-func (w *Writer) Commit() { w.store.accepted[w.rank] = w.attempts }
+func (w *Writer) Commit() { w.committed = append(w.committed, w.attempts) }
