@@ -73,5 +73,8 @@ func identify(data []byte, key scan.Span) KeyID {
 	return KeyID{pack(data, key)}
 }
 
+// Identify returns the KeyID of a key that stands alone, with 24 bytes of capacity at least.
+func Identify(key []byte) KeyID { return identify(key, scan.Span{End: len(key)}) }
+
 // Hash returns a hash of the key.
 func (id KeyID) Hash() uint64 { return id.packed.hash(&idSeed) }

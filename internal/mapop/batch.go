@@ -1,8 +1,6 @@
 package mapop
 
 import (
-	"slices"
-
 	"github.com/millrace/millrace/internal/meter"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -86,25 +84,17 @@ func (n *notes) report(m *meter.Meter) {
 	}
 }
 
-// appendEscaped appends a field with TAB, LF and CR spelt out, so that it can
-// forge neither a field nor a line.
-func appendEscaped(dst, field []byte) []byte {
-	dst = slices.Grow(dst, len(field))
-	for _, b := range field {
-		switch b {
-		case '\t':
-			dst = append(dst, `\t`...)
-		case '\n':
-			dst = append(dst, `\n`...)
-		case '\r':
-			dst = append(dst, `\r`...)
-		default:
-			dst = append(dst, b)
+// AppendEscaped appends a field with TAB, LF and CR spelt out, so that it can forge neither a field nor a line.
+func AppendEscaped[Text string | []byte](dst []byte, field Text) []byte {
+	done := 0
+	for i := range len(field) {
+		if b := field[i]; b <= '\r' && escapes[b] != 0 {
+			dst, done = append(append(dst, field[done:i]...), '\\', escapes[b]), i+1
 		}
 	}
-	return dst
+	return append(dst, field[done:]...)
 }
 
-func escape(text string) string {
-	return string(appendEscaped(nil, []byte(text)))
-}
+var escapes = [...]byte{'\t': 't', '\n': 'n', '\r': 'r'}
+
+func escape(text string) string { return string(AppendEscaped(nil, text)) }

@@ -6,6 +6,7 @@
 package mapop
 
 import (
+	"cmp"
 	"os"
 	"path"
 
@@ -40,11 +41,14 @@ type origin struct {
 }
 
 // name returns the value of @file, as it is printed.
-func (o origin) name() string {
-	if split := os.Getenv("mapreduce_map_input_file"); o.file == record.Stdin && split != "" {
-		return escape(path.Base(split))
+func (o origin) name() string { return escape(path.Base(InputName(o.file))) }
+
+// InputName returns the name of a block's file or, for the stdin of a Hadoop task, that of the split's.
+func InputName(file string) string {
+	if file == record.Stdin {
+		return cmp.Or(os.Getenv("mapreduce_map_input_file"), file)
 	}
-	return escape(path.Base(o.file))
+	return file
 }
 
 // A worker tells its mapper when the file changes.

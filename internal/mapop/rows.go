@@ -123,7 +123,7 @@ func (m *fieldMapper) emit(out *batch, data []byte) {
 		for _, field := range fields[p.from:min(p.to, len(fields))] {
 			switch start, n := int(field.start), len(lines); {
 			case m.row.awkward:
-				lines = appendEscaped(lines, m.cutter.decode(field.in(data)))
+				lines = AppendEscaped(lines, m.cutter.decode(field.in(data)))
 			case field.end-field.start <= 2*wide && cap(lines)-n >= 2*wide:
 				// Two wide moves, within the block's slack, in place of memmove's guesses at the length.
 				from, to := (*[2 * wide]byte)(data[start:start+2*wide]), (*[2 * wide]byte)(lines[n:n+2*wide])

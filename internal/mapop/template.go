@@ -71,7 +71,7 @@ func (t *template) expand(dst, line []byte, match []int) []byte {
 		if p.text != "" {
 			dst = append(dst, p.text...)
 		} else if start := match[2*p.group]; start >= 0 {
-			dst = appendEscaped(dst, line[start:match[2*p.group+1]])
+			dst = AppendEscaped(dst, line[start:match[2*p.group+1]])
 		}
 	}
 	return dst

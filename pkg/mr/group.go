@@ -1,0 +1,103 @@
+package mr
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/reduce"
+)
+
+// A Group is the adjacent lines that have one key, which is their first field.
+//
+// Its lines are read as they are asked for, so a group of any size takes no memory, and can be gone
+// through only once. A second loop goes on where the first one stopped; what is not read is skipped.
+// A Group is valid only until the function that it was given to returns.
+type Group struct {
+	Key string
+
+	task   *Task
+	state  lineState // of the task's current line
+	key    string    // of that line
+	value  string
+	own    string // Key, which the job might change
+	last   place  // of the last line that the job has seen
+	fields []string
+}
+
+type lineState int
+
+const (
+	used   lineState = iota // the job has seen it
+	unseen                  // it is of this group or starts the next
+	ended                   // there is none
+)
+
+// Values yields, for each line, all that follows the key and its TAB.
+func (g *Group) Values() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for g.take() && yield(g.value) {
+		}
+	}
+}
+
+// Rows yields, for each line, the fields after the key: at least one. The next row overwrites the slice.
+//
+// This is how secondary keys arrive. Emit(key, secondary, value) and sort by both fields, and each
+// row is {secondary, value}, in that order.
+func (g *Group) Rows() iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for g.take() && yield(g.cutValue()) {
+		}
+	}
+}
+
+func (g *Group) cutValue() []string {
+	g.fields = g.fields[:0]
+	for field := range strings.SplitSeq(g.value, "\t") {
+		g.fields = append(g.fields, field)
+	}
+	return g.fields
+}
+
+// take moves to the group's next line, if it has one.
+func (g *Group) take() bool {
+	if !g.peek() || g.key != g.own {
+		return false
+	}
+	g.state, g.last = used, g.task.in.place
+	return true
+}
+
+// peek reports whether there is an unseen line. Like reducer, it skips empty ones.
+func (g *Group) peek() bool {
+	for g.state == used {
+		if !g.task.next() {
+			g.state = ended
+		} else if line := g.task.in.line; line != "" {
+			g.key, g.value, _ = strings.Cut(line, "\t")
+			g.state = unseen
+		}
+	}
+	return g.state == unseen
+}
+
+// eachGroup calls f for each group. With checked, a key that comes back is an error.
+func (t *Task) eachGroup(f func(*Task, *Group) error, checked bool) {
+	var seen reduce.Seen
+	g := &Group{task: t}
+	for t.err == nil && g.peek() {
+		if checked && seen.Add(g.key) {
+			err := fmt.Errorf("key %s comes back after other keys; the input is not grouped", problem.Quote(g.key))
+			t.fail(problem.Hint(t.in.blame(err), "put shuffle or LC_ALL=C sort before this step"))
+			return
+		}
+		g.Key, g.own, g.last = g.key, g.key, t.in.place
+		if err := f(t, g); err != nil {
+			t.fail(g.last.blame(err))
+		}
+		for t.err == nil && g.take() {
+		}
+	}
+}
