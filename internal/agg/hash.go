@@ -9,11 +9,11 @@ package agg
 
 import (
 	"bytes"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/millrace/millrace/internal/decimal"
-	"github.com/millrace/millrace/internal/scan"
 )
 
 // hashedRows is rows that are found by key.
@@ -26,7 +26,6 @@ type hashedRows struct {
 
 	probes  []probe
 	targets []uint32
-	touched decimal.Small // keeps the compiler from dropping loads that only warm the cache
 }
 
 // probe is a key to look for. A long one is packed as its own hash, its place in longKeys, and its length.
@@ -36,6 +35,8 @@ type probe struct {
 }
 
 const (
+	// nowhere is the place in the probe for a long key, so that only findOrAdd, which compares the bytes, finds it.
+	nowhere = ^uint64(0)
 	// cachedRows is about how many rows stay in a core's own cache.
 	cachedRows = 1 << 14
 )
@@ -60,28 +61,17 @@ func (h *hashedRows) key(row int, room *[slack]byte) []byte {
 // hashKeys sets the probes for b, and returns the size of its long keys.
 func (h *hashedRows) hashKeys(b *batch) (longKeys int) {
 	h.probes = extended(h.probes[:0], len(b.keys))
-	if hashShortKeys(h.probes, b.data, b.keys, &h.seed) {
+	if hashShortKeys(h.probes, b.data, b.keys, &h.seed, h.index) {
 		return 0
 	}
 	for i, span := range b.keys {
 		if size := span.End - span.Start; size > maxPacked {
 			hash := xxh3.HashSeed(b.key(i), h.seed.a)
-			h.probes[i] = probe{packedKey{a: hash, c: longKey + uint64(size)}, hash}
+			h.probes[i] = probe{packedKey{hash, nowhere, longKey + uint64(size)}, hash}
 			longKeys += size
 		}
 	}
 	return longKeys
-}
-
-// hashShortKeys reports whether all keys were short. The probes of the others mean nothing.
-func hashShortKeys(probes []probe, data []byte, keys []scan.Span, seed *packedKey) bool {
-	probes, longest := probes[:len(keys)], 0
-	for i, span := range keys {
-		key := pack(data, span)
-		probes[i] = probe{key, key.hash(seed)}
-		longest = max(longest, span.End-span.Start)
-	}
-	return longest <= maxPacked
 }
 
 // find returns the row of each of the keys that were hashed, and adds the rows that are lacking.
@@ -98,31 +88,19 @@ func (h *hashedRows) find(b *batch) []uint32 {
 	return h.targets
 }
 
-// warm draws the slots and rows that the probes will need into the cache.
+// warm draws into the cache the rows that the probes are likely to find: those in their first or second
+// slot that have the same bits of the hash.
 func (h *hashedRows) warm() {
 	index, targets, mask := h.index, h.targets, uint32(len(h.index)-1)
-	for i := range targets {
-		targets[i] = index[uint32(h.probes[i].hash)&mask] & mask
-	}
-	words, width, touched := h.words, h.width(), decimal.Small(0)
-	for _, row := range targets {
-		touched += words[max(int(row)*width-1, 0)]
-	}
-	h.touched = touched
-}
-
-// findAtHome finds rows until a key is not in the first slot that it may have, and returns how many.
-func findAtHome(targets []uint32, probes []probe, index []uint32, words []decimal.Small, width int) int {
-	targets, mask := targets[:len(probes)], uint32(len(index)-1)
-	for i := range probes {
-		p := &probes[i]
-		row := index[uint32(p.hash)&mask]&mask - 1
-		if row > mask || keyOf(words[int(row)*width:int(row)*width+packedWords]) != p.key || p.key.c >= longKey {
-			return i
+	for i, p := range h.probes[:len(targets)] {
+		tag := uint32(p.hash>>32) &^ mask
+		row := min((index[uint32(p.hash)&mask]^tag)-1, (index[uint32(p.hash+1)&mask]^tag)-1)
+		if row >= uint32(h.count) {
+			row = 0
 		}
 		targets[i] = row
 	}
-	return len(probes)
+	prefetch(unsafe.Pointer(&h.words[0]), targets, 8*h.width())
 }
 
 func (h *hashedRows) findOrAdd(p *probe, text []byte) uint32 {
@@ -158,25 +136,22 @@ func (h *hashedRows) findOrAdd(p *probe, text []byte) uint32 {
 func (h *hashedRows) reindex() {
 	mask := uint32(len(h.index) - 1)
 	var hashes [256]uint64
+	var slots [len(hashes)]uint32
 	for first := 0; first < h.count; first += len(hashes) {
-		hashes := hashes[:min(len(hashes), h.count-first)]
-		for i := range hashes {
+		n := min(len(hashes), h.count-first)
+		for i := range n {
 			key := keyOf(h.row(first + i))
 			if hashes[i] = key.a; key.c < longKey {
 				hashes[i] = key.hash(&h.seed)
 			}
+			slots[i] = uint32(hashes[i]) & mask
 		}
-		touched := uint32(0)
-		for _, hash := range hashes {
-			touched += h.index[uint32(hash)&mask]
-		}
-		h.touched = decimal.Small(touched)
-		for i, hash := range hashes {
-			at := uint32(hash) & mask
+		prefetch(unsafe.Pointer(&h.index[0]), slots[:n], 4)
+		for i, at := range slots[:n] {
 			for h.index[at] != 0 {
 				at = (at + 1) & mask
 			}
-			h.index[at] = uint32(hash>>32)&^mask | uint32(first+i+1)
+			h.index[at] = uint32(hashes[i]>>32)&^mask | uint32(first+i+1)
 		}
 	}
 }

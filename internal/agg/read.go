@@ -97,7 +97,7 @@ func (r *reader) readUniform() bool {
 	p := r.plan
 	lines := bytes.Count(r.chunk, []byte{'\n'})
 	fields := (len(r.bounds) - 1) / lines
-	if fields*lines != len(r.bounds)-1 || fields < p.keyNeeds || !p.adjacent {
+	if fields*lines != len(r.bounds)-1 || fields < p.keyNeeds || !p.adjacent || bytes.IndexByte(r.chunk, partialMark) >= 0 {
 		return false
 	}
 	r.reset(lines)
@@ -117,15 +117,21 @@ func (r *reader) readUniform() bool {
 }
 
 // cutKeys finds the keys between two of each line's bounds. It fails unless every line has the given
-// number of fields, and none is blank or may be a partial result.
+// number of fields, and something besides separators.
+// Inlined, its loop would run out of registers.
+//
+//go:noinline
 func cutKeys(keys []scan.Span, chunk []byte, bounds []uint32, fields, from, to int) bool {
+	ends := bounds[fields:]
+	keyStarts, keyEnds := bounds[from:][:len(ends)], bounds[to:][:len(ends)]
+	before, at := bounds[0], 0
 	for i := range keys {
-		line := bounds[i*fields : (i+1)*fields+1]
-		end := line[fields]
-		if chunk[end] != '\n' || end-line[0] == uint32(fields) || chunk[line[fields-1]+1] == partialMark {
+		end := ends[at]
+		keys[i] = scan.Span{Start: int(keyStarts[at] + 1), End: int(keyEnds[at])}
+		if chunk[end] != '\n' || end-before == uint32(fields) {
 			return false
 		}
-		keys[i] = scan.Span{Start: int(line[from] + 1), End: int(line[to])}
+		before, at = end, at+fields
 	}
 	return true
 }
