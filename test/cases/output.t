@@ -1,0 +1,76 @@
+# What the tools share, seen through shuffle.
+
+== -o follows links, even to nothing, and keeps a file's mode
+$ echo old >real; chmod 640 real; ln -s real link; ln -s new dangling; echo a | shuffle -o link; echo b | shuffle -o dangling; cat real new; find . -type l | sort; find . -perm 640
+a
+b
+./dangling
+./link
+./real
+
+== -o writes a FIFO or a device in place
+$ mkfifo f; echo a | shuffle -o f & cat f; wait; test -p f; echo b | shuffle -o /dev/null
+a
+$ echo one >log; echo two | shuffle -o /dev/stdout >>log; cat log
+one
+two
+
+== -o fails before any work if it cannot be written
+$ yes | shuffle -o gone/out
+? 1
+! cannot write gone/out: no such file
+$ mkdir d; shuffle -o d
+? 1
+! is a directory
+
+== output is compressed by suffix or on request
+$ echo a | shuffle -o x.gz; gzip -dc x.gz; echo b | shuffle --compress gzip | gzip -dc; echo c | shuffle --compress none -o y.gz; cat y.gz
+a
+b
+c
+$ echo d | shuffle -o x.zst; head -c 4 x.zst | od -An -tx1 | tr -d ' '; shuffle <x.zst
+28b52ffd
+d
+
+== a closed pipe ends a tool as it ends sort
+$ seq 500000 | shuffle | head -1; echo "${PIPESTATUS[1]}"
+1
+141
+
+== a subdirectory is an error before any output
+$ mkdir -p d/sub; echo a >d/a; mapper d
+? 1
+! d/sub: is a subdirectory
+
+== a file's name cannot forge a line of stderr
+$ shuffle $'a\nb\033' 2>&1
+shuffle: a\\nb\\x1b: no such file or directory
+? 1
+
+== stdin that is a file is read from where it stands
+$ seq 200000 >in; { read -r _; shuffle -n --top 1; cat; } <in
+2
+
+== text that only looks like compression is text
+$ printf 'BZh\nPK\n' | shuffle
+BZh
+PK
+
+== a task's stdin is data, whatever it starts with
+$ printf 'BZh91AY&SY\n' | mapreduce_task_id=t shuffle
+BZh91AY&SY
+$ mapreduce_task_id=t shuffle --header
+? 2
+! Hadoop task
+
+== a task says that it is alive while it works
+$ mkfifo e; yes | mapreduce_task_id=t shuffle --top 1 2>e & head -1 e | cut -d' ' -f1,2; kill $!
+reporter:status:shuffle read
+
+== --stats and --progress go to stderr
+$ seq 100000 >in; shuffle --stats --progress -S 256K in | wc -l | tr -d ' '
+100000
+! 100%
+! read +100,000 records, 575 KiB
+! wrote +100,000 records
+! spills +[1-9]
