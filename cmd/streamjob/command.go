@@ -41,7 +41,9 @@ exists or an input is missing, and 1 for any other failure.`,
 		{Name: "partition", Arg: "RULE", Help: "choose reducers by a rule of the partition command, like '--range i,q'"},
 		{Name: "force", Help: "replace the output folder if it holds a job's output"},
 		{Name: "rehearse", Help: "also run the job in the ways that a cluster may, and fail if the answer changes"},
-		{Name: "dry-run", Help: "print the plan and run nothing"},
+		{Name: "engine", Arg: "NAME", Choices: []string{"local", "hadoop"}, Help: "local (the default), or hadoop to submit the job to a cluster"},
+		{Name: "launcher", Arg: "CMD", Help: "what submits it (default: mapred streaming)"},
+		{Name: "dry-run", Help: "print the plan, or the command for Hadoop, and run nothing"},
 		{Name: "report", Arg: "FILE", Help: "write the counters, and each task's time, records and bytes, as JSON"},
 		{Name: "quiet", Help: "print no progress and no counters"},
 	}, cli.ResourceFlags),
@@ -59,5 +61,5 @@ shuffle -k2,2nr --top 10 counts`,
 }
 
 func showsProgress(call *cli.Call) bool {
-	return !call.IsSet("quiet") && !call.IsSet("dry-run") && term.IsTerminal(int(os.Stderr.Fd()))
+	return call.String("engine") != "hadoop" && !call.IsSet("quiet") && !call.IsSet("dry-run") && term.IsTerminal(int(os.Stderr.Fd()))
 }

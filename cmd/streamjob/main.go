@@ -10,6 +10,7 @@ import (
 	"github.com/millrace/millrace/internal/job/cmdline"
 	"github.com/millrace/millrace/internal/job/local"
 	"github.com/millrace/millrace/internal/job/plan"
+	"github.com/millrace/millrace/internal/outdir"
 )
 
 func main() {
@@ -29,6 +30,9 @@ func run(call *cli.Call) error {
 		if call.IsSet(name) && call.String(name) == "" {
 			return call.BadValue(name, "the value is empty")
 		}
+	}
+	if call.String("engine") == "hadoop" || call.IsSet("launcher") {
+		return submit(call, line)
 	}
 	return failAsHadoop(runHere(call, line))
 }
@@ -63,7 +67,7 @@ func failAsHadoop(err error) error {
 		return nil
 	}
 	exit := &cli.Exit{Status: 1, Err: err, Detail: job.Detail(err) + "Streaming Command Failed!\n"}
-	if errors.As(err, new(job.SubmitError)) {
+	if errors.As(err, new(job.SubmitError)) || errors.Is(err, outdir.ErrExists) {
 		exit.Status = 5
 	}
 	return exit

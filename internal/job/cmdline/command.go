@@ -1,6 +1,14 @@
 package cmdline
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
+
+var className = regexp.MustCompile(`^([a-z_]\w*\.)+[A-Z][\w$]+$`)
+
+// IsClassName reports whether the value of -mapper, -combiner or -reducer is spelt like a Java class.
+func IsClassName(command string) bool { return className.MatchString(command) }
 
 // SplitCommand cuts the value of -mapper, -combiner or -reducer into a program
 // and its arguments, as Hadoop does. There is no shell: words end at spaces,

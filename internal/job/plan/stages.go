@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
@@ -192,11 +191,9 @@ func (b *builder) isKeyOnly(property string) bool {
 	return false
 }
 
-var className = regexp.MustCompile(`^([a-z_]\w*\.)+[A-Z][\w$]+$`)
-
 // isClass reports whether a command is spelt like a Java class and names no program.
 func (b *builder) isClass(command string) bool {
-	if !className.MatchString(command) || b.isShipped(command) {
+	if !cmdline.IsClassName(command) || b.isShipped(command) {
 		return false
 	}
 	_, notHere := os.Stat(command)
