@@ -64,6 +64,7 @@ type job struct {
 	mu       sync.Mutex // guards what follows, and the output's side files
 	counters *counter.Set
 	progress progress
+	shuffled int64 // bytes of records that the map tasks have left for the reducers
 }
 
 // Run runs the job over splits and leaves its parts staged in output.
@@ -132,12 +133,10 @@ func (j *job) runReduces(ctx context.Context) ([]*Task, error) {
 		return nil, nil
 	}
 	tasks := make([]*Task, j.Reduces)
-	var size int64
 	for i := range tasks {
 		tasks[i] = &Task{Number: i}
-		size += j.mapOutput.Size(i)
 	}
-	j.startPhase("reduce", len(tasks), size)
+	j.startPhase("reduce", len(tasks), j.shuffled)
 	return tasks, j.runTasks(ctx, tasks, j.budget.reduces)
 }
 

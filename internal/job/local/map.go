@@ -10,34 +10,11 @@ import (
 	"github.com/millrace/millrace/internal/job/stream"
 )
 
-func (a *attempt) runMap(ctx context.Context) (err error) {
+func (a *attempt) runMap(ctx context.Context) error {
 	setting := a.setting(a.budget.perMap / 8)
 	if a.Reduces == 0 {
-		err = a.writePart(counter.MapOutputRecords, func(part stream.Sink) error { return a.Mapper.Run(ctx, setting, a.records(ctx), part) })
-	} else {
-		err = a.mapForReducers(ctx, setting)
+		return a.writePart(counter.MapOutputRecords, func(part stream.Sink) error { return a.Mapper.Run(ctx, setting, a.records(ctx), part) })
 	}
-	counts := &a.own.BuiltIn
-	counts[counter.BytesRead] = a.task.Split.Length
-	a.task.In = Flow{counts[counter.MapInputRecords], counts[counter.BytesRead]}
-	a.task.Out = Flow{counts[counter.MapOutputRecords], counts[counter.MapOutputBytes] + counts[counter.BytesWritten]}
-	return err
-}
-
-// records returns the source of the split's records.
-func (a *attempt) records(ctx context.Context) stream.Source {
-	return func(sink stream.Sink) error {
-		// A variable of its own, since another core is counting the output in a.own meanwhile.
-		var records int64
-		defer func() { a.own.BuiltIn[counter.MapInputRecords] = records }()
-		return a.Input.Format.Read(ctx, *a.task.Split, a.Meter, func(key, value []byte) error {
-			records++
-			return sink(key, value)
-		})
-	}
-}
-
-func (a *attempt) mapForReducers(ctx context.Context, setting stage.Setting) error {
 	output := a.mapOutput.Writer(a.lane, a.task.Split.Rank)
 	if a.Combiner == nil {
 		return a.mapInto(ctx, setting, output)
@@ -47,6 +24,7 @@ func (a *attempt) mapForReducers(ctx context.Context, setting stage.Setting) err
 	if err := a.mapInto(ctx, setting, uncombined.Writer(0, 0)); err != nil {
 		return err
 	}
+	a.task.Out = Flow{}
 	for partition := range a.Reduces {
 		if !uncombined.Touched(partition) {
 			continue
@@ -55,26 +33,44 @@ func (a *attempt) mapForReducers(ctx context.Context, setting stage.Setting) err
 			return err
 		}
 	}
+	a.own.BuiltIn[counter.CombineOutputRecords] = a.task.Out.Records
 	output.Commit()
 	return nil
 }
 
+// records returns the source of the split's records.
+func (a *attempt) records(ctx context.Context) stream.Source {
+	return func(sink stream.Sink) error {
+		in := Flow{Bytes: a.task.Split.Length}
+		err := a.Input.Format.Read(ctx, *a.task.Split, a.Meter, func(key, value []byte) error {
+			in.Records++
+			return sink(key, value)
+		})
+		a.task.In = in
+		a.own.BuiltIn[counter.MapInputRecords], a.own.BuiltIn[counter.BytesRead] = in.Records, in.Bytes
+		return err
+	}
+}
+
 // mapInto runs the mapper, and commits its records to output by partition.
 func (a *attempt) mapInto(ctx context.Context, setting stage.Setting, output *shuffle.Writer) error {
-	partitionOf, counts := a.Shuffle.NewPartitioner(), &a.own.BuiltIn
+	mayGroup := a.Shuffle.Comparator == nil && !a.Shuffle.PartitionsByValue
+	router := shuffle.NewRouter(output, a.Shuffle.NewPartitioner(), mayGroup, a.budget.perMap/2)
+	var out Flow
 	err := a.Mapper.Run(ctx, setting, a.records(ctx), func(key, value []byte) error {
-		counts[counter.MapOutputRecords]++
-		counts[counter.MapOutputBytes] += a.serialisedSize(key, value)
-		partition, err := partitionOf(key, value)
-		if err != nil {
-			return err
-		}
-		return output.Put(partition, key, value)
+		out.add(a.serialisedSize(key, value))
+		return router.Put(key, value)
 	})
 	if err == nil {
-		output.Commit()
+		err = router.Flush()
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	a.task.Out = out
+	a.own.BuiltIn[counter.MapOutputRecords], a.own.BuiltIn[counter.MapOutputBytes] = out.Records, out.Bytes
+	output.Commit()
+	return nil
 }
 
 // serialisedSize returns how many bytes Hadoop would store a record in.
@@ -97,14 +93,19 @@ func textSize(text []byte) int64 {
 
 // combine runs the combiner over one partition of a map task's output.
 func (a *attempt) combine(ctx context.Context, setting stage.Setting, from *shuffle.Store, partition int, to *shuffle.Writer) error {
-	sorted, err := a.sort(ctx, from, partition, false, a.budget.perMap*5/8)
+	sorted, err := a.sort(ctx, from, partition, false, a.budget.perMap/2)
 	if err != nil {
 		return err
 	}
 	defer sorted.Close()
-	a.own.BuiltIn[counter.CombineInputRecords] += sorted.Records
-	return a.Combiner.Run(ctx, setting, sorted.Each, func(key, value []byte) error {
-		a.own.BuiltIn[counter.CombineOutputRecords]++
+	in := func(sink stream.Sink) error {
+		return sorted.Each(func(key, value []byte) error {
+			a.own.BuiltIn[counter.CombineInputRecords]++
+			return sink(key, value)
+		})
+	}
+	return a.Combiner.Run(ctx, setting, in, func(key, value []byte) error {
+		a.task.Out.add(a.serialisedSize(key, value))
 		return to.Put(partition, key, value)
 	})
 }

@@ -36,6 +36,7 @@ func (a *attempt) writePart(id counter.ID, records stream.Source) error {
 	info, err := os.Stat(path)
 	if err == nil {
 		a.own.BuiltIn[id], a.own.BuiltIn[counter.BytesWritten] = count, info.Size()
+		a.task.Out = Flow{count, info.Size()}
 	}
 	return err
 }

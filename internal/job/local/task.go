@@ -29,6 +29,8 @@ type Task struct {
 // A Flow is an amount of data.
 type Flow struct{ Records, Bytes int64 }
 
+func (f *Flow) add(size int64) { f.Records, f.Bytes = f.Records+1, f.Bytes+size }
+
 // ID returns the end of Hadoop's name for the task, like m_000003.
 func (t *Task) ID() string {
 	if t.Split != nil {
@@ -126,6 +128,7 @@ func (a *attempt) commit() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.progress.done++
+	a.shuffled += a.task.Out.Bytes
 	a.showProgress("")
 	if err := a.counters.Add(a.own); err != nil {
 		return err

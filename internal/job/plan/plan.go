@@ -56,10 +56,11 @@ func (in *Input) Splits() ([]input.Split, error) {
 // Shuffle says how the map output reaches the reducers.
 type Shuffle struct {
 	// NewPartitioner returns a function, for one task's use, that picks each record's reducer.
-	NewPartitioner  func() func(key, value []byte) (int, error)
-	PartitionerName string
-	Comparator      *keyfield.Spec // nil: byte order
-	ComparatorName  string
+	NewPartitioner    func() func(key, value []byte) (int, error)
+	PartitionerName   string
+	PartitionsByValue bool           // the partitioner may look past the key
+	Comparator        *keyfield.Spec // nil: byte order
+	ComparatorName    string
 
 	OffsetKeys bool // to Hadoop the keys are numbers
 	NoValues   bool

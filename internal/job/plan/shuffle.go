@@ -50,6 +50,7 @@ func (b *builder) planRule(text string) {
 	r, err := rule.ForJob(text, b.mapOutputSeparator(), asked, b.meter)
 	if b.fail(err); err == nil {
 		b.Reduces, b.Shuffle.NewPartitioner, b.Shuffle.PartitionerName = r.Buckets, r.NewPartitioner, text
+		b.Shuffle.PartitionsByValue = true
 	}
 }
 

@@ -6,7 +6,6 @@ package program
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"sync"
 	"syscall"
@@ -64,7 +63,7 @@ func (p *Program) Run(ctx context.Context, setting Setting, in stream.Source, ou
 		}
 	}
 	feeding.Go(func() { try(r.feed(pipes.stdin, in)) })
-	listening.Go(func() { try(r.log.read(r.watch.notice(pipes.stderr))) })
+	listening.Go(func() { try(r.log.read(r.watch.noticed(pipes.stderr.Read))) })
 	try(r.drain(pipes.stdout, out))
 
 	exit := process.Wait()
@@ -93,7 +92,7 @@ type run struct {
 func (r *run) feed(stdin *os.File, in stream.Source) error {
 	defer stdin.Close()
 	defer r.watch.working()()
-	w := stream.NewWriter(r.watch.writer(stdin), r.Input)
+	w := stream.NewWriter(r.watch.waiting(widening(stdin, stdin.Write)), r.Input)
 	if err := in(w.Put); isBrokenPipe(err) {
 		r.stoppedReading = true
 		return nil
@@ -111,9 +110,9 @@ func isBrokenPipe(err error) bool {
 }
 
 // drain gives out the records that the program prints.
-func (r *run) drain(stdout io.Reader, out stream.Sink) error {
+func (r *run) drain(stdout *os.File, out stream.Sink) error {
 	defer r.watch.working()()
-	return r.Output.Read(r.watch.reader(stdout), func(key, value []byte) error {
+	return r.Output.Read(r.watch.waiting(widening(stdout, stdout.Read)), func(key, value []byte) error {
 		r.printed++
 		return out(key, value)
 	})

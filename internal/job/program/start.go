@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/millrace/millrace/internal/child"
+	"github.com/millrace/millrace/internal/disk"
 )
 
 var errNotFound = errors.New("no such program")
@@ -32,6 +33,24 @@ func newPipes() (ours, theirs *pipes, err error) {
 	ours.stdout, theirs.stdout, errs[1] = os.Pipe()
 	ours.stderr, theirs.stderr, errs[2] = os.Pipe()
 	return ours, theirs, errors.Join(errs[:]...)
+}
+
+// widenAfter is how much must pass through a pipe before it is enlarged. Until
+// then a program can leave no more unread than under Hadoop.
+const widenAfter = 1 << 20
+
+// widening enlarges a pipe once t has moved much through it. The program then
+// works on while the job sorts or stores a batch.
+func widening(pipe *os.File, t transfer) transfer {
+	moved := 0
+	return func(p []byte) (int, error) {
+		n, err := t(p)
+		if moved < widenAfter && moved+n >= widenAfter {
+			disk.Wrap(pipe).GrowPipe()
+		}
+		moved += n
+		return n, err
+	}
 }
 
 // start starts the program, and returns our ends of its streams.

@@ -3,7 +3,6 @@ package program
 import (
 	"context"
 	"errors"
-	"io"
 	"sync/atomic"
 	"time"
 )
@@ -43,8 +42,8 @@ func (w *watchdog) start(ctx context.Context, timeout time.Duration, stop func(e
 	}()
 }
 
-// working marks the calling goroutine as busy, except inside the watchdog's
-// readers and writers, until it calls done.
+// working marks the calling goroutine as busy, except inside a waiting
+// transfer, until it calls done.
 func (w *watchdog) working() (done func()) {
 	w.busy.Add(1)
 	return func() { w.busy.Add(-1) }
@@ -73,7 +72,3 @@ func (w *watchdog) waiting(t transfer) transfer {
 		return t(p)
 	}
 }
-
-func (w *watchdog) notice(r io.Reader) io.Reader  { return w.noticed(r.Read) }
-func (w *watchdog) reader(r io.Reader) io.Reader  { return w.waiting(r.Read) }
-func (w *watchdog) writer(to io.Writer) io.Writer { return w.waiting(to.Write) }

@@ -11,7 +11,7 @@ import (
 	"github.com/millrace/millrace/internal/job/stream"
 )
 
-// each gives sink a partition's records in input order, and calls nextSplit before those of each split.
+// each gives sink a partition's keys and lists in input order, and calls nextSplit before those of each split.
 func (s *Store) each(ctx context.Context, partition int, nextSplit func(), sink stream.Sink) error {
 	var cursors []*cursor
 	for _, l := range s.lanes {
@@ -69,9 +69,9 @@ func (c *cursor) advance(ctx context.Context, sink stream.Sink) error {
 			c.rank, c.attempt, c.unread = rank, uint32(attempt), c.unread[1+n:]
 			return nil
 		}
-		keySize, valueSize, start := readPair(c.unread)
+		keySize, listSize, start := readPair(c.unread)
 		middle := start + keySize - 1
-		end := middle + valueSize
+		end := middle + listSize
 		if len(c.unread) < end {
 			if err := c.fill(ctx, end); err != nil {
 				return err

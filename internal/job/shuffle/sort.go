@@ -32,7 +32,7 @@ type Order struct {
 
 // Sorted is a partition that is ready to be read, once.
 type Sorted struct {
-	Records int64
+	Empty bool
 	// Disordered is set if a combiner's output was not in order.
 	Disordered bool
 	// NotNumber is the first text, if any, that the comparator had to take for a number.
@@ -44,19 +44,20 @@ type Sorted struct {
 
 // Sort reads a partition into a sorter. The caller must call Close.
 func (s *Store) Sort(ctx context.Context, partition int, order Order, options extsort.Options) (*Sorted, error) {
-	sorted := &Sorted{sorter: extsort.New(options), encoded: order != Order{}}
+	sorted := &Sorted{Empty: true, sorter: extsort.New(options), encoded: order != Order{}}
 	e := encoder{Order: order, sorted: sorted, random: rand.NewPCG(1, uint64(partition))}
 	if e.Comparator == nil && e.Ties != InputOrder {
 		e.Comparator = keyfield.WholeKey() // its sort keys have an end, which a tie-breaker can follow
 	}
-	add := e.add
-	if !sorted.encoded {
-		add = func(key, value []byte) error {
-			sorted.Records++
-			return sorted.sorter.Add(key, value)
-		}
+	add := sorted.sorter.Add
+	if sorted.encoded {
+		add = unpack(e.add)
 	}
-	if err := s.each(ctx, partition, e.nextSplit, add); err != nil {
+	err := s.each(ctx, partition, e.nextSplit, func(key, list []byte) error {
+		sorted.Empty = false
+		return add(key, list)
+	})
+	if err != nil {
 		sorted.Close()
 		return nil, err
 	}
@@ -66,12 +67,24 @@ func (s *Store) Sort(ctx context.Context, partition int, order Order, options ex
 // Each is a stream.Source.
 func (s *Sorted) Each(sink stream.Sink) error {
 	if !s.encoded {
-		return s.sorter.Each(sink)
+		return s.sorter.Each(unpack(sink))
 	}
 	return s.sorter.Each(func(_, record []byte) error {
 		keySize, n := binary.Uvarint(record)
 		return sink(record[n:][:keySize], record[n:][keySize:])
 	})
+}
+
+// unpack returns a sink for keys with lists, which gives sink each value.
+func unpack(sink stream.Sink) stream.Sink {
+	return func(key, list []byte) (err error) {
+		for len(list) > 0 && err == nil {
+			var value []byte
+			value, list = cutValue(list)
+			err = sink(key, value)
+		}
+		return err
+	}
 }
 
 // Close frees the sorter.
@@ -80,8 +93,9 @@ func (s *Sorted) Close() { s.sorter.Close() }
 // An encoder gives the sorter records under keys whose bytes compare in an Order.
 type encoder struct {
 	Order
-	sorted *Sorted
-	random *rand.PCG
+	sorted  *Sorted
+	random  *rand.PCG
+	records uint64
 
 	sortKey, record []byte
 	highest         []byte // of the sort keys of this split
@@ -103,12 +117,12 @@ func (e *encoder) add(key, value []byte) error {
 	}
 	switch e.Ties {
 	case Reversed:
-		e.sortKey = binary.BigEndian.AppendUint64(e.sortKey, ^uint64(e.sorted.Records))
+		e.sortKey = binary.BigEndian.AppendUint64(e.sortKey, ^e.records)
 	case Shuffled:
 		e.sortKey = binary.BigEndian.AppendUint64(e.sortKey, e.random.Uint64())
 	case InputOrder:
 	}
-	e.sorted.Records++
+	e.records++
 	e.record = append(append(binary.AppendUvarint(e.record[:0], uint64(len(key))), key...), value...)
 	return e.sorted.sorter.Add(e.sortKey, e.record)
 }

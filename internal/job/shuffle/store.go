@@ -8,7 +8,8 @@
 // each attempt that had records for it:
 //
 //	segment    0, rank of the split, number of the attempt, records
-//	record     key length + 1, value length, key, value
+//	record     key length + 1, list length, key, list
+//	list       for each of one or more values: its length, its bytes
 //
 // with all numbers as varints. A reduce task reads its bucket of every lane,
 // always going on with the segment of lowest rank, and passes over those of
@@ -33,7 +34,6 @@ type lane struct {
 	attempts  uint32
 	committed []uint32 // the attempts that succeeded, in order
 	latest    []uint32 // by partition, the attempt that wrote to it last
-	sizes     []int64  // by partition, the bytes of keys and values
 	scratch   []byte
 	err       error // a spool that has failed may hold half a record
 }
@@ -45,7 +45,6 @@ func NewStore(lanes, partitions int, memory int64, spills spill.Options) *Store 
 		s.lanes = append(s.lanes, &lane{
 			spool:  spool.New(partitions, memory/int64(lanes), spills),
 			latest: make([]uint32, partitions),
-			sizes:  make([]int64, partitions),
 		})
 	}
 	return s
@@ -56,14 +55,6 @@ func (s *Store) Close() {
 	for _, l := range s.lanes {
 		l.spool.Close()
 	}
-}
-
-// Size returns about how many bytes of keys and values a partition has.
-func (s *Store) Size(partition int) (size int64) {
-	for _, l := range s.lanes {
-		size += l.sizes[partition]
-	}
-	return size
 }
 
 // Touched reports whether any attempt has written to a partition.
@@ -88,25 +79,31 @@ func (s *Store) Writer(lane, rank int) *Writer {
 	return &Writer{s.lanes[lane], rank}
 }
 
-// copyLimit is the size up to which a record is cheaper to copy than to append in three pieces.
+// copyLimit is the size up to which a record is cheaper to copy than to append in pieces.
 const copyLimit = 4 << 10
 
 // Put adds a record to a partition.
 func (w *Writer) Put(partition int, key, value []byte) error {
+	var length [binary.MaxVarintLen32]byte
+	return w.putList(partition, key, binary.AppendUvarint(length[:0], uint64(len(value))), value)
+}
+
+// putList adds a key with a list of values, which comes in two pieces.
+func (w *Writer) putList(partition int, key, head, tail []byte) error {
 	data := w.scratch[:0]
 	if w.latest[partition] != w.attempts {
 		w.latest[partition] = w.attempts
 		data = appendPair(append(data, 0), w.rank, int(w.attempts))
 	}
-	data = appendPair(data, len(key)+1, len(value))
-	w.sizes[partition] += int64(len(key) + len(value))
-	if len(key)+len(value) <= copyLimit {
-		w.scratch = append(append(data, key...), value...)
+	data = appendPair(data, len(key)+1, len(head)+len(tail))
+	if len(key)+len(tail) <= copyLimit {
+		w.scratch = append(append(append(data, key...), head...), tail...)
 		w.append(partition, w.scratch)
 	} else {
 		w.append(partition, data)
 		w.append(partition, key)
-		w.append(partition, value)
+		w.append(partition, head)
+		w.append(partition, tail)
 	}
 	return w.err
 }
