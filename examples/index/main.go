@@ -34,7 +34,7 @@ func listFiles(t *mr.Task, g *mr.Group) error {
 	for _, file := range slices.Sorted(maps.Keys(counts)) {
 		postings = append(postings, fmt.Sprintf("%s:%d", file, counts[file]))
 	}
-	t.Emit(g.Key, strings.Join(postings, " "))
+	t.Emit(g.Key(), strings.Join(postings, " "))
 	t.Count("index", "words", 1)
 	return nil
 }

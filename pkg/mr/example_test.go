@@ -26,7 +26,7 @@ func addUp(t *mr.Task, g *mr.Group) error {
 		}
 		total += n
 	}
-	t.Emit(g.Key, strconv.Itoa(total))
+	t.Emit(g.Key(), strconv.Itoa(total))
 	return nil
 }
 
@@ -46,6 +46,30 @@ func ExampleJob_Run() {
 	// the	3
 }
 
+// Each mapper passes on only its longest line.
+func ExampleJob_finish() {
+	longest := ""
+	job := mr.Job{
+		Map: func(_ *mr.Task, line string) error {
+			if len(line) > len(longest) {
+				longest = line
+			}
+			return nil
+		},
+		Finish: func(t *mr.Task, step mr.Step) error {
+			if step == mr.Map {
+				t.Emit("longest", longest)
+				longest = ""
+			}
+			return nil
+		},
+	}
+	if _, err := job.Run(mr.Map, strings.NewReader("one\nthree\ntwo\n"), os.Stdout, mr.Env{}); err != nil {
+		log.Fatal(err)
+	}
+	// Output: longest	three
+}
+
 func ExampleTask_Add() {
 	job := mr.Job{Map: func(t *mr.Task, line string) error {
 		t.Add(t.Input(), int64(len(line)))
@@ -61,7 +85,7 @@ func ExampleTask_Add() {
 func ExampleTask_Count() {
 	job := mr.Job{Map: func(t *mr.Task, line string) error {
 		if strings.Contains(line, t.Property("grep.text")) {
-			t.Emit(line)
+			t.EmitLine(line)
 		} else {
 			t.Count("grep", "dropped", 1)
 		}
@@ -79,7 +103,7 @@ func ExampleTask_Count() {
 func ExampleGroup_Rows() {
 	job := mr.Job{Reduce: func(t *mr.Task, g *mr.Group) error {
 		for row := range g.Rows() {
-			t.Emit(g.Key, row[1])
+			t.Emit(g.Key(), row[1])
 			break
 		}
 		return nil

@@ -15,15 +15,13 @@ import (
 // through only once. A second loop goes on where the first one stopped; what is not read is skipped.
 // A Group is valid only until the function that it was given to returns.
 type Group struct {
-	Key string
+	task *Task
+	key  string
+	last place // of the last line that the job has seen
 
-	task   *Task
-	state  lineState // of the task's current line
-	key    string    // of that line
-	value  string
-	own    string // Key, which the job might change
-	last   place  // of the last line that the job has seen
-	fields []string
+	state              lineState // of the task's current line
+	lineKey, lineValue string
+	fields             []string
 }
 
 type lineState int
@@ -34,10 +32,13 @@ const (
 	ended                   // there is none
 )
 
-// Values yields, for each line, all that follows the key and its TAB.
+// Key returns the first field of the group's lines.
+func (g *Group) Key() string { return g.key }
+
+// Values yields, for each line, all that follows the key and its TAB. For several fields, use [Group.Rows].
 func (g *Group) Values() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for g.take() && yield(g.value) {
+		for g.take() && yield(g.lineValue) {
 		}
 	}
 }
@@ -55,7 +56,7 @@ func (g *Group) Rows() iter.Seq[[]string] {
 
 func (g *Group) cutValue() []string {
 	g.fields = g.fields[:0]
-	for field := range strings.SplitSeq(g.value, "\t") {
+	for field := range strings.SplitSeq(g.lineValue, "\t") {
 		g.fields = append(g.fields, field)
 	}
 	return g.fields
@@ -63,7 +64,7 @@ func (g *Group) cutValue() []string {
 
 // take moves to the group's next line, if it has one.
 func (g *Group) take() bool {
-	if !g.peek() || g.key != g.own {
+	if !g.peek() || g.lineKey != g.key {
 		return false
 	}
 	g.state, g.last = used, g.task.in.place
@@ -76,7 +77,7 @@ func (g *Group) peek() bool {
 		if !g.task.next() {
 			g.state = ended
 		} else if line := g.task.in.line; line != "" {
-			g.key, g.value, _ = strings.Cut(line, "\t")
+			g.lineKey, g.lineValue, _ = strings.Cut(line, "\t")
 			g.state = unseen
 		}
 	}
@@ -88,12 +89,12 @@ func (t *Task) eachGroup(f func(*Task, *Group) error, checked bool) {
 	var seen reduce.Seen
 	g := &Group{task: t}
 	for t.err == nil && g.peek() {
+		g.key, g.last = g.lineKey, t.in.place
 		if checked && seen.Add(g.key) {
 			err := fmt.Errorf("key %s comes back after other keys; the input is not grouped", problem.Quote(g.key))
 			t.fail(problem.Hint(t.in.blame(err), "put shuffle or LC_ALL=C sort before this step"))
 			return
 		}
-		g.Key, g.own, g.last = g.key, g.key, t.in.place
 		if err := f(t, g); err != nil {
 			t.fail(g.last.blame(err))
 		}

@@ -10,7 +10,7 @@
 // line ends. A job's functions are called from one goroutine, in input order. Strings that they are
 // given never change, but share their memory with a block of input: to keep many, use [strings.Clone].
 //
-// Package mrtest runs a whole job inside a unit test.
+// Package [github.com/millrace/millrace/pkg/mr/mrtest] runs a whole job inside a unit test.
 package mr
 
 import (
@@ -22,7 +22,7 @@ import (
 )
 
 // A Job is the functions of one MapReduce job. Any may be nil, if some other program does that step.
-// An error from one ends the task, and is reported with the file and line that it had reached.
+// An error from one ends the task, and is reported with the file and line that it was called for.
 type Job struct {
 	// Map is called for each line of input, without its line end.
 	Map func(t *Task, line string) error
@@ -31,9 +31,12 @@ type Job struct {
 	Combine func(t *Task, g *Group) error
 	// Reduce is called once for each key.
 	Reduce func(t *Task, g *Group) error
+	// Finish is called after the last line of each task that has not failed, whatever its step, to emit
+	// what the job has held back. Under mrtest all tasks share a process, so it should also reset that state.
+	Finish func(t *Task, step Step) error
 }
 
-// A Step is one of the functions of a [Job], as it is spelt on the command line.
+// A Step is what a task does, as it is spelt on the command line.
 type Step string
 
 // The steps.
@@ -77,12 +80,17 @@ func (j Job) run(step Step, t *Task, src *record.Source) error {
 	switch step {
 	case Map:
 		for t.err == nil && t.next() {
-			t.check(j.Map(t, t.in.line))
+			if err := j.Map(t, t.in.line); err != nil {
+				t.fail(t.in.blame(err))
+			}
 		}
 	case Combine:
 		t.eachGroup(j.Combine, false)
 	case Reduce:
 		t.eachGroup(j.Reduce, true)
+	}
+	if t.err == nil && j.Finish != nil {
+		t.fail(j.Finish(t, step))
 	}
 	return t.finish()
 }

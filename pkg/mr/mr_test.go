@@ -33,7 +33,7 @@ func TestGroupsAreWholeHoweverMuchIsRead(t *testing.T) {
 		fmt.Fprintf(&want, "%d\t%d\n", key, read*(read-1)/2)
 	}
 	got, err := run(mr.Job{Reduce: func(t *mr.Task, g *mr.Group) error {
-		key, _ := strconv.Atoi(g.Key)
+		key, _ := strconv.Atoi(g.Key())
 		sum := 0
 		for range key * key {
 			value := -1
@@ -46,7 +46,7 @@ func TestGroupsAreWholeHoweverMuchIsRead(t *testing.T) {
 			}
 			sum += value
 		}
-		t.Emit(g.Key, strconv.Itoa(sum))
+		t.Emit(g.Key(), strconv.Itoa(sum))
 		return nil
 	}}, mr.Reduce, input.String())
 	if err != nil || got != want.String() {
@@ -57,13 +57,21 @@ func TestGroupsAreWholeHoweverMuchIsRead(t *testing.T) {
 func TestSteps(t *testing.T) {
 	rows := func(t *mr.Task, g *mr.Group) error {
 		for row := range g.Rows() {
-			t.Emit(g.Key, fmt.Sprintf("%q", row))
+			t.Emit(g.Key(), fmt.Sprintf("%q", row))
 		}
 		return nil
 	}
 	forge := func(t *mr.Task, _ string) error {
 		t.Emit("a\tb", "c\nd\r")
 		t.Add("e\nf", math.MaxInt64)
+		return nil
+	}
+	echo := func(t *mr.Task, line string) error {
+		t.EmitLine(strings.ReplaceAll(line, "|", "\r\n"))
+		return nil
+	}
+	farewell := func(t *mr.Task, step mr.Step) error {
+		t.Emit(string(step))
 		return nil
 	}
 	for name, c := range map[string]struct {
@@ -76,6 +84,9 @@ func TestSteps(t *testing.T) {
 		"an empty key":                    {mr.Job{Reduce: addUp}, mr.Reduce, "\t1\n\t2\na\t3\n", "\t3\na\t3\n", ""},
 		"no input":                        {mr.Job{Reduce: addUp}, mr.Reduce, "", "", ""},
 		"escapes, and sums past int64":    {mr.Job{Map: forge}, mr.Map, "\n\n", strings.Repeat("a\\tb\tc\\nd\\r\n", 2) + "e\\nf\t18446744073709551614\n", ""},
+		"a line keeps only its TABs":      {mr.Job{Map: echo}, mr.Map, "a\t\tb|c\t\n\n", "a\t\tb\\r\\nc\t\n\n", ""},
+		"Finish, even with no input":      {mr.Job{Reduce: addUp, Finish: farewell}, mr.Reduce, "", "reduce\n", ""},
+		"a failure in Finish":             {mr.Job{Map: echo, Finish: func(*mr.Task, mr.Step) error { return errBroken }}, mr.Map, "", "", "broken"},
 		"a combiner takes any order":      {mr.Job{Combine: addUp}, mr.Combine, "a\t1\nb\t1\na\t1\n", "a\t1\nb\t1\na\t1\n", ""},
 		"a reducer does not":              {mr.Job{Reduce: addUp}, mr.Reduce, "a\t1\nb\t1\na\t1\n", "", `in:3: key "a" comes back`},
 		"an error names its line":         {mr.Job{Reduce: addUp}, mr.Reduce, "a\t1\n\na\tx\nb\t1\n", "", `in:3: strconv.Atoi: parsing "x"`},
@@ -128,7 +139,7 @@ func TestNoAllocationForARecord(t *testing.T) {
 		},
 		Reduce: func(t *mr.Task, g *mr.Group) error {
 			for row := range g.Rows() {
-				t.Emit(g.Key, row...)
+				t.Emit(g.Key(), row...)
 			}
 			return nil
 		},

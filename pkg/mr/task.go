@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/millrace/millrace/internal/agg"
 	"github.com/millrace/millrace/internal/mapop"
@@ -39,14 +40,29 @@ func (t *Task) Emit(key string, values ...string) {
 	for _, value := range values {
 		lines = mapop.AppendEscaped(append(lines, '\t'), value)
 	}
+	t.endLine(lines)
+}
+
+// EmitLine prints a line whose fields are already joined, such as one of the input. Its TABs stay;
+// an LF or CR is printed as by [Task.Emit].
+func (t *Task) EmitLine(line string) {
+	lines := t.lines
+	for field := range strings.SplitSeq(line, "\t") {
+		lines = append(mapop.AppendEscaped(lines, field), '\t')
+	}
+	t.endLine(lines[:len(lines)-1])
+}
+
+func (t *Task) endLine(lines []byte) {
 	if t.lines = append(lines, '\n'); len(t.lines) >= record.DefaultBlockSize {
 		t.flush()
 	}
 }
 
 // Add is Emit for a number that is only going to be summed: it combines inside the mapper. The sums
-// are printed at the end of the input, in no set order, or sooner if they fill the memory that -S
-// allows, so a key may get several lines. They are exact, even past the range of int64.
+// are printed at the end of the input, or sooner if they fill the memory that -S allows, so a key may
+// get several lines. They are exact, even past the range of int64. They come in no set order, so a
+// combiner, whose output Hadoop takes to be sorted, must not use Add.
 func (t *Task) Add(key string, n int64) {
 	const batch = 8 << 10
 	terms := append(mapop.AppendEscaped(t.terms, key), '\t')
@@ -81,13 +97,6 @@ func (t *Task) next() bool {
 func (t *Task) fail(err error) {
 	if t.err == nil {
 		t.err = err
-	}
-}
-
-// check blames an error of the job's on the current line.
-func (t *Task) check(err error) {
-	if err != nil {
-		t.fail(t.in.blame(err))
 	}
 }
 

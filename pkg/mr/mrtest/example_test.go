@@ -18,7 +18,7 @@ var listValues = mr.Job{
 		return nil
 	},
 	Reduce: func(t *mr.Task, g *mr.Group) error {
-		t.Emit(g.Key, strings.Join(slices.Collect(g.Values()), ","))
+		t.Emit(g.Key(), strings.Join(slices.Collect(g.Values()), ","))
 		return nil
 	},
 }
