@@ -28,22 +28,31 @@ type Batch struct{ data []byte }
 
 // Add copies a record into the batch. Key and value together must be shorter than 4 GiB.
 func (b *Batch) Add(key, value []byte) {
-	b.data = slices.Grow(b.data, longHeader+len(value)+len(key)+slack)
-	b.data = append(append(appendHeader(b.data, len(value), len(value), len(key)), value...), key...)
+	data, size := b.data, shortHeader+len(value)+len(key)
+	if at := len(data); size < longMark && padded(key) && padded(value) && cap(data)-at > size+slack {
+		room := data[at : at+size+slack]
+		binary.LittleEndian.PutUint32(room, uint32(len(value)|len(value)<<8|len(key)<<16))
+		copyWords(&room[shortHeader], unsafe.SliceData(value), len(value))
+		copyWords(&room[shortHeader+len(value)], unsafe.SliceData(key), len(key))
+		b.data = b.data[:at+size]
+		return
+	}
+	data = slices.Grow(data, longHeader+size+slack)
+	b.data = append(append(appendHeader(data, len(value), len(value), len(key)), value...), key...)
 }
 
 // AddWithin copies into the batch a record whose key is value[start:end].
 func (b *Batch) AddWithin(value []byte, start, end int) {
-	at := len(b.data)
-	if len(value) <= slack && cap(value) >= slack && cap(b.data)-at >= 4+slack {
-		room := b.data[at : at+4+slack]
+	data, size := b.data, shortHeader+len(value)
+	if at := len(data); size < longMark && padded(value) && cap(data)-at > size+slack {
+		room := data[at : at+size+slack]
 		binary.LittleEndian.PutUint32(room, uint32(len(value)|start<<8|(end-start)<<16))
-		move(room[shortHeader:], value[:slack])
-		b.data = b.data[:at+shortHeader+len(value)]
+		copyWords(&room[shortHeader], unsafe.SliceData(value), len(value))
+		b.data = b.data[:at+size]
 		return
 	}
-	b.data = slices.Grow(b.data, longHeader+len(value)+slack)
-	b.data = append(appendHeader(b.data, len(value), start, end-start), value...)
+	data = slices.Grow(data, longHeader+size+slack)
+	b.data = append(appendHeader(data, len(value), start, end-start), value...)
 }
 
 // Size returns the bytes that the batch holds.
@@ -91,12 +100,19 @@ func split(data []byte, at int) (key, value []byte, end int) {
 	return data[l.key():][:l.keyLen:l.keyLen], data[l.value:][:l.valueLen:l.valueLen], l.end()
 }
 
-// move copies slack bytes in two instructions, where copy would call a function and branch on the length.
-func move(dst, src []byte) {
-	to, from := (*[slack]byte)(dst), (*[slack]byte)(src)
-	*(*[16]byte)(to[:]) = *(*[16]byte)(from[:])
-	*(*[16]byte)(to[16:]) = *(*[16]byte)(from[16:])
+// copyWords copies size bytes and returns size. Both places must have slack after those.
+// A short record takes two instructions, where copy would call a function and branch on the length.
+func copyWords(dst, src *byte, size int) int {
+	for at := 0; at < size; at += slack {
+		to, from := (*[2][slack / 2]byte)(unsafe.Add(unsafe.Pointer(dst), at)), (*[2][slack / 2]byte)(unsafe.Add(unsafe.Pointer(src), at))
+		to[0] = from[0]
+		to[1] = from[1]
+	}
+	return size
 }
+
+// padded reports whether copyWords may read text.
+func padded(text []byte) bool { return cap(text) >= len(text)+slack }
 
 // largestKept is the size above which a buffer was grown for a huge record, and is not worth keeping.
 const largestKept = 24 << 20

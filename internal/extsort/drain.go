@@ -15,7 +15,7 @@ func Drain[Result any](s *Sorter, newWorker func() func(*Records, *Result) error
 // Each calls visit for every record in order, one call at a time. The slices are valid only during the call.
 func (s *Sorter) Each(visit func(key, value []byte) error) error {
 	copyOut := func(records *Records, sorted *[]byte) error {
-		*sorted, _ = records.appendRecords(recycle(*sorted), 0, len(records.data))
+		*sorted = records.appendAll(recycle(*sorted))
 		return nil
 	}
 	return Drain(s, func() func(*Records, *[]byte) error { return copyOut }, func(sorted *[]byte) error {

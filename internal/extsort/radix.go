@@ -2,6 +2,7 @@ package extsort
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -16,7 +17,12 @@ type radix struct {
 	width   int    // key bytes in an item
 	offsets uint64 // the bits of an item that hold the offset
 	spare   []uint64
+	room    int   // the capacity of all the items, from which a part of them tells where it starts
+	ties    []tie // ascending
 }
+
+// A tie is a stretch of sorted items whose keys are equal.
+type tie struct{ start, end uint32 }
 
 // Up to these sizes an insertion sort is quickest, and then a quicksort, since counting has 256 buckets to clear.
 const (
@@ -26,10 +32,11 @@ const (
 
 // sort orders items, which are the ascending offsets of records in data. It leaves key bytes above the offsets.
 func (r *radix) sort(data []byte, items []uint64) {
-	if len(items) == 0 {
+	if r.ties = r.ties[:0]; len(items) < 2 {
+		r.offsets = math.MaxUint64
 		return
 	}
-	r.data, r.width = data[:len(data)+slack], 5
+	r.data, r.width, r.room = data[:len(data)+slack], 5, cap(items)
 	if items[len(items)-1] >= 1<<24 {
 		r.width = 4
 	}
@@ -43,6 +50,8 @@ func (r *radix) sort(data []byte, items []uint64) {
 func (r *radix) sortFrom(items []uint64, depth int) {
 	depth, equal := r.skipShared(items, depth)
 	if equal {
+		start := r.room - cap(items)
+		r.ties = append(r.ties, tie{uint32(start), uint32(start + len(items))})
 		return
 	}
 	differ, ended := r.load(items, depth)
@@ -51,7 +60,11 @@ func (r *radix) sortFrom(items []uint64, depth int) {
 		return
 	}
 	r.sortItems(items, differ)
+	r.sortAlike(items, depth+r.width)
+}
 
+// sortAlike orders each stretch of items that agree above their offsets, by the keys' bytes from depth on.
+func (r *radix) sortAlike(items []uint64, depth int) {
 	offsets := r.offsets
 	for i := 1; i < len(items); i++ {
 		if items[i]^items[i-1] > offsets {
@@ -60,7 +73,7 @@ func (r *radix) sortFrom(items []uint64, depth int) {
 		first := i - 1
 		for i++; i < len(items) && items[i]^items[first] <= offsets; i++ {
 		}
-		r.sortFrom(items[first:i], depth+r.width)
+		r.sortFrom(items[first:i], depth)
 	}
 }
 
@@ -124,9 +137,7 @@ func (r *radix) sortEnded(items []uint64, depth int) {
 		items[i] = uint64(min(len(keyAt(r.data, int(item))), depth))<<shift | item
 	}
 	slices.Sort(items)
-	if longer, _ := slices.BinarySearch(items, uint64(depth)<<shift); len(items)-longer > 1 {
-		r.sortFrom(items[longer:], depth)
-	}
+	r.sortAlike(items, depth)
 }
 
 func (r *radix) sortItems(items []uint64, differ uint64) {

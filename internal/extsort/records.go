@@ -38,10 +38,12 @@ func (r *Records) sort(data []byte, count int, cutoff *[]byte) (rest []byte) {
 
 // dropRepeats keeps the first record of each key.
 func (r *Records) dropRepeats() {
-	mask := r.radix.offsets
-	r.items = slices.CompactFunc(r.items, func(a, b uint64) bool {
-		return bytes.Equal(keyAt(r.data, int(a&mask)), keyAt(r.data, int(b&mask)))
-	})
+	kept, next := 0, uint32(0)
+	for _, t := range r.radix.ties {
+		kept += copy(r.items[kept:], r.items[next:t.start+1])
+		next = t.end
+	}
+	r.items = append(r.items[:kept], r.items[next:]...)
 }
 
 // AppendValues appends the values to dst, end to end.
@@ -50,28 +52,60 @@ func (r *Records) AppendValues(dst []byte) []byte {
 	dst = slices.Grow(dst, len(data))[:n+len(data)]
 	for _, item := range r.items {
 		l := locate(data, int(item&mask))
-		n += copyWords(dst[n:], data[l.value:], l.valueLen)
+		n += copyWords(&dst[n], &data[l.value], l.valueLen)
 	}
 	return dst[:n]
 }
 
-// appendRecords appends whole records to dst, from the ith on, until it has added size bytes.
-// It returns the index of the next.
-func (r *Records) appendRecords(dst []byte, i, size int) ([]byte, int) {
-	data, mask, n := r.data[:len(r.data)+slack], r.radix.offsets, len(dst)
-	dst = slices.Grow(dst, len(data))[:n+len(data)]
-	for limit := n + size; i < len(r.items) && n < limit; i++ {
-		at := int(r.items[i] & mask)
-		n += copyWords(dst[n:], data[at:], locate(data, at).end()-at)
-	}
-	return dst[:n], i
+// appendAll appends the whole records to dst.
+func (r *Records) appendAll(dst []byte) []byte {
+	dst, _ = r.appendRecords(dst, r.items, len(r.data))
+	return dst
 }
 
-// copyWords copies size bytes and returns size. Both slices must have slack after those.
-func copyWords(dst, src []byte, size int) int {
-	if size > slack {
-		return copy(dst, src[:size])
+// appendRecords appends the whole records of some items to dst, until it has added size bytes.
+// It returns the items that are left.
+func (r *Records) appendRecords(dst []byte, items []uint64, size int) ([]byte, []uint64) {
+	data, mask, n, i := r.data[:len(r.data)+slack], r.radix.offsets, len(dst), 0
+	dst = slices.Grow(dst, len(data))[:n+len(data)]
+	for limit := n + size; i < len(items) && n < limit; i++ {
+		at := int(items[i] & mask)
+		n += copyWords(&dst[n], &data[at], locate(data, at).end()-at)
 	}
-	move(dst, src)
-	return size
+	return dst[:n], items[i:]
+}
+
+// appendJoined is appendAll, but makes one short record of as many with equal keys as will fit.
+// Merges then have far fewer to sort again: the sort in words-plain takes 1.75 s of CPU time, not 2.17.
+func (r *Records) appendJoined(dst []byte) []byte {
+	data, mask, items, n := r.data[:len(r.data)+slack], r.radix.offsets, r.items, len(dst)
+	dst = slices.Grow(dst, len(data))[:n+len(data)]
+	ties := r.radix.ties
+	for i := 0; i < len(items); {
+		at := int(items[i] & mask)
+		first := locate(data, at)
+		if len(ties) == 0 || i < int(ties[0].start) || first.keyLen >= longMark || first.valueLen >= longMark {
+			n += copyWords(&dst[n], &data[at], first.end()-at)
+			i++
+		} else {
+			header, length := n, 0
+			for n += shortHeader; i < int(ties[0].end); i++ {
+				l := locate(data, int(items[i]&mask))
+				if length+l.valueLen >= longMark {
+					break
+				}
+				length += copyWords(&dst[n+length], &data[l.value], l.valueLen)
+			}
+			n += length
+			dst[header], dst[header+1], dst[header+2] = byte(length), byte(first.keyStart), byte(first.keyLen)
+			if first.keyStart+first.keyLen > first.valueLen {
+				dst[header+1] = byte(length)
+				n += copyWords(&dst[n], &data[first.key()], first.keyLen)
+			}
+		}
+		if len(ties) > 0 && i == int(ties[0].end) {
+			ties = ties[1:]
+		}
+	}
+	return dst[:n]
 }

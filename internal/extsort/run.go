@@ -73,8 +73,8 @@ func (s *Sorter) mergeToDisk(runs []run) (run, error) {
 		var page []byte
 		return func(records *Records, p *pages) error {
 			*p = pages{frames: recycle(p.frames)}
-			for i := 0; i < records.Len(); {
-				page, i = records.appendRecords(page[:0], i, s.plan.page)
+			for left := records.items; len(left) > 0; {
+				page, left = records.appendRecords(page[:0], left, s.plan.page)
 				p.frames, p.largest = s.file.Frame(p.frames, page), max(p.largest, len(page))
 			}
 			page = recycle(page)

@@ -32,6 +32,8 @@ type Options struct {
 
 	Unique bool // keep only the first record of each key
 	Limit  int  // if above 0, keep only so many records, the lowest
+	// Join lets the values of neighbours with equal keys come back end to end, as one.
+	Join bool
 	// WholeKeys keeps all the records of a key in one call from Drain, however much memory that takes.
 	WholeKeys bool
 }
@@ -126,7 +128,11 @@ func (w *Worker) Sort(runs *Runs) {
 	for rest := slices.Grow(w.data, slack); len(rest) > 0; {
 		rest = w.records.sort(rest, s.plan.batch/8, s.cutoff.Load())
 		s.trim(&w.records, s.opts.Limit)
-		runs.data, _ = w.records.appendRecords(runs.data, 0, len(w.records.data))
+		if s.opts.Join && !s.opts.Unique && s.opts.Limit == 0 {
+			runs.data = w.records.appendJoined(runs.data)
+		} else {
+			runs.data = w.records.appendAll(runs.data)
+		}
 		runs.ends = append(runs.ends, len(runs.data))
 		runs.records += w.records.Len()
 	}
@@ -196,7 +202,7 @@ func (s *Sorter) prune() error {
 	var highest []byte
 	err := merge(s, s.heldRuns(), func() func(*Records, *struct{}) error {
 		return func(records *Records, _ *struct{}) error {
-			lowest.data, _ = records.appendRecords(lowest.data, 0, len(records.data))
+			lowest.data = records.appendAll(lowest.data)
 			lowest.records += records.Len()
 			key, _ := records.At(records.Len() - 1)
 			highest = bytes.Clone(key)

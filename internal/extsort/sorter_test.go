@@ -3,6 +3,7 @@ package extsort
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -81,6 +82,33 @@ func TestSorterAgreesWithAStableSort(t *testing.T) {
 		if err != nil || !slices.Equal(got, pairs) {
 			t.Fatalf("seed %d, %+v, %+v: error %v, %d records of %d", seed, opts, s.plan, err, len(got), len(pairs))
 		}
+	}
+}
+
+func TestJoiningKeepsTheBytesAndTheirOrder(t *testing.T) {
+	joined := 0
+	for seed := range uint64(200) {
+		rng := rand.New(rand.NewPCG(seed, 2))
+		pairs, s := randomPairs(rng), tinySorter(t, rng, Options{Join: true})
+		got, want := map[string]string{}, map[string]string{}
+		for _, p := range pairs {
+			want[p.key] += p.value
+		}
+		var keys []string
+		err := feed(rng, s, pairs)
+		if err == nil {
+			err = s.Each(func(key, value []byte) error {
+				keys, got[string(key)] = append(keys, string(key)), got[string(key)]+string(value)
+				return nil
+			})
+		}
+		if err != nil || !slices.IsSorted(keys) || !maps.Equal(got, want) {
+			t.Fatalf("seed %d, %+v: error %v, %d keys of %d", seed, s.plan, err, len(got), len(want))
+		}
+		joined += len(pairs) - len(keys)
+	}
+	if joined == 0 {
+		t.Error("nothing was joined")
 	}
 }
 

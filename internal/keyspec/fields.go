@@ -35,6 +35,25 @@ func (f Fields) Span(line []byte, key *Key) (start, end int) {
 	return start, max(start, advance(line, field, key.End.SkipBlanks, key.End.Char))
 }
 
+// CutsFields reports whether the key may start or end inside a field.
+func (k Key) CutsFields() bool {
+	return k.Start.Char > 0 || k.End.Char > 0 || k.Start.SkipBlanks
+}
+
+// Between is Span for a key of whole fields, in a line whose start and fields' ends are known.
+func (k *Key) Between(line uint32, ends []uint32) (start, end uint32) {
+	start, end = line, ends[len(ends)-1]
+	if before := k.Start.Field - 1; before >= len(ends) {
+		return end, end
+	} else if before > 0 {
+		start = ends[before-1] + 1
+	}
+	if last := uint(k.End.Field - 1); last < uint(len(ends)) {
+		end = max(start, ends[last])
+	}
+	return start, end
+}
+
 // Has reports whether the line has a field of that number, even an empty one.
 func (f Fields) Has(line []byte, field int) bool {
 	if f.Blanks {

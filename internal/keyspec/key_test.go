@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/big"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -82,7 +83,9 @@ func FuzzNumbersCompareAsInMathBig(f *testing.F) {
 			return
 		}
 		compare := func(kind Kind) int {
-			return bytes.Compare(Order{Kind: kind}.Append(nil, []byte(a), true), Order{Kind: kind}.Append(nil, []byte(b), true))
+			// With room after it, a number is read a word at a time.
+			roomy := []byte(a + ".12345678")[:len(a)]
+			return bytes.Compare(Order{Kind: kind}.Append(nil, roomy, true), Order{Kind: kind}.Append(nil, []byte(b), true))
 		}
 		x, _ := new(big.Rat).SetString(a)
 		y, _ := new(big.Rat).SetString(b)
@@ -93,4 +96,21 @@ func FuzzNumbersCompareAsInMathBig(f *testing.F) {
 			t.Errorf("-g compares them as %d, want %d", compare(General), want)
 		}
 	})
+}
+
+func TestNumbersPackTheSameByWordsAndByDigits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 200_000 {
+		text := make([]byte, 32)
+		for i := range text {
+			text[i] = "0001234567899999..-:/ \xb1"[rng.IntN(12+i%2*rng.IntN(12))]
+		}
+		if rng.IntN(3) == 0 {
+			text[0] = '-'
+		}
+		text = text[:rng.IntN(20)]
+		if got, want := appendNumeric(nil, text), readDecimal(text).append(nil); !bytes.Equal(got, want) {
+			t.Fatalf("%q is %x, want %x", text, got, want)
+		}
+	}
 }

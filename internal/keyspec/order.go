@@ -47,7 +47,7 @@ func (o Order) Append(dst, text []byte, last bool) []byte {
 	start := len(dst)
 	switch {
 	case o.Kind == Numeric:
-		dst = readDecimal(text).append(dst)
+		dst = appendNumeric(dst, text)
 	case o.Kind == General:
 		dst = appendGeneral(dst, text)
 	case o.Kind == Human:

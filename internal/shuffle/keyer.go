@@ -1,6 +1,8 @@
 package shuffle
 
 import (
+	"slices"
+
 	"github.com/millrace/millrace/internal/extsort"
 	"github.com/millrace/millrace/internal/keyspec"
 	"github.com/millrace/millrace/internal/record"
@@ -14,15 +16,22 @@ type keyer struct {
 	encoded []byte
 }
 
-func (o *order) newKeyer() *keyer { return &keyer{order: o} }
+func (o *order) newKeyer() *keyer { return &keyer{order: o, encoded: make([]byte, 0, 512)} }
 
 // addLines adds the lines of a block to a batch, each with its end.
 func (k *keyer) addLines(batch *extsort.Batch, block *record.Block) {
 	k.survey.see(block)
 	data, first := block.Data, &k.keys[0]
+	// One key of plain bytes needs no encoding, and so no copy.
 	inPlace := len(k.keys) == 1 && first.Order == keyspec.Order{}
-	if inPlace && !k.fields.Blanks && first.Start == keyspec.FirstField.Start && first.End == keyspec.FirstField.End && !block.Oversized() {
-		k.addByFirstField(batch, data)
+	// Noting every separator of a huge line could take more memory than the line.
+	if !k.fields.Blanks && !block.Oversized() && !slices.ContainsFunc(k.keys, keyspec.Key.CutsFields) {
+		k.offsets = scan.Offsets(k.offsets, data, k.fields.Sep, k.end)
+		if inPlace {
+			k.addByFields(batch, data)
+		} else {
+			k.addByEncodedFields(batch, data)
+		}
 		return
 	}
 	start := uint32(0)
@@ -37,19 +46,42 @@ func (k *keyer) addLines(batch *extsort.Batch, block *record.Block) {
 	}
 }
 
-// addByFirstField is the default, which finds all separators and line ends in one pass.
-func (k *keyer) addByFirstField(batch *extsort.Batch, data []byte) {
-	k.offsets = scan.Offsets(k.offsets, data, k.fields.Sep, k.end)
-	offsets, start := k.offsets, uint32(0)
-	for i := 0; i < len(offsets); i++ {
-		keyEnd := offsets[i]
-		for data[offsets[i]] != k.end {
-			i++
-		}
-		end := offsets[i] + 1
-		batch.AddWithin(data[start:end], 0, int(keyEnd-start))
-		start = end
+// addByFields and addByEncodedFields read keys off the places of all separators and line ends, found in one pass.
+// For sort-numeric that takes half the time of a search for each field.
+func (k *keyer) addByFields(batch *extsort.Batch, data []byte) {
+	key, start := &k.keys[0], uint32(0)
+	for rest := k.offsets; len(rest) > 0; {
+		ends := fieldEnds(rest, data, k.end)
+		next := ends[len(ends)-1] + 1
+		from, to := key.Between(start, ends)
+		batch.AddWithin(data[start:next], int(from-start), int(to-start))
+		rest, start = rest[len(ends):], next
 	}
+}
+
+func (k *keyer) addByEncodedFields(batch *extsort.Batch, data []byte) {
+	keys, encoded, start := k.keys, k.encoded, uint32(0)
+	for rest := k.offsets; len(rest) > 0; {
+		ends := fieldEnds(rest, data, k.end)
+		next := ends[len(ends)-1] + 1
+		encoded = encoded[:0]
+		for i := range keys {
+			from, to := keys[i].Between(start, ends)
+			encoded = keys[i].Append(encoded, data[from:to], i == len(keys)-1)
+		}
+		batch.Add(encoded, data[start:next])
+		rest, start = rest[len(ends):], next
+	}
+	k.encoded = encoded
+}
+
+// fieldEnds returns the offsets up to the first that is a line's end.
+func fieldEnds(offsets []uint32, data []byte, end byte) []uint32 {
+	i := 0
+	for data[offsets[i]] != end {
+		i++
+	}
+	return offsets[:i+1]
 }
 
 func (k *keyer) lineEnds(data []byte) []uint32 {

@@ -25,6 +25,7 @@ type Options struct {
 
 // Sort writes the lines in the order of their keys.
 func Sort(opts Options) error {
+	opts.Sort.Join = true
 	sorter := extsort.New(opts.Sort)
 	defer sorter.Close()
 	opts.Input.BlockSize, opts.Input.Fill = sorter.BatchSize(), true
