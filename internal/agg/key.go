@@ -51,6 +51,16 @@ func (k packedKey) unpack(room *[slack]byte) []byte {
 	return room[:k.c>>lengthShift]
 }
 
+// appendShort is append, without a call or a branch on the length where both slices have slack.
+func appendShort(dst, text []byte) []byte {
+	if len(text) > slack || cap(text) < slack || cap(dst)-len(dst) < slack {
+		return append(dst, text...)
+	}
+	from, to := (*[slack]byte)(text[:slack]), (*[slack]byte)(dst[len(dst):len(dst)+slack])
+	*(*[16]byte)(to[:]), *(*[8]byte)(to[16:]) = *(*[16]byte)(from[:]), *(*[8]byte)(from[16:])
+	return dst[:len(dst)+len(text)]
+}
+
 // randomSeed differs in each run, since the keys that reach one reducer were chosen by a hash, or by an adversary.
 func randomSeed() packedKey { return packedKey{rand.Uint64(), rand.Uint64(), rand.Uint64()} }
 
@@ -65,16 +75,23 @@ type KeyID struct{ packed packedKey }
 
 var idSeed = randomSeed()
 
-func identify(data []byte, key scan.Span) KeyID {
-	if size := key.End - key.Start; size > maxPacked {
-		hash := xxh3.Hash128Seed(data[key.Start:key.End], idSeed.a)
-		return KeyID{packedKey{hash.Hi, hash.Lo, longKey + uint64(size)}}
+// Identify returns the KeyID of a key that stands alone, with 24 bytes of capacity at least.
+func Identify(key []byte) KeyID {
+	if len(key) > maxPacked {
+		return identifyLong(key)
 	}
-	return KeyID{pack(data, key)}
+	return KeyID{pack(key, scan.Span{End: len(key)})}
 }
 
-// Identify returns the KeyID of a key that stands alone, with 24 bytes of capacity at least.
-func Identify(key []byte) KeyID { return identify(key, scan.Span{End: len(key)}) }
+func identifyLong(key []byte) KeyID {
+	hash := xxh3.Hash128Seed(key, idSeed.a)
+	return KeyID{packedKey{hash.Hi, hash.Lo, longKey + uint64(len(key))}}
+}
+
+// startsBelow reports whether the first 8 bytes show that one key is below another.
+func (id *KeyID) startsBelow(other *KeyID) bool {
+	return max(id.packed.c, other.packed.c) < longKey && bits.ReverseBytes64(id.packed.a) < bits.ReverseBytes64(other.packed.a)
+}
 
 // Hash returns a hash of the key.
 func (id KeyID) Hash() uint64 { return id.packed.hash(&idSeed) }

@@ -63,6 +63,7 @@ type partSpec struct {
 type output struct {
 	result func(g *Group, dst []byte, o *output) []byte
 	parts  []int
+	cell   int // that of its first part
 	field  int // 0 for count
 	format decimal.Format
 	share  *decimal.Number
@@ -111,6 +112,7 @@ func (p *Plan) addOutput(a Aggregate) error {
 	for _, kind := range m.parts {
 		o.parts = append(o.parts, p.addPart(kind, at))
 	}
+	o.cell = p.parts[o.parts[0]].cell
 	p.onlyTotals = p.onlyTotals && len(m.parts) == 1 && m.parts[0].isTotal()
 	p.outputs = append(p.outputs, o)
 	return nil

@@ -17,7 +17,7 @@ import (
 )
 
 // chunkSize keeps a chunk and its vectors in the nearest caches.
-const chunkSize = 8 << 10
+const chunkSize = 4 << 10
 
 // Tally counts what was met in the input.
 type Tally struct {

@@ -183,22 +183,22 @@ func (r *rows) loadNotes(g *Group, row int) {
 	}
 }
 
-// appendTotals appends the row's line of output, if that can be done without a Group.
-func (r *rows) appendTotals(dst []byte, row int, key []byte) ([]byte, bool) {
+// appendTotals appends the row's line of output to *out, if that can be done without a Group.
+func (r *rows) appendTotals(out *[]byte, row int, key []byte) bool {
 	p := r.plan
 	if !p.onlyTotals || p.Total || r.hasNotes(row) {
-		return dst, false
+		return false
 	}
-	line, cells := append(dst, key...), r.cells(row)
+	line, cells := appendShort(*out, key), r.words[row*r.width()+r.lead:]
 	for i := range p.outputs {
 		o := &p.outputs[i]
-		value := cells[p.parts[o.parts[0]].cell]
-		if value == decimal.None {
-			return dst, false
+		if cells[o.cell] == decimal.None {
+			return false
 		}
-		line = value.Append(append(line, p.Sep), o.format)
+		line = cells[o.cell].Append(append(line, p.Sep), o.format)
 	}
-	return append(line, '\n'), true
+	*out = append(line, '\n')
+	return true
 }
 
 // asGroup returns a row as a Group, which the next call overwrites.

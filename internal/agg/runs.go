@@ -71,16 +71,22 @@ func (r *Runs) AddLines(lines []byte) error {
 
 func (r *Runs) trace(starts []uint32, offset int) {
 	s := r.segment
-	for _, line := range starts {
-		key := r.key(int(line))
-		s.Keys = append(s.Keys, identify(r.data, r.keys[line]))
-		s.Offsets = append(s.Offsets, uint32(offset+r.origin(int(line))))
-		switch {
-		case line > 0:
-			s.Ascending = s.Ascending && bytes.Compare(r.key(int(line)-1), key) < 0
-		case s.Groups > 0:
-			s.Ascending = s.Ascending && bytes.Compare(s.open().Key, key) < 0
+	if len(starts) > 0 && s.Groups > 0 {
+		s.Ascending = s.Ascending && bytes.Compare(s.open().Key, r.key(int(starts[0]))) < 0
+	}
+	known := len(s.Keys)
+	s.Keys, s.Offsets = extended(s.Keys, len(starts)), extended(s.Offsets, len(starts))
+	ids, offsets := s.Keys[known:], s.Offsets[known:]
+	for i, line := range starts {
+		if key := r.keys[line]; key.End-key.Start <= maxPacked {
+			ids[i] = KeyID{pack(r.data, key)}
+		} else {
+			ids[i] = identifyLong(r.key(int(line)))
 		}
+		offsets[i] = uint32(offset + r.origin(int(line)))
+	}
+	for i := 1; i < len(ids) && s.Ascending; i++ {
+		s.Ascending = ids[i-1].startsBelow(&ids[i]) || bytes.Compare(r.key(int(starts[i-1])), r.key(int(starts[i]))) < 0
 	}
 }
 
@@ -88,7 +94,7 @@ func (r *Runs) trace(starts []uint32, offset int) {
 func (r *Runs) AddState(key, state []byte) error {
 	b := &r.states
 	b.keys = append(b.keys, scan.Span{Start: len(b.data), End: len(b.data) + len(key)})
-	b.data = append(b.data, key...)
+	b.data = appendShort(b.data, key)
 	for cell := range b.inputs {
 		value, n := binary.Varint(state)
 		b.inputs[cell], state = append(b.inputs[cell], decimal.Small(value)), state[n:]
@@ -129,36 +135,52 @@ func (s *Segment) open() *Group {
 // findRuns sets r.targets, and returns the lines of b that start a group.
 func (r *Runs) findRuns(b *batch) []uint32 {
 	r.targets, r.starts = extended(r.targets[:0], len(b.keys)), extended(r.starts[:0], len(b.keys))
-	runs := 0
-	if s := r.segment; s.Groups == 0 || !bytes.Equal(s.open().Key, b.key(0)) {
-		r.starts[0], runs = 0, 1
+	if !markShortChanges(r.targets, b.data, b.keys) {
+		for i := 1; i < len(b.keys); i++ {
+			r.targets[i] = bit(!bytes.Equal(b.key(i-1), b.key(i)))
+		}
 	}
-	r.targets[0] = uint32(runs)
-	return r.starts[:numberRuns(r.targets, r.starts, runs, b.data, b.keys)]
+	s := r.segment
+	r.targets[0] = bit(s.Groups == 0 || !bytes.Equal(s.open().Key, b.key(0)))
+	return numberRuns(r.targets, r.starts)
 }
 
-// numberRuns carries on from the first key, and returns the number of runs. Whether a short key is new
-// decides no branch, since with small groups that would be mispredicted once for each.
-func numberRuns(targets, starts []uint32, runs int, data []byte, keys []scan.Span) int {
-	before := pack(data, keys[0])
-	if keys[0].End-keys[0].Start > maxPacked {
-		before.c = longKey
-	}
-	for i := 1; i < len(keys); i++ {
-		key, isNew := pack(data, keys[i]), 0
-		if keys[i].End-keys[i].Start > maxPacked {
-			key.c = longKey
-			if !bytes.Equal(data[keys[i].Start:keys[i].End], data[keys[i-1].Start:keys[i-1].End]) {
-				isNew = 1
-			}
-		} else if (key.a^before.a)|(key.b^before.b)|(key.c^before.c) != 0 {
-			isNew = 1
+// markShortChanges sets changes[i] to 1 if a key differs from the one before, and else to 0. It gives up
+// at a long key. Neither it nor numberRuns branches on a change, which would be mispredicted for each
+// of many small groups.
+//
+//go:noinline
+func markShortChanges(changes []uint32, data []byte, keys []scan.Span) bool {
+	changes = changes[:len(keys)]
+	var before packedKey
+	for i, span := range keys {
+		if span.End-span.Start > maxPacked {
+			return false
 		}
-		starts[runs] = uint32(i)
-		runs += isNew
-		targets[i], before = uint32(runs), key
+		key := pack(data, span)
+		changes[i], before = bit((key.a^before.a)|(key.b^before.b)|(key.c^before.c) != 0), key
 	}
-	return runs
+	return true
+}
+
+// numberRuns turns changes into the numbers of runs, and returns the start of each in starts.
+//
+//go:noinline
+func numberRuns(changes, starts []uint32) []uint32 {
+	runs := uint32(0)
+	for i, change := range changes {
+		starts[runs] = uint32(i)
+		runs += change
+		changes[i] = runs
+	}
+	return starts[:runs]
+}
+
+func bit(b bool) uint32 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // reduce folds b into a row for each run, and the rows into the segment.
@@ -171,23 +193,21 @@ func (r *Runs) reduce(b *batch, starts []uint32) error {
 			return err
 		}
 	}
+	if len(starts) > 0 && s.Groups > 1 {
+		s.Inner = s.Last.AppendLine(s.Inner)
+	}
 	for i, line := range starts {
-		if i == 0 && s.Groups > 1 {
-			s.Inner = s.Last.AppendLine(s.Inner)
-		}
 		s.Groups++
 		key, row := b.key(int(line)), i+1
-		if s.Groups > 1 && row < len(starts) {
-			var done bool
-			if s.Inner, done = r.appendTotals(s.Inner, row, key); done {
-				continue
-			}
+		inner := s.Groups > 1 && row < len(starts)
+		if inner && r.appendTotals(&s.Inner, row, key) {
+			continue
 		}
 		s.open().Reset(key)
 		if err := r.extend(s.open(), row); err != nil {
 			return err
 		}
-		if s.Groups > 1 && row < len(starts) {
+		if inner {
 			s.Inner = s.Last.AppendLine(s.Inner)
 		}
 	}

@@ -22,8 +22,8 @@ type Table struct {
 const (
 	// maxTable keeps offsets and row numbers in 32 bits. A larger table would gain nothing.
 	maxTable = 2 << 30
-	// keyBatch is how many keys AddKeys takes at a time.
-	keyBatch = 1024
+	// keyBatch is how many keys AddKeys takes at a time: few enough for their pages to stay in the TLB.
+	keyBatch = 128
 	// writeSize is how much output WriteLines gathers.
 	writeSize = 128 << 10
 )
@@ -101,8 +101,7 @@ func (t *Table) WriteLines(w io.Writer) error {
 	var room [slack]byte
 	t.lines = t.lines[:0]
 	for row := range t.count {
-		key, done := t.key(row, &room), false
-		if t.lines, done = t.appendTotals(t.lines, row, key); !done {
+		if key := t.key(row, &room); !t.appendTotals(&t.lines, row, key) {
 			t.lines = t.asGroup(row, key).AppendLine(t.lines)
 		}
 		if len(t.lines) >= writeSize || row == t.count-1 {

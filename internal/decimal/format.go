@@ -27,6 +27,9 @@ const significant = 15
 // Append appends s, which must not be None, to dst.
 func (s Small) Append(dst []byte, f Format) []byte {
 	if s.Scale() == 0 && f.Places <= 0 {
+		if n := uint64(s.coef()); n < 1e8 {
+			return appendEight(dst, n)
+		}
 		return strconv.AppendInt(dst, s.coef(), 10)
 	}
 	var room [20]byte

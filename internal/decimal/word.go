@@ -37,6 +37,21 @@ func ParseWord(word uint64, size int, point byte) Small {
 	return pack(int64((word^-minus)+minus), scale)
 }
 
+// appendEight appends a number of up to 8 digits. It is ParseWord backwards, and like it has no branch on
+// the number of digits.
+func appendEight(dst []byte, n uint64) []byte {
+	// Each step divides all the fields of the word at once, by multiplying with a reciprocal.
+	high := n / 10000
+	word := high | (n-high*10000)<<32
+	high = word * 10486 >> 20 & 0x0000007f0000007f
+	word = high | (word-high*100)<<16
+	high = word * 103 >> 10 & 0x000f000f000f000f
+	word = high | (word-high*10)<<8
+	zeros := bits.TrailingZeros64(word|1<<56) / 8
+	size := len(dst) + 8 - zeros
+	return binary.LittleEndian.AppendUint64(dst, (word|0x3030303030303030)>>(8*zeros&63))[:size]
+}
+
 // ParseFields fills dst as ParseWord would, and reports whether that gave no None. Element i is read from
 // between the bytes at bounds[i×stride] and the next bound; data must go on for 8 bytes after those.
 func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point byte) bool {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 )
 
@@ -36,6 +37,16 @@ func TestParseFieldsIsParseWord(t *testing.T) {
 			text := data[bounds[i*stride]+1 : bounds[i*stride+1]]
 			if want := ParseWord(binary.LittleEndian.Uint64(text[:8]), len(text), point); got != want {
 				t.Fatalf("%q: got %#x, want %#x", text, got, want)
+			}
+		}
+	}
+}
+
+func TestAppendEight(t *testing.T) {
+	for half := range uint64(10000) {
+		for _, n := range []uint64{half, half * 10000, half*10000 + 9999} {
+			if got := appendEight([]byte("x"), n); string(got) != "x"+strconv.FormatUint(n, 10) {
+				t.Fatalf("%d: got %q", n, got)
 			}
 		}
 	}

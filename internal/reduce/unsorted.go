@@ -17,10 +17,14 @@ import (
 )
 
 func (r *run) reduceUnsorted() error {
-	sorter := extsort.New(extsort.Options{Memory: r.Memory / 2, Workers: r.Workers, Spill: r.Spill})
+	forTables, forSorter := r.Memory/2, r.Memory/8*3
+	if r.plan.HoldsValues() {
+		forSorter = r.Memory / 8 // while it is drained, one group may take all of the limit
+	}
+	sorter := extsort.New(extsort.Options{Memory: forSorter, Workers: r.Workers, Spill: r.Spill})
 	defer sorter.Close()
 	order := newKeyOrder(r.Key, r.KeyOrders, r.Sep)
-	if err := r.aggregate(sorter, order, r.Memory/2); err != nil {
+	if err := r.aggregate(sorter, order, forTables); err != nil {
 		return err
 	}
 	return extsort.Drain(sorter,
