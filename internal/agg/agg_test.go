@@ -71,7 +71,7 @@ func TestTableSpillsAtItsLimit(t *testing.T) {
 	text, spans := words(200000, 100000)
 	var out bytes.Buffer
 	spill := func(table *Table) error {
-		if held := 8*len(table.words) + 4*len(table.index) + len(table.longKeys) + len(table.notes); held > limit {
+		if held := 8*len(table.words) + 4*len(table.index) + len(table.longKeys) + len(table.notes.pages); held > limit {
 			t.Errorf("the table holds %d bytes", held)
 		}
 		return table.WriteLines(&out)

@@ -17,6 +17,8 @@ type batch struct {
 	extras []extra
 	whole  bool // no value is None, and no line is a partial result
 
+	wideSquares []wideSquare
+
 	ones    []decimal.Small
 	derived [][]decimal.Small // for each cell, room for its input
 	held    []byte            // the text of extras that is not in the input
@@ -25,11 +27,15 @@ type batch struct {
 // extra is what a line holds beyond its Smalls.
 type extra struct {
 	line int
-	part int // or everyPart, for a partial result
+	tag  noteTag
 	text []byte
 }
 
-const everyPart = -1
+// wideSquare is a line's input for a cell, where that is the square of a Small and too large for one.
+type wideSquare struct {
+	line, cell int
+	root       decimal.Small
+}
 
 // slack is how far past the start of a key or a value its bytes may be loaded.
 const slack = 24
@@ -67,7 +73,7 @@ func (b *batch) hold(text []byte) []byte {
 func (b *batch) addText(line, column int, text []byte, wanted func(partKind) bool) {
 	for i, spec := range b.plan.parts {
 		if spec.column == column && wanted(spec.kind) {
-			b.extras = append(b.extras, extra{line, i, text})
+			b.extras = append(b.extras, extra{line, valueNote.of(i), text})
 		}
 	}
 }
@@ -82,10 +88,11 @@ func (b *batch) allOnes() []decimal.Small {
 
 // derive works out the inputs from the values.
 func (b *batch) derive() {
+	b.wideSquares = b.wideSquares[:0]
 	for cell, part := range b.plan.cells {
 		switch spec := b.plan.parts[part]; {
 		case spec.kind == squareSum:
-			b.inputs[cell] = b.squares(b.room(cell), part)
+			b.inputs[cell] = b.squares(b.room(cell), spec)
 		case spec.kind > valueCount:
 			b.inputs[cell] = b.values[spec.column]
 		case b.whole:
@@ -101,14 +108,11 @@ func (b *batch) room(cell int) []decimal.Small {
 	return b.derived[cell]
 }
 
-func (b *batch) squares(dst []decimal.Small, part int) []decimal.Small {
-	format := decimal.Format{Point: b.plan.point, Places: decimal.Shortest}
-	for line, value := range b.values[b.plan.parts[part].column][:len(dst)] {
+func (b *batch) squares(dst []decimal.Small, spec partSpec) []decimal.Small {
+	for line, value := range b.values[spec.column][:len(dst)] {
 		var fits bool
 		if dst[line], fits = value.Square(); !fits {
-			start := len(b.held)
-			b.held = value.Append(b.held, format)
-			dst[line], b.extras = 0, append(b.extras, extra{line, part, b.held[start:]})
+			dst[line], b.wideSquares = decimal.None, append(b.wideSquares, wideSquare{line, spec.cell, value})
 		}
 	}
 	return dst
@@ -124,7 +128,7 @@ func (b *batch) counts(dst []decimal.Small, spec partSpec) []decimal.Small {
 		}
 	}
 	for _, e := range b.extras {
-		if e.part == everyPart {
+		if e.tag == partialNote {
 			dst[e.line] = 0
 		}
 	}

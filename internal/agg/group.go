@@ -166,7 +166,7 @@ func (g *Group) appendQuantile(dst []byte, o *output) []byte {
 }
 
 func (g *Group) appendDistinct(dst []byte, o *output) []byte {
-	return strconv.AppendInt(dst, int64(len(g.parts[o.parts[0]].(*texts).values)), 10)
+	return strconv.AppendInt(dst, int64(g.parts[o.parts[0]].(*texts).count), 10)
 }
 
 func (g *Group) appendTexts(dst []byte, o *output) []byte {

@@ -159,6 +159,6 @@ func (h *hashedRows) reindex() {
 // clear removes all rows, and keeps the memory.
 func (h *hashedRows) clear() {
 	clear(h.index)
-	h.count, h.longKeys, h.notes, h.lastNote = 0, h.longKeys[:0], h.notes[:0], h.lastNote[:0]
-	h.group.Reset(nil)
+	h.count, h.longKeys, h.wides = 0, h.longKeys[:0], h.wides[:0]
+	h.notes.clear()
 }

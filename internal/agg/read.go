@@ -7,7 +7,6 @@ package agg
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
@@ -39,7 +38,7 @@ type reader struct {
 	chunk []byte // whole lines, with slack in its capacity
 	// Where the chunk's fields end, after a first element of -1: field i runs from bounds[i]+1 to bounds[i+1].
 	bounds  []uint32
-	origins []int // after readEach, where in the chunk each line of the batch starts
+	origins []int // where in the chunk each line of the batch starts, unless its key shows that
 	padded  []byte
 	joined  []byte // keys of several pieces
 	scratch *Group
@@ -97,7 +96,7 @@ func (r *reader) readUniform() bool {
 	p := r.plan
 	lines := bytes.Count(r.chunk, []byte{'\n'})
 	fields := (len(r.bounds) - 1) / lines
-	if fields*lines != len(r.bounds)-1 || fields < p.keyNeeds || !p.adjacent || bytes.IndexByte(r.chunk, partialMark) >= 0 {
+	if fields*lines != len(r.bounds)-1 || fields < p.keyNeeds || bytes.IndexByte(r.chunk, partialMark) >= 0 {
 		return false
 	}
 	r.reset(lines)
@@ -112,6 +111,13 @@ func (r *reader) readUniform() bool {
 		if cause != nil || !r.readColumn(i, r.bounds[field-1:], fields) {
 			return false
 		}
+	}
+	if !p.adjacent {
+		r.keys, r.joined = r.keys[:0], emptied(r.joined)
+		for line := range lines {
+			r.addKey(cutLine{r.chunk, r.bounds[line*fields:][:fields+1]})
+		}
+		r.pointAtJoinedKeys()
 	}
 	return true
 }
@@ -144,10 +150,11 @@ func (r *reader) readColumn(at int, bounds []uint32, stride int) bool {
 		return true
 	}
 	for line := range values {
-		if !quick || values[line] == decimal.None {
-			if r.readValue(line, at, r.chunk[bounds[line*stride]+1:bounds[line*stride+1]]) != nil {
-				return false
-			}
+		if quick && values[line] != decimal.None {
+			continue
+		}
+		if r.readValue(line, at, r.chunk[bounds[line*stride]+1:bounds[line*stride+1]]) != nil {
+			return false
 		}
 	}
 	return true
@@ -172,7 +179,7 @@ func (r *reader) readValue(line, at int, text []byte) error {
 	if !c.numeric {
 		return nil
 	}
-	value := decimal.ParseWord(binary.LittleEndian.Uint64(text[:8]), len(text), p.point)
+	value := decimal.ParsePlain(text, p.point)
 	if value == decimal.None {
 		literal, err := decimal.Parse(text, p.point, decimal.MaxDigits)
 		if err != nil {
@@ -263,7 +270,7 @@ func (r *reader) readPartial(text []byte, field int) error {
 	}
 	parts, err := r.scratch.checkPartial(text)
 	if err == nil {
-		r.whole, r.extras = false, append(r.extras, extra{len(r.keys), everyPart, r.hold(parts)})
+		r.whole, r.extras = false, append(r.extras, extra{len(r.keys), partialNote, r.hold(parts)})
 	}
 	return err
 }
@@ -277,7 +284,7 @@ func (r *reader) addKey(l cutLine) {
 	default:
 		key.Start = len(r.joined)
 		for _, fields := range p.Key {
-			r.joined = append(append(r.joined, l.text(fields.First, fields.Last)...), p.Sep)
+			r.joined = append(appendShort(r.joined, l.text(fields.First, fields.Last)), p.Sep)
 		}
 		key.End = len(r.joined) - 1
 	}

@@ -2,9 +2,7 @@ package agg
 
 import (
 	"bytes"
-	"encoding/binary"
 
-	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -88,40 +86,6 @@ func (r *Runs) trace(starts []uint32, offset int) {
 	for i := 1; i < len(ids) && s.Ascending; i++ {
 		s.Ascending = ids[i-1].startsBelow(&ids[i]) || bytes.Compare(r.key(int(starts[i-1])), r.key(int(starts[i]))) < 0
 	}
-}
-
-// AddState adds a key and state from Table.EachState. EndStates must follow the last.
-func (r *Runs) AddState(key, state []byte) error {
-	b := &r.states
-	b.keys = append(b.keys, scan.Span{Start: len(b.data), End: len(b.data) + len(key)})
-	b.data = appendShort(b.data, key)
-	for cell := range b.inputs {
-		value, n := binary.Varint(state)
-		b.inputs[cell], state = append(b.inputs[cell], decimal.Small(value)), state[n:]
-	}
-	if len(state) > 0 {
-		b.extras = append(b.extras, extra{len(b.keys) - 1, everyPart, b.hold(state)})
-	}
-	if len(b.data)+len(b.held)+len(b.keys) < chunkSize {
-		return nil
-	}
-	return r.EndStates()
-}
-
-// EndStates brings the segment up to date with the states that were added.
-func (r *Runs) EndStates() error {
-	b := &r.states
-	if len(b.keys) == 0 {
-		return nil
-	}
-	b.data = extended(b.data, slack)
-	err := r.reduce(b, r.findRuns(b))
-	b.reset(0)
-	b.data = emptied(b.data)
-	for cell := range b.inputs {
-		b.inputs[cell] = b.inputs[cell][:0]
-	}
-	return err
 }
 
 // open returns the group that the next line may continue.

@@ -78,9 +78,12 @@ func (s *sample) sort() {
 
 // alignScales tries to give all values one scale, at which they sort as plain integers.
 func alignScales(values []decimal.Small) bool {
-	scale := 0
+	least, scale := math.MaxInt, 0
 	for _, value := range values {
-		scale = max(scale, value.Scale())
+		least, scale = min(least, value.Scale()), max(scale, value.Scale())
+	}
+	if least >= scale {
+		return true
 	}
 	for i, value := range values {
 		aligned, fits := value.Rescale(scale)
@@ -119,8 +122,10 @@ func (s *sample) ascending(yield func(*decimal.Number, int64) bool) {
 
 // at sets z to the number that has rank numbers before it, and returns z.
 func (s *sample) at(z *decimal.Number, rank int64) *decimal.Number {
-	if s.sort(); len(s.repeats) == 0 {
-		return z.SetSmall(s.smalls[rank])
+	if len(s.repeats) == 0 {
+		s.sorted = false
+		alignScales(s.smalls)
+		return z.SetSmall(selectRank(s.smalls, int(rank)))
 	}
 	for value, times := range s.ascending {
 		if rank -= times; rank < 0 {

@@ -13,6 +13,7 @@ type Table struct {
 	input reader
 	spill func(*Table) error
 	lines []byte
+	group *Group // for a row that is being printed
 
 	limit int
 	size  tableSize
@@ -34,7 +35,10 @@ func (p *Plan) NewTable(memory int64, spill func(*Table) error) *Table {
 	if p.HoldsValues() {
 		memory /= 4 // one key may have all the notes, and they are then copied to a Group and to its text
 	}
-	return &Table{hashedRows: p.newHashedRows(), input: p.newReader(), limit: int(min(memory, maxTable)), spill: spill}
+	return &Table{
+		hashedRows: p.newHashedRows(), input: p.newReader(), group: p.NewGroup(),
+		limit: int(min(memory, maxTable)), spill: spill,
+	}
 }
 
 // Tally returns what the table has met in all its input.
@@ -82,8 +86,12 @@ func (t *Table) addBatch(b *batch) error {
 	longKeys := t.hashKeys(b)
 	need := t.sizeWith(b, longKeys)
 	if t.count > 0 && t.bytes(need) > t.limit {
+		used := t.bytes(t.used())
 		if err := t.spill(t); err != nil {
 			return err
+		}
+		if 2*used < t.limit && t.frees != nil {
+			t.release() // the input has changed, and the memory is in arrays that it no longer fills
 		}
 		need = t.sizeWith(b, longKeys)
 	}
@@ -98,31 +106,20 @@ func (t *Table) addBatch(b *batch) error {
 // Write gets whole lines.
 func (t *Table) WriteLines(w io.Writer) error {
 	defer t.clear()
+	defer t.group.Reset(nil)
 	var room [slack]byte
 	t.lines = t.lines[:0]
 	for row := range t.count {
 		if key := t.key(row, &room); !t.appendTotals(&t.lines, row, key) {
-			t.lines = t.asGroup(row, key).AppendLine(t.lines)
+			t.group.Reset(key)
+			t.load(t.group, row)
+			t.lines = t.group.AppendLine(t.lines)
 		}
 		if len(t.lines) >= writeSize || row == t.count-1 {
 			if _, err := w.Write(t.lines); err != nil {
 				return err
 			}
 			t.lines = t.lines[:0]
-		}
-	}
-	return nil
-}
-
-// EachState empties the table, and gives each key with its state, for Runs.AddState, in no set order.
-// Both are overwritten after the call.
-func (t *Table) EachState(use func(key, state []byte) error) error {
-	defer t.clear()
-	var room [slack]byte
-	for row := range t.count {
-		t.lines = t.appendState(t.lines[:0], row)
-		if err := use(t.key(row, &room), t.lines); err != nil {
-			return err
 		}
 	}
 	return nil

@@ -2,123 +2,186 @@ package agg
 
 import (
 	"bytes"
-	"hash/maphash"
+	"encoding/binary"
 	"slices"
 	"strconv"
+	"unsafe"
 
-	"github.com/millrace/millrace/internal/scan"
+	"github.com/zeebo/xxh3"
 )
 
 // texts is a part that keeps values as they are written: all, the different ones, the first or the last.
 type texts struct {
-	kind   partKind
-	data   []byte
-	values []scan.Span
-	// For distinctTexts: an open-addressed set of indexes into values, each plus one. It is built on
-	// demand, since searching a few values is quicker than hashing one.
-	index []uint32
+	kind  partKind
+	data  []byte // each value's size as a varint, and then the value
+	count int
+	// For distinctTexts, an open-addressed set. A slot holds 1 + a value's place in data, and above that
+	// some of its hash. It is built on demand, since searching a few values is quicker than hashing one.
+	index  []uint64
+	places []int // for sorting
 }
 
-const fewTexts = 8
+const (
+	fewTexts  = 8
+	placeMask = 1<<40 - 1
+	// cachedTexts is about how many values stay in a core's own cache.
+	cachedTexts = 1 << 14
+)
 
-var textSeed = maphash.MakeSeed()
+func hashText(value []byte) uint64 { return xxh3.HashSeed(value, idSeed.a) }
 
 func (t *texts) reset() {
-	t.data, t.values, t.index = emptied(t.data), emptied(t.values), emptied(t.index)
+	t.data, t.count, t.index, t.places = emptied(t.data), 0, emptied(t.index), emptied(t.places)
 }
 
-func (t *texts) text(s scan.Span) []byte { return t.data[s.Start:s.End] }
+// at returns the value at a place in data, and the place of the next.
+func (t *texts) at(place int) (value []byte, next int) {
+	size, n := binary.Uvarint(t.data[place:])
+	next = place + n + int(size)
+	return t.data[place+n : next], next
+}
+
+// all yields the values with their places, in the order in which they came.
+func (t *texts) all(yield func(int, []byte) bool) {
+	for place := 0; place < len(t.data); {
+		value, next := t.at(place)
+		if !yield(place, value) {
+			return
+		}
+		place = next
+	}
+}
 
 func (t *texts) add(value []byte) {
 	switch {
 	case t.kind == lastText:
 		t.reset()
-	case t.kind == firstText && len(t.values) > 0, t.kind == distinctTexts && !t.claim(value):
+	case t.kind == firstText && t.count > 0, t.kind == distinctTexts && !t.claim(value):
 		return
 	}
-	t.values = append(t.values, scan.Span{Start: len(t.data), End: len(t.data) + len(value)})
-	t.data = append(t.data, value...)
+	t.data = appendShort(binary.AppendUvarint(t.data, uint64(len(value))), value)
+	t.count++
 }
 
-// claim reports whether value is new, and if so enters it in the index as the next of t.values.
+// claim reports whether value is new, and if so enters it in the index as the next in data.
 func (t *texts) claim(value []byte) bool {
-	if len(t.values) < fewTexts {
-		return !slices.ContainsFunc(t.values, func(s scan.Span) bool { return bytes.Equal(t.text(s), value) })
+	if t.count < fewTexts {
+		for _, known := range t.all {
+			if bytes.Equal(known, value) {
+				return false
+			}
+		}
+		return true
 	}
-	if 2*len(t.values) >= len(t.index) {
-		t.reindex()
+	if 2*t.count >= len(t.index) {
+		t.index = extended(t.index[:0], max(2*len(t.index), 8*fewTexts))
+		clear(t.index)
+		for place, known := range t.all {
+			t.enter(known, place)
+		}
 	}
-	slot := t.slot(value)
-	if *slot != 0 {
-		return false
-	}
-	*slot = uint32(len(t.values) + 1)
-	return true
+	return t.enter(value, len(t.data))
 }
 
-func (t *texts) reindex() {
-	size := 8 * fewTexts
-	for size <= 2*len(t.values) {
-		size *= 2
-	}
-	t.index = extended(t.index[:0], size)
-	clear(t.index)
-	for i, s := range t.values {
-		*t.slot(t.text(s)) = uint32(i + 1)
-	}
-}
-
-// slot returns where in the index value is, or belongs.
-func (t *texts) slot(value []byte) *uint32 {
-	for at := maphash.Bytes(textSeed, value); ; at++ {
+// enter gives value a slot, unless it has one.
+func (t *texts) enter(value []byte, place int) bool {
+	hash := hashText(value)
+	for at := hash; ; at++ {
 		slot := &t.index[at&uint64(len(t.index)-1)]
-		if *slot == 0 || bytes.Equal(t.text(t.values[*slot-1]), value) {
-			return slot
+		if *slot == 0 {
+			*slot = hash&^placeMask | uint64(place+1)
+			return true
+		}
+		if *slot^hash <= placeMask {
+			if known, _ := t.at(int(*slot&placeMask) - 1); bytes.Equal(known, value) {
+				return false
+			}
 		}
 	}
 }
 
 func (t *texts) merge(later part) {
-	other := later.(*texts)
-	for _, s := range other.values {
-		t.add(other.text(s))
+	var room [64][]byte
+	values := room[:0]
+	for _, value := range later.(*texts).all {
+		if values = append(values, value); len(values) == len(room) {
+			t.addAll(values)
+			values = values[:0]
+		}
+	}
+	t.addAll(values)
+}
+
+// addAll adds up to 64 values. In a large set each costs two cache misses, which are made to overlap.
+func (t *texts) addAll(values [][]byte) {
+	if len(t.index) > cachedTexts {
+		var room [64]uint32
+		ahead := room[:len(values)]
+		for i, value := range values {
+			ahead[i] = uint32(hashText(value)) & uint32(len(t.index)-1)
+		}
+		prefetch(unsafe.Pointer(&t.index[0]), ahead, 8)
+		for i, slot := range ahead {
+			ahead[i] = uint32(t.index[slot])
+		}
+		prefetch(unsafe.Pointer(&t.data[0]), ahead, 1)
+	}
+	for _, value := range values {
+		t.add(value)
 	}
 }
 
 func (t *texts) cost() int64 {
-	if t.kind == firstText || t.kind == lastText {
+	switch t.kind {
+	case distinctTexts:
+		return 3*int64(len(t.data)) + 48*int64(t.count)
+	case allTexts:
+		return 3 * int64(len(t.data))
+	default:
 		return 0
 	}
-	return 3*int64(len(t.data)) + 48*int64(len(t.values))
 }
 
-// ordered returns the values in the order in which they are printed.
-func (t *texts) ordered() []scan.Span {
-	if t.kind == distinctTexts {
-		slices.SortFunc(t.values, func(a, b scan.Span) int { return bytes.Compare(t.text(a), t.text(b)) })
-		t.index = t.index[:0]
+// ordered yields the values in the order in which they are printed. Only the first has the number 0.
+func (t *texts) ordered(yield func(int, []byte) bool) {
+	if t.kind != distinctTexts {
+		t.all(yield)
+		return
 	}
-	return t.values
+	t.places = slices.Grow(t.places[:0], t.count)
+	for place := range t.all {
+		t.places = append(t.places, place)
+	}
+	slices.SortFunc(t.places, func(i, j int) int {
+		a, _ := t.at(i)
+		b, _ := t.at(j)
+		return bytes.Compare(a, b)
+	})
+	for i, place := range t.places {
+		if value, _ := t.at(place); !yield(i, value) {
+			return
+		}
+	}
 }
 
 func (t *texts) join(dst []byte, between string) []byte {
-	dst = slices.Grow(dst, len(t.data)+len(t.values)*len(between)+1)
-	for i, s := range t.ordered() {
+	dst = slices.Grow(dst, len(t.data)+t.count*(max(len(between), 1)-1)+1)
+	for i, value := range t.ordered {
 		if i > 0 {
 			dst = append(dst, between...)
 		}
-		dst = append(dst, t.text(s)...)
+		dst = append(dst, value...)
 	}
 	return dst
 }
 
 func (t *texts) encode(dst []byte) []byte {
-	for i, s := range t.ordered() {
+	for i, value := range t.ordered {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = strconv.AppendInt(dst, int64(s.End-s.Start), 10)
-		dst = append(append(dst, ':'), t.text(s)...)
+		dst = strconv.AppendInt(dst, int64(len(value)), 10)
+		dst = append(append(dst, ':'), value...)
 	}
 	return dst
 }

@@ -88,15 +88,30 @@ func TestDigitLimit(t *testing.T) {
 	}
 }
 
+// anySmall draws from all Smalls, and often one that is near the largest or has no decimals.
+func anySmall(random *rand.Rand) Small {
+	coef := random.Int64() >> (scaleBits + random.IntN(2)*random.IntN(59))
+	return pack(coef*int64(1-2*random.IntN(2)), random.IntN(2)*random.IntN(maxScale+1))
+}
+
+func TestSquareRootsAgreeWithBigInt(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	var calc Calc
+	for range 3000 {
+		root := new(big.Int).SetUint64(random.Uint64() >> random.IntN(64))
+		root.Exp(root, big.NewInt(1+random.Int64N(4)), nil)
+		calc.b.Abs(calc.b.Add(calc.b.Mul(root, root), big.NewInt(random.Int64N(3)-1)))
+		if got, want := calc.sqrt(), new(big.Int).Sqrt(&calc.b); got.Cmp(want) != 0 {
+			t.Fatalf("root of %v: got %v, want %v", &calc.b, got, want)
+		}
+	}
+}
+
 func TestArithmeticAgreesWithBigRat(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	draw := func() Small {
-		coef := random.Int64() >> (scaleBits + random.IntN(2)*random.IntN(59))
-		return pack(coef*int64(1-2*random.IntN(2)), random.IntN(2)*random.IntN(maxScale+1))
-	}
 	var calc Calc
 	for range 20000 {
-		s, u := draw(), draw()
+		s, u := anySmall(random), anySmall(random)
 		check := func(what string, got, want *big.Rat) {
 			if got.Cmp(want) != 0 {
 				t.Fatalf("%s of %v and %v: got %v, want %v", what, s.rat(), u.rat(), got, want)
@@ -119,21 +134,26 @@ func TestArithmeticAgreesWithBigRat(t *testing.T) {
 	}
 }
 
-// FuzzParse holds all three ways to read a number to the grammar and to math/big.
+// FuzzParse holds every way to read a number to the grammar and to math/big.
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"0", "-12.5", ".5", "5.", ".", "-", "-.", "1.2.3", "1,5", " 7\t", "1e3", "1e", "+1E-2", "0x10", "1_0", "--1",
 		"12345678", "-1234567", "\xb9", "1\xff1", "288230376151711744", "1e-31", "NaN", "",
+		"-0.0012345678901234567", "288230376151711743", "18446744073709551617", "1234567812345678.", "12345678x",
 	} {
 		f.Add(seed)
 	}
 	grammar := regexp.MustCompile(`^[ \t]*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[ \t]*$`)
 	f.Fuzz(func(t *testing.T, text string) {
-		quick := ParseWord(binary.LittleEndian.Uint64([]byte(text+"9.9-9.9-")), len(text), '.')
+		padded := []byte(text + "99.-9.9-")
+		quick, plain := ParseWord(binary.LittleEndian.Uint64(padded), len(text), '.'), ParsePlain(padded[:len(text)], '.')
+		if quick != None && quick != plain {
+			t.Fatalf("%q: ParseWord gives %#x, ParsePlain %#x", text, quick, plain)
+		}
 		literal, err := Parse([]byte(text), '.', MaxDigits)
 		match := grammar.FindStringSubmatch(text)
-		if (match == nil) != errors.Is(err, ErrSyntax) || err != nil && quick != None {
-			t.Fatalf("%q: Parse says %v, ParseWord %v", text, err, quick)
+		if (match == nil) != errors.Is(err, ErrSyntax) || err != nil && plain != None {
+			t.Fatalf("%q: Parse says %v, ParsePlain %v", text, err, plain)
 		}
 		if err != nil {
 			return
@@ -145,8 +165,8 @@ func FuzzParse(f *testing.F) {
 		if small, fits := literal.Small(); fits && small.rat().Cmp(got) != 0 {
 			t.Fatalf("%q: the Small is %v", text, small.rat())
 		}
-		if quick != None && quick.rat().Cmp(got) != 0 {
-			t.Fatalf("%q: ParseWord gives %v", text, quick.rat())
+		if plain != None && plain.rat().Cmp(got) != 0 {
+			t.Fatalf("%q: ParsePlain gives %v", text, plain.rat())
 		}
 	})
 }

@@ -3,6 +3,7 @@ package decimal
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/big"
 	"math/bits"
 	"slices"
@@ -53,9 +54,28 @@ func (c *Calc) AppendQuotient(dst []byte, x, n *Number, f Format) []byte {
 func (c *Calc) AppendRoot(dst []byte, x, n *Number, f Format) []byte {
 	scale := f.enoughDecimals(x, n)
 	exact := c.divide(x, n, 2*scale)
-	root := c.c.Sqrt(&c.b)
+	root := c.sqrt()
 	exact = exact && c.a.Mul(root, root).Cmp(&c.b) == 0
 	return f.appendDigits(dst, false, c.digitsOf(root), scale, exact)
+}
+
+// sqrt sets c.c to the square root of c.b, rounded down, and returns it. Newton's method from a float's
+// estimate takes a third of the steps of big.Int.Sqrt, and allocates nothing.
+func (c *Calc) sqrt() *big.Int {
+	x, root, next := &c.b, &c.c, &c.a
+	if x.Sign() == 0 {
+		return root.SetUint64(0)
+	}
+	shift := uint(max(x.BitLen()-63, 0)+1) / 2
+	above := uint64(math.Sqrt(float64(next.Rsh(x, 2*shift).Uint64()))) + 2
+	root.Lsh(root.SetUint64(above), shift)
+	for {
+		next.QuoRem(x, root, &c.d)
+		if next.Rsh(next.Add(next, root), 1).Cmp(root) >= 0 {
+			return root
+		}
+		root.Set(next)
+	}
 }
 
 // enoughDecimals returns where x / n may be cut off without changing how it is printed. A quotient

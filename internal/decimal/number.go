@@ -41,8 +41,8 @@ func (z *Number) Size() int { return 48 + 8*cap(z.coef.Bits()) }
 // Calc does arithmetic on Numbers. It holds the intermediate results, so that a Calc in steady use
 // allocates next to nothing. The zero value is ready, for one goroutine at a time.
 type Calc struct {
-	a, b, c big.Int
-	digits  []byte
+	a, b, c, d big.Int
+	digits     []byte
 }
 
 // Add sets z to x + y, and returns z.

@@ -15,13 +15,21 @@ const remembered = 1 << 20
 // taken out of a chain. A link to a key that has been overwritten shows by not leading to an older one.
 type history struct {
 	ring  []agg.KeyID
-	next  int      // where the next key goes
-	full  bool     // the ring has gone round
-	heads []uint32 // for each hash, 1 + the place of its newest key
-	links []uint32 // for each place, 1 + that of the key before it with the same hash
+	next  int    // where the next key goes
+	full  bool   // the ring has gone round
+	heads []link // for each hash, its newest key
+	links []link // for each place, the key before it with the same hash
 }
 
-// newHistory returns a history of size keys, which is a power of two.
+// link is 0, or 1 + a place in the ring and, above that, some of its key's hash. Those bits spare most
+// looks at the ring.
+type link uint32
+
+const placeMask = 2*remembered - 1
+
+func (l link) place() int { return int(l&placeMask) - 1 }
+
+// newHistory returns a history of size keys, a power of two up to remembered.
 func newHistory(size int) *history { return &history{ring: mem.Slab[agg.KeyID](size)} }
 
 // add remembers keys, and returns the index of the first that is already known, or -1. If the caller
@@ -39,6 +47,9 @@ func (h *history) add(keys []agg.KeyID, ascending bool) int {
 		h.buildIndex()
 	}
 	for i, key := range keys {
+		if i%warmKeys == 0 {
+			h.warm(keys[i:min(i+warmKeys, len(keys))])
+		}
 		if h.holds(key) {
 			return i
 		}
@@ -56,7 +67,7 @@ func (h *history) advance(n int) {
 }
 
 func (h *history) buildIndex() {
-	h.heads, h.links = mem.Slab[uint32](len(h.ring)), mem.Slab[uint32](len(h.ring))
+	h.heads, h.links = mem.Slab[link](len(h.ring)), mem.Slab[link](len(h.ring))
 	for place := h.next; h.full && place < len(h.ring); place++ {
 		h.link(place)
 	}
@@ -65,21 +76,42 @@ func (h *history) buildIndex() {
 	}
 }
 
-func (h *history) head(key agg.KeyID) *uint32 { return &h.heads[key.Hash()&uint64(len(h.heads)-1)] }
+// head returns the start of a key's chain, and the hash bits of a link to the key.
+func (h *history) head(key agg.KeyID) (*link, link) {
+	hash := key.Hash()
+	return &h.heads[hash&uint64(len(h.heads)-1)], link(hash>>32) &^ placeMask
+}
 
 func (h *history) link(place int) {
-	head := h.head(h.ring[place])
-	h.links[place], *head = *head, uint32(place+1)
+	head, bits := h.head(h.ring[place])
+	h.links[place], *head = *head, bits|link(place+1)
+}
+
+const warmKeys = 64
+
+// warm walks the first steps of some keys' chains side by side, so that their cache misses overlap.
+func (h *history) warm(keys []agg.KeyID) {
+	var room [warmKeys]link
+	next := room[:len(keys)]
+	for i, key := range keys {
+		head, _ := h.head(key)
+		next[i] = *head
+	}
+	for range 3 {
+		for i, l := range next {
+			next[i] = h.links[l.place()&(len(h.links)-1)]
+		}
+	}
 }
 
 func (h *history) holds(key agg.KeyID) bool {
-	newerAge := -1
-	for link := int(*h.head(key)); link != 0; link = int(h.links[link-1]) {
-		age := (h.next - link) & (len(h.ring) - 1)
+	head, bits := h.head(key)
+	for l, newerAge := *head, -1; l != 0; l = h.links[l.place()] {
+		age := (h.next - 1 - l.place()) & (len(h.ring) - 1)
 		if age <= newerAge {
 			break
 		}
-		if h.ring[link-1] == key {
+		if l&^placeMask == bits && h.ring[l.place()] == key {
 			return true
 		}
 		newerAge = age

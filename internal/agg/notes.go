@@ -1,0 +1,146 @@
+package agg
+
+import (
+	"encoding/binary"
+	"iter"
+
+	"github.com/millrace/millrace/internal/decimal"
+)
+
+// notes is all that rows must remember besides their cells, in one array without pointers.
+//
+// Each row has pages of its own, which double in size, so that reading a row's notes back is not a
+// cache miss for each. The pages form a ring: knowing the last is enough to append, and to read in order.
+type notes struct {
+	pages    []byte
+	lastPage []uint32 // for each row that has notes, 1 + the offset of its last page
+}
+
+// A page is a head of three 4-byte numbers and then whole notes.
+const (
+	nextPage = 4 * iota // the offset of the next in the ring
+	pageRoom            // the bytes that follow the head
+	pageUsed            // how many of them hold notes
+	pageHead
+
+	smallestPage, largestPage = 20, 1 << 10
+)
+
+// A noteTag says what a note holds, and for which of the plan's parts.
+// A note is its tag and the size of its body, as varints, and then the body.
+type noteTag uint32
+
+const (
+	smallNote   noteTag = iota // a Small, for a sample
+	wideNote                   // a decimal.Wide, for a total
+	valueNote                  // a value as it stood in the input
+	partialNote                // all the parts of a partial result
+	manyNotes                  // in a batch only: whole notes, from another row
+
+	formBits = 3
+)
+
+func (form noteTag) of(part int) noteTag { return noteTag(part)<<formBits | form }
+
+func (n *notes) clear() { n.pages, n.lastPage = n.pages[:0], n.lastPage[:0] }
+
+func (n *notes) has(row int) bool { return row < len(n.lastPage) && n.lastPage[row] != 0 }
+
+func (n *notes) head(page, field uint32) uint32 {
+	return binary.LittleEndian.Uint32(n.pages[page+field:])
+}
+
+func (n *notes) setHead(page, field, value uint32) {
+	binary.LittleEndian.PutUint32(n.pages[page+field:], value)
+}
+
+func appendNoteHead(dst []byte, tag noteTag, size int) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(dst, uint64(tag)), uint64(size))
+}
+
+func (n *notes) add(row int, tag noteTag, body []byte) {
+	var room [2 * binary.MaxVarintLen32]byte
+	head := room[:0]
+	if tag != manyNotes {
+		head = appendNoteHead(head, tag, len(body))
+	}
+	note := n.extend(row, uint32(len(head)+len(body)))
+	copy(note[copy(note, head):], body)
+}
+
+// addSmall is add for the commonest note, without a call to copy it.
+func (n *notes) addSmall(row, part int, value decimal.Small) {
+	tag := smallNote.of(part)
+	if tag >= 0x80 {
+		n.add(row, tag, binary.LittleEndian.AppendUint64(nil, uint64(value)))
+		return
+	}
+	note := n.extend(row, 10)
+	note[0], note[1] = byte(tag), 8
+	binary.LittleEndian.PutUint64(note[2:], uint64(value))
+}
+
+// extend returns the next size bytes of a row's notes.
+func (n *notes) extend(row int, size uint32) []byte {
+	if !n.has(row) || n.head(n.lastPage[row]-1, pageRoom)-n.head(n.lastPage[row]-1, pageUsed) < size {
+		n.addPage(row, size)
+	}
+	page := n.lastPage[row] - 1
+	used := n.head(page, pageUsed)
+	n.setHead(page, pageUsed, used+size)
+	return n.pages[page+pageHead+used:][:size]
+}
+
+func (n *notes) addPage(row int, need uint32) {
+	if known := len(n.lastPage); row >= known {
+		n.lastPage = extended(n.lastPage, row+1-known)
+		clear(n.lastPage[known:])
+	}
+	page := uint32(len(n.pages))
+	first, room := page, uint32(smallestPage)
+	if n.has(row) {
+		last := n.lastPage[row] - 1
+		first, room = n.head(last, nextPage), min(2*n.head(last, pageRoom), largestPage)
+		n.setHead(last, nextPage, page)
+	}
+	room = max(room, need)
+	n.pages, n.lastPage[row] = extended(n.pages, int(pageHead+room)), page+1
+	n.setHead(page, nextPage, first)
+	n.setHead(page, pageRoom, room)
+	n.setHead(page, pageUsed, 0)
+}
+
+// of yields a row's notes in order, a page at a time.
+func (n *notes) of(row int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		if !n.has(row) {
+			return
+		}
+		last := n.lastPage[row] - 1
+		for page := n.head(last, nextPage); ; page = n.head(page, nextPage) {
+			if !yield(n.pages[page+pageHead:][:n.head(page, pageUsed)]) || page == last {
+				return
+			}
+		}
+	}
+}
+
+// addNotes takes in whole notes.
+func (g *Group) addNotes(text []byte) {
+	for len(text) > 0 {
+		tag, tagSize := binary.Uvarint(text)
+		size, sizeSize := binary.Uvarint(text[tagSize:])
+		body := text[tagSize+sizeSize:][:size]
+		text = text[tagSize+sizeSize+len(body):]
+		switch part := g.parts[tag>>formBits]; noteTag(tag) % (1 << formBits) {
+		case smallNote:
+			part.(*sample).addSmall(decimal.Small(binary.LittleEndian.Uint64(body)))
+		case wideNote:
+			part.(*total).fold(g.SetWide(&g.x, body))
+		case valueNote:
+			part.add(body)
+		default:
+			g.mergeParts(body)
+		}
+	}
+}
