@@ -62,11 +62,13 @@ func (f *file) open() error {
 	if err := f.decode(!verbatim && f.opts.crEndsLine()); err != nil {
 		return err
 	}
-	if fromTask && f.opts.MidFile {
+	if f.isLaterSplit() {
 		return nil
 	}
 	return f.readPreamble()
 }
+
+func (f *file) isLaterSplit() bool { return f.opts.InTask && f.opts.MidFile && f.name == Stdin }
 
 func (f *file) openStored() error {
 	stored := f.reader

@@ -108,8 +108,11 @@ func (s *Source) Header() (*Header, error) {
 		if err := s.openNext(); err != nil {
 			return nil, err
 		}
+		if s.current.isLaterSplit() {
+			break // it has no header, but unlike any other such file it has not ended
+		}
 		if s.header == nil {
-			s.closeCurrent() // it has ended
+			s.closeCurrent()
 		}
 	}
 	return s.header, nil
