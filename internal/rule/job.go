@@ -12,7 +12,8 @@ import (
 	"github.com/millrace/millrace/pkg/partition"
 )
 
-// A JobRule is a rule in the place of a Streaming job's partitioner. It sees each line as the mapper printed it.
+// A JobRule is a rule in the place of a Streaming job's partitioner. It sees each line as the mapper printed it,
+// but for the separator before an empty value, which a record does not keep.
 type JobRule struct {
 	*Rule
 	separator string

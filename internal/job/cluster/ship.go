@@ -5,7 +5,6 @@ import (
 	"debug/buildinfo"
 	"debug/elf"
 	"fmt"
-	"net/url"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -23,6 +22,9 @@ import (
 var (
 	toolNames = []string{"mapper", "partition", "shuffle", "reducer"}
 	shellText = regexp.MustCompile("[^\\s|&;()`'\"]+")
+	// unshippable matches what means something else in a list of URIs. Percent signs are no way out, because
+	// Hadoop decodes an entry and then parses it again.
+	unshippable = regexp.MustCompile("[\\pZ\\pC,:#%?*\"<>[\\]\\\\^`{|}]")
 )
 
 // toolsIn returns the tool that a command starts with, and those that its arguments name, as a pipeline given
@@ -104,14 +106,15 @@ func (j *job) ship(file, name string) error {
 	if err != nil {
 		return err
 	}
-	if strings.Contains(file, ",") {
-		return fmt.Errorf("cannot ship %s: Hadoop would cut the path at its comma", file)
+	if char := unshippable.FindString(file); char != "" {
+		err := fmt.Errorf("cannot ship %s: Hadoop's -files takes no path with %s in it", file, problem.Quote(char))
+		return problem.Hint(err, "copy it to a plainer path")
 	}
-	uri := url.URL{Scheme: "file", Path: file}
+	uri := "file://" + file
 	if name != filepath.Base(file) {
-		uri.Fragment = name
+		uri += "#" + name
 	}
-	j.Generic = withValue(j.Generic, "-files", strings.TrimPrefix(j.Value("-files")+","+uri.String(), ","))
+	j.Generic = withValue(j.Generic, "-files", strings.TrimPrefix(j.Value("-files")+","+uri, ","))
 	return nil
 }
 
