@@ -2,6 +2,7 @@ package agg
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -67,25 +68,65 @@ func TestAddKeysAddsOnes(t *testing.T) {
 }
 
 func TestTableSpillsAtItsLimit(t *testing.T) {
-	const limit = 1 << 20
+	const limit = 2 << 20
 	text, spans := words(200000, 100000)
-	var out bytes.Buffer
-	spill := func(table *Table) error {
-		if held := 8*len(table.words) + 4*len(table.index) + len(table.longKeys) + len(table.notes.pages); held > limit {
-			t.Errorf("the table holds %d bytes", held)
+	for list, want := range map[string]string{"sum": "\t2\n", "set,count": "\t1\t2\n"} {
+		var out bytes.Buffer
+		spills := 0
+		spill := func(table *Table) error {
+			if held := 8*len(table.words) + 4*len(table.index) + len(table.longKeys) + len(table.notes.pages); held > limit {
+				t.Errorf("%s: the table holds %d bytes", list, held)
+			}
+			spills++
+			return table.WriteLines(&out)
 		}
-		return table.WriteLines(&out)
+		table := newPlan(t, list, true).NewTable(limit, spill)
+		if err := errors.Join(table.AddKeys(text, spans), spill(table)); err != nil || spills < 2 {
+			t.Fatalf("%s: %d spills (%v)", list, spills, err)
+		}
+		table.Close()
+		got, err := reduce(newPlan(t, list, false), out.String())
+		if right := strings.Count(got, want); err != nil || right != 100000 {
+			t.Errorf("%s: %d keys have the right result, want 100000 (%v)", list, right, err)
+		}
 	}
-	table := newPlan(t, "sum", true).NewTable(limit, spill)
-	if err := table.AddKeys(text, spans); err != nil {
-		t.Fatal(err)
+}
+
+// A table that short keys have filled has no memory left for long ones, unless it lets go of its rows.
+func TestTableAdaptsToOtherKeys(t *testing.T) {
+	var short, long bytes.Buffer
+	for i := range 100000 {
+		fmt.Fprintf(&short, "%d\t1\n", i)
 	}
-	if err := spill(table); err != nil {
-		t.Fatal(err)
+	for i := range 5000 {
+		fmt.Fprintf(&long, "%0900d\t1\n", i)
 	}
-	got, err := reduce(newPlan(t, "sum", false), out.String())
-	if twos := strings.Count(got, "\t2\n"); err != nil || twos != 100000 {
-		t.Errorf("%d keys have the sum 2, want 100000 (%v)", twos, err)
+	spills := 0
+	table := newPlan(t, "sum", true).NewTable(2<<20, func(table *Table) error {
+		spills++
+		return table.WriteLines(io.Discard)
+	})
+	defer table.Close()
+	if err := errors.Join(table.AddLines(short.Bytes()), table.AddLines(long.Bytes())); err != nil || spills > 12 {
+		t.Errorf("%d spills (%v)", spills, err)
+	}
+}
+
+func TestMemoryDoesNotFollowSeparatorsOrOutput(t *testing.T) {
+	tabs := strings.Repeat("\t", 2*hugeLine)
+	lines, want := []byte("a\t1\n"+tabs+"\nb\t2"+tabs+"\n"), []byte("b\t2\n")
+	for i := range 5000 {
+		lines = fmt.Appendf(lines, "%d\t%de990\n", i, 1+i%9)
+		want = fmt.Appendf(want, "%d\t%d%0990d\n", i, 1+i%9, 0)
+	}
+	runs, segment := newPlan(t, "sum:2", false).NewRuns(), new(Segment)
+	runs.Begin(segment)
+	var got strings.Builder
+	if err := errors.Join(runs.AddLines(append(lines, "z\t1\n"...)), segment.WriteInner(&got)); err != nil || got.String() != string(want) {
+		t.Errorf("wrong output (%v)", err)
+	}
+	if bounds, held := cap(runs.bounds), len(segment.inner); bounds > hugeLine || held > 2*largestInner {
+		t.Errorf("room for %d bounds, and %d bytes of output held", bounds, held)
 	}
 }
 

@@ -32,8 +32,9 @@ type BadLine struct {
 }
 
 func (p *Plan) badLine(l cutLine, c *column, cause error) *BadLine {
+	line := l.text(1, ToEnd)
 	e := &BadLine{
-		Offset: l.span(1, 1).Start, plan: p, line: bytes.Clone(l.text(1, ToEnd)), fields: l.fields(),
+		Offset: l.span(1, 1).Start, plan: p, line: bytes.Clone(line), fields: 1 + bytes.Count(line, []byte{p.Sep}),
 		column: c, field: p.keyNeeds, cause: cause,
 	}
 	if c != nil {

@@ -91,17 +91,11 @@ func reserve[T any](t *Table, array *[]T, n int) error {
 	return err
 }
 
-// release frees the memory of an empty table.
-func (t *Table) release() {
+// Close frees the table's memory, and leaves it empty.
+func (t *Table) Close() {
 	for _, free := range t.frees {
 		free()
 	}
 	t.words, t.index, t.longKeys, t.wides, t.notes = nil, nil, nil, nil, notes{}
-	t.size, t.frees = tableSize{}, nil
-}
-
-// Close frees the table's memory. Only Tally may be called afterwards.
-func (t *Table) Close() {
-	t.release()
-	t.count, t.lines = 0, nil
+	t.size, t.count, t.lines, t.frees = tableSize{}, 0, nil, nil
 }

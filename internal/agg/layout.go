@@ -1,5 +1,7 @@
 package agg
 
+import "slices"
+
 // Fields is a range of whole fields, counted from 1.
 type Fields struct{ First, Last int }
 
@@ -8,9 +10,10 @@ const ToEnd = 1 << 30
 
 // layout is where a line's key is.
 type layout struct {
-	keyEnd   int  // the last field of the key, or ToEnd
-	keyNeeds int  // the fields that a line must have to hold the key
-	adjacent bool // the key is one stretch of the line, or is not needed
+	keyEnd    int  // the last field of the key, or ToEnd
+	keyNeeds  int  // the fields that a line must have to hold the key
+	lastField int  // the last that the key or an aggregate names
+	adjacent  bool // the key is one stretch of the line, or is not needed
 }
 
 func newLayout(key []Fields, total bool) layout {
@@ -22,10 +25,16 @@ func newLayout(key []Fields, total bool) layout {
 			l.keyNeeds = max(l.keyNeeds, fields.Last)
 		}
 	}
+	l.lastField = l.keyNeeds
 	if total {
 		l.keyNeeds, l.adjacent = 1, true
 	}
 	return l
+}
+
+// isBlank reports whether a line is empty, or nothing but separators.
+func (p *Plan) isBlank(line []byte) bool {
+	return !slices.ContainsFunc(line, func(b byte) bool { return b != p.Sep })
 }
 
 // locate returns which field c is in a line of the given number of fields.

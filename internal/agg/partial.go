@@ -88,7 +88,7 @@ func (g *Group) appendPartial(dst []byte) []byte {
 func (g *Group) readsBack(total []byte) bool {
 	p := g.plan
 	if len(total) == 0 {
-		return !p.Total && bytes.Count(g.Key, []byte{p.Sep}) < len(g.Key) // or the line is skipped as blank
+		return !p.Total && !p.isBlank(g.Key) // or the line is skipped
 	}
 	return len(total) <= decimal.MaxDigits && !p.isMissing(total) && bytes.IndexByte(total, p.Sep) < 0
 }

@@ -140,6 +140,7 @@ func (p *Plan) addColumn(a Aggregate, field int, kind partKind) int {
 	if at < 0 {
 		at, p.columns = len(p.columns), append(p.columns, column{field: field, user: a.Name})
 	}
+	p.lastField = max(p.lastField, field)
 	c := &p.columns[at]
 	if kind.readsNumber() && !c.numeric {
 		c.numeric, c.user = true, a.Name

@@ -15,8 +15,12 @@ import (
 	"github.com/millrace/millrace/internal/scan"
 )
 
-// chunkSize keeps a chunk and its vectors in the nearest caches.
-const chunkSize = 4 << 10
+const (
+	// chunkSize keeps a chunk and its vectors in the nearest caches.
+	chunkSize = 4 << 10
+	// hugeLine is the size from which a chunk's memory counts for more than its speed.
+	hugeLine = 256 << 10
+)
 
 // Tally counts what was met in the input.
 type Tally struct {
@@ -48,7 +52,7 @@ func (p *Plan) newReader() reader { return reader{batch: p.newBatch(), scratch: 
 
 // read hands whole lines to use, as batches that start at some offset. Lines before a bad one are used.
 func (r *reader) read(lines []byte, use func(offset int) error) error {
-	for offset := 0; offset < len(lines); offset += len(r.chunk) {
+	for offset := 0; offset < len(lines); {
 		r.cutChunk(lines[offset:])
 		var bad *BadLine
 		if tally := r.tally; !r.readUniform() {
@@ -65,6 +69,8 @@ func (r *reader) read(lines []byte, use func(offset int) error) error {
 			bad.Offset += offset
 			return bad
 		}
+		offset += len(r.chunk)
+		r.forget()
 	}
 	return nil
 }
@@ -75,12 +81,42 @@ func (r *reader) cutChunk(lines []byte) {
 		r.chunk = lines[:chunkSize+bytes.IndexByte(lines[chunkSize:], '\n')+1]
 	}
 	if cap(r.chunk)-len(r.chunk) < slack {
-		r.padded = extended(append(emptied(r.padded), r.chunk...), slack)
+		r.padded = extended(append(r.padded[:0], r.chunk...), slack)
 		r.chunk = r.padded[:len(r.chunk)]
 	}
-	r.bounds = append(slices.Grow(r.bounds[:0], len(r.bounds)+4*chunkSize), math.MaxUint32)
-	r.bounds = append(r.bounds, scan.Offsets(r.bounds[1:], r.chunk, r.plan.Sep, '\n')...) // as a rule, in place
+	cut := r.worthCutting()
+	r.bounds = append(slices.Grow(r.bounds[:0], 4*chunkSize), math.MaxUint32)
+	r.bounds = append(r.bounds, scan.Offsets(r.bounds[1:], r.chunk[:cut], r.plan.Sep, '\n')...) // as a rule, in place
+	if cut < len(r.chunk) {
+		r.bounds = append(r.bounds, uint32(len(r.chunk)-1))
+	}
 	r.data, r.origins = r.chunk[:len(r.chunk)+slack], r.origins[:0]
+}
+
+// worthCutting returns how much of the chunk to cut into fields. A bound takes four times the memory of
+// its separator, so the end of a huge line, far past all that is read, is left as one field.
+func (r *reader) worthCutting() int {
+	if len(r.chunk) < hugeLine {
+		return len(r.chunk)
+	}
+	at := chunkSize
+	for range r.plan.lastField + chunkSize {
+		next := bytes.IndexByte(r.chunk[at:], r.plan.Sep)
+		if next < 0 {
+			return len(r.chunk)
+		}
+		at += next + 1
+	}
+	return at
+}
+
+// forget lets go of the input, which may be a huge line.
+func (r *reader) forget() {
+	if len(r.chunk) >= hugeLine {
+		r.extras, r.held, r.padded, r.joined = nil, nil, nil, nil
+		r.scratch.Reset(nil)
+	}
+	r.chunk, r.data = nil, nil
 }
 
 // origin returns a place in the chunk that is on the given line of the batch.
@@ -96,7 +132,8 @@ func (r *reader) readUniform() bool {
 	p := r.plan
 	lines := bytes.Count(r.chunk, []byte{'\n'})
 	fields := (len(r.bounds) - 1) / lines
-	if fields*lines != len(r.bounds)-1 || fields < p.keyNeeds || bytes.IndexByte(r.chunk, partialMark) >= 0 {
+	if fields*lines != len(r.bounds)-1 || fields < p.keyNeeds || len(r.chunk) >= hugeLine ||
+		bytes.IndexByte(r.chunk, partialMark) >= 0 {
 		return false
 	}
 	r.reset(lines)
@@ -113,7 +150,7 @@ func (r *reader) readUniform() bool {
 		}
 	}
 	if !p.adjacent {
-		r.keys, r.joined = r.keys[:0], emptied(r.joined)
+		r.keys, r.joined = r.keys[:0], r.joined[:0]
 		for line := range lines {
 			r.addKey(cutLine{r.chunk, r.bounds[line*fields:][:fields+1]})
 		}
@@ -215,15 +252,15 @@ func (l cutLine) text(first, last int) []byte {
 // readEach reads the chunk up to its first bad line.
 func (r *reader) readEach() *BadLine {
 	r.reset(0)
-	r.joined = emptied(r.joined)
+	r.joined = r.joined[:0]
 	defer r.pointAtJoinedKeys()
 	for start, end := 0, 1; end < len(r.bounds); end++ {
 		if r.chunk[r.bounds[end]] != '\n' {
 			continue
 		}
 		l := cutLine{r.chunk, r.bounds[start : end+1]}
-		if start = end; len(l.text(1, ToEnd)) < l.fields() {
-			continue // empty, or nothing but separators
+		if start = end; r.plan.isBlank(l.text(1, ToEnd)) {
+			continue
 		}
 		tally, extras := r.tally, len(r.extras)
 		culprit, cause := r.readLine(l)

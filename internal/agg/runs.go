@@ -6,21 +6,6 @@ import (
 	"github.com/millrace/millrace/internal/scan"
 )
 
-// Segment is a stretch of grouped input, reduced. Its first and last groups may go on in the stretches
-// on either side, so they are left open.
-type Segment struct {
-	Groups int
-	First  *Group // if there is a group
-	Inner  []byte // the output for the groups between the first and the last
-	Last   *Group // if there are two or more
-	Tally  Tally
-
-	// If Runs.Trace is set, these describe each group.
-	Keys      []KeyID
-	Offsets   []uint32 // a place in the group's first line
-	Ascending bool     // the keys are in byte order
-}
-
 // Runs reduces runs of adjacent lines with equal keys, one Segment at a time.
 type Runs struct {
 	// Trace asks for what a check of the grouping needs, in each Segment.
@@ -43,13 +28,7 @@ func (p *Plan) NewRuns() *Runs {
 
 // Begin empties s, and makes it the segment that input is added to.
 func (r *Runs) Begin(s *Segment) {
-	if s.First == nil {
-		s.First, s.Last = r.rows.plan.NewGroup(), r.rows.plan.NewGroup()
-	}
-	s.First.Reset(nil)
-	s.Last.Reset(nil)
-	s.Groups, s.Inner, s.Tally = 0, s.Inner[:0], Tally{}
-	s.Keys, s.Offsets, s.Ascending = s.Keys[:0], s.Offsets[:0], true
+	s.reset(r.rows.plan)
 	r.segment = s
 }
 
@@ -86,14 +65,6 @@ func (r *Runs) trace(starts []uint32, offset int) {
 	for i := 1; i < len(ids) && s.Ascending; i++ {
 		s.Ascending = ids[i-1].startsBelow(&ids[i]) || bytes.Compare(r.key(int(starts[i-1])), r.key(int(starts[i]))) < 0
 	}
-}
-
-// open returns the group that the next line may continue.
-func (s *Segment) open() *Group {
-	if s.Groups > 1 {
-		return s.Last
-	}
-	return s.First
 }
 
 // findRuns sets r.targets, and returns the lines of b that start a group.
@@ -158,13 +129,17 @@ func (r *Runs) reduce(b *batch, starts []uint32) error {
 		}
 	}
 	if len(starts) > 0 && s.Groups > 1 {
-		s.Inner = s.Last.AppendLine(s.Inner)
+		s.inner = s.Last.AppendLine(s.inner)
 	}
 	for i, line := range starts {
 		s.Groups++
 		key, row := b.key(int(line)), i+1
 		inner := s.Groups > 1 && row < len(starts)
-		if inner && r.appendTotals(&s.Inner, row, key) {
+		if inner && len(s.inner) >= largestInner {
+			s.putOff(&r.rows, row, key)
+			continue
+		}
+		if inner && r.appendTotals(&s.inner, row, key) {
 			continue
 		}
 		s.open().Reset(key)
@@ -172,8 +147,11 @@ func (r *Runs) reduce(b *batch, starts []uint32) error {
 			return err
 		}
 		if inner {
-			s.Inner = s.Last.AppendLine(s.Inner)
+			s.inner = s.Last.AppendLine(s.inner)
 		}
+	}
+	if len(r.notes.pages) >= hugeLine {
+		r.notes = notes{}
 	}
 	return nil
 }

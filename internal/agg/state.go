@@ -54,6 +54,16 @@ func (r *rows) appendCells(dst []byte, cells []decimal.Small) []byte {
 	return dst
 }
 
+// addState takes in a state.
+func (g *Group) addState(state []byte) {
+	for _, part := range g.plan.cells {
+		value, n := binary.Varint(state)
+		g.parts[part].(*total).addSmall(decimal.Small(value))
+		state = state[n:]
+	}
+	g.addNotes(state)
+}
+
 // AddState adds a key and state from Table.EachState. EndStates must follow the last.
 func (r *Runs) AddState(key, state []byte) error {
 	b := &r.states

@@ -10,10 +10,11 @@ import (
 // Table aggregates lines that come in any order, within a memory limit. It serves one goroutine.
 type Table struct {
 	hashedRows
-	input reader
-	spill func(*Table) error
-	lines []byte
-	group *Group // for a row that is being printed
+	input    reader
+	spill    func(*Table) error
+	lines    []byte // output
+	keyLines []byte // input that AddKeys has made, which a spill must leave alone
+	group    *Group // for a row that is being printed
 
 	limit int
 	size  tableSize
@@ -53,11 +54,11 @@ func (t *Table) AddLines(lines []byte) error {
 // lines. Data should have 24 bytes of capacity to spare, as a record.Block has.
 func (t *Table) AddKeys(data []byte, keys []scan.Span) error {
 	if cap(data)-len(data) < slack || !t.plan.takesOnes() {
-		t.lines = t.lines[:0]
+		t.keyLines = emptied(t.keyLines)
 		for _, key := range keys {
-			t.lines = append(append(t.lines, data[key.Start:key.End]...), t.plan.Sep, '1', '\n')
+			t.keyLines = append(append(t.keyLines, data[key.Start:key.End]...), t.plan.Sep, '1', '\n')
 		}
-		return t.AddLines(t.lines)
+		return t.AddLines(t.keyLines)
 	}
 	b := &t.input.batch
 	own := b.keys
@@ -91,7 +92,7 @@ func (t *Table) addBatch(b *batch) error {
 			return err
 		}
 		if 2*used < t.limit && t.frees != nil {
-			t.release() // the input has changed, and the memory is in arrays that it no longer fills
+			t.Close() // the input has changed, and the memory is in arrays that it no longer fills
 		}
 		need = t.sizeWith(b, longKeys)
 	}
@@ -99,7 +100,11 @@ func (t *Table) addBatch(b *batch) error {
 		return err
 	}
 	t.update(t.find(b), b)
-	return nil
+	if len(t.longKeys)+len(t.notes.pages) < t.limit+overshoot {
+		return nil
+	}
+	defer t.Close() // a huge line has taken it far past its limit
+	return t.spill(t)
 }
 
 // WriteLines empties the table, and writes each key's line of output in no set order. Each call of

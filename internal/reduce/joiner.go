@@ -32,6 +32,7 @@ func (j *joiner) add(s *agg.Segment) error {
 	var err error
 	if j.continues(s) {
 		err = j.open.Merge(s.First)
+		s.First.Reset(nil) // which may hold a huge line
 	} else {
 		err = j.replace(&s.First)
 	}
@@ -41,8 +42,7 @@ func (j *joiner) add(s *agg.Segment) error {
 	if err := j.replace(&s.Last); err != nil {
 		return err
 	}
-	_, err = j.out.Write(s.Inner)
-	return err
+	return s.WriteInner(j.out)
 }
 
 // replace prints the open group and opens *next in its place, which gets the old one to reuse.

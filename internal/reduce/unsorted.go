@@ -40,7 +40,8 @@ func (r *run) reduceUnsorted() error {
 
 // aggregate reads all the input into tables that share memory, and those into the sorter.
 func (r *run) aggregate(sorter *extsort.Sorter, order keyOrder, memory int64) error {
-	defer mem.Withhold(memory)()
+	// The tables are outside the heap. Each spill also leaves garbage, which is not to pile up beside them.
+	defer mem.Withhold(memory + min(memory/2, 16<<20))()
 	var turn sync.Mutex
 	feeders := make([]*feeder, sorter.Workers())
 	for i := range feeders {
@@ -97,6 +98,9 @@ func (f *feeder) add(key, state []byte) error {
 
 func (f *feeder) commit() error {
 	f.batch.Sort(&f.runs)
+	if cap(f.key) > f.sorter.BatchSize() {
+		f.key, f.value = nil, nil
+	}
 	f.turn.Lock()
 	defer f.turn.Unlock()
 	return f.sorter.Commit(&f.runs)
