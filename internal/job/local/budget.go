@@ -14,6 +14,7 @@ type budget struct {
 	mapOutput         int64
 	maps, reduces     int   // at once
 	perMap, perReduce int64 // a task's share
+	sorters           int   // workers in each reduce task; two take a quarter off the time of a lone one
 }
 
 // What a task needs beside its share.
@@ -43,6 +44,7 @@ func newBudget(p *plan.Plan, splits int, options Options) budget {
 		b.maps = atOnce(splits, taskBuffers+2*partitionEntry*int64(p.Reduces))
 	}
 	b.reduces = atOnce(p.Reduces, taskBuffers+partBuffers+laneReader*int64(b.maps))
+	b.sorters = options.Parallel / b.reduces
 	shared := options.Memory - b.mapOutput
 	b.perMap, b.perReduce = shared/int64(b.maps), shared/int64(b.reduces)
 	return b

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 
+	"github.com/millrace/millrace/internal/extsort"
 	"github.com/millrace/millrace/internal/job/counter"
 	"github.com/millrace/millrace/internal/job/shuffle"
 	"github.com/millrace/millrace/internal/job/stage"
@@ -93,7 +94,7 @@ func textSize(text []byte) int64 {
 
 // combine runs the combiner over one partition of a map task's output.
 func (a *attempt) combine(ctx context.Context, setting stage.Setting, from *shuffle.Store, partition int, to *shuffle.Writer) error {
-	sorted, err := a.sort(ctx, from, partition, false, a.budget.perMap/2)
+	sorted, err := a.sort(ctx, from, partition, false, extsort.Options{Memory: a.budget.perMap / 2, Workers: 1})
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *attempt) runReduce(ctx context.Context) error {
-	sorted, err := a.sort(ctx, a.mapOutput, a.task.Number, a.Combiner != nil, a.budget.perReduce*3/4)
+	sorted, err := a.sort(ctx, a.mapOutput, a.task.Number, a.Combiner != nil, extsort.Options{Memory: a.budget.perReduce * 3 / 4, Workers: a.budget.sorters})
 	if err != nil {
 		return err
 	}
@@ -28,9 +28,10 @@ func (a *attempt) runReduce(ctx context.Context) error {
 }
 
 // sort sorts one partition of a store, for a combiner or a reducer.
-func (a *attempt) sort(ctx context.Context, store *shuffle.Store, partition int, combined bool, memory int64) (*shuffle.Sorted, error) {
+func (a *attempt) sort(ctx context.Context, store *shuffle.Store, partition int, combined bool, options extsort.Options) (*shuffle.Sorted, error) {
 	order := shuffle.Order{Comparator: a.Shuffle.Comparator, Ties: a.Ties, Combined: combined}
-	sorted, err := store.Sort(ctx, partition, order, extsort.Options{Memory: memory, Workers: 1, Spill: a.Spill})
+	options.Spill = a.Spill
+	sorted, err := store.Sort(ctx, partition, order, options)
 	if err != nil {
 		return nil, err
 	}

@@ -2,41 +2,55 @@ package shuffle
 
 import (
 	"cmp"
-	"context"
 	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
-
-	"github.com/millrace/millrace/internal/job/stream"
 )
 
-// each gives sink a partition's keys and lists in input order, and calls nextSplit before those of each split.
-func (s *Store) each(ctx context.Context, partition int, nextSplit func(), sink stream.Sink) error {
-	var cursors []*cursor
+// A reader goes through one partition of all lanes, in input order.
+type reader struct {
+	waiting []*cursor // each at the start of a segment
+	current *cursor   // inside one, or nil
+}
+
+func (s *Store) reader(partition int) (*reader, error) {
+	r := new(reader)
 	for _, l := range s.lanes {
 		if l.latest[partition] > 0 {
 			c := &cursor{lane: l, source: l.spool.Reader(partition)}
-			if err := c.advance(ctx, nil); err != nil {
-				return err
+			if _, _, err := c.next(); !errors.Is(err, errNewSegment) {
+				return nil, err
 			}
-			cursors = append(cursors, c)
+			r.waiting = append(r.waiting, c)
 		}
 	}
-	for len(cursors) > 0 {
-		first := slices.MinFunc(cursors, func(a, b *cursor) int { return cmp.Compare(a.rank, b.rank) })
-		take := sink
-		if _, committed := slices.BinarySearch(first.lane.committed, first.attempt); !committed {
-			take = func(_, _ []byte) error { return nil }
+	return r, nil
+}
+
+// next returns a key and its list, which last until the next call, or io.EOF.
+func (r *reader) next() (key, list []byte, err error) {
+	for {
+		if r.current == nil {
+			if len(r.waiting) == 0 {
+				return nil, nil, io.EOF
+			}
+			slices.SortFunc(r.waiting, func(a, b *cursor) int { return cmp.Compare(a.rank, b.rank) })
+			r.current = r.waiting[0]
+			r.waiting = slices.Delete(r.waiting, 0, 1)
 		}
-		nextSplit()
-		if err := first.advance(ctx, take); errors.Is(err, io.EOF) {
-			cursors = slices.DeleteFunc(cursors, func(c *cursor) bool { return c == first })
-		} else if err != nil {
-			return err
+		switch key, list, err := r.current.next(); {
+		case err == nil && r.current.committed:
+			return key, list, nil
+		case err == nil:
+		case errors.Is(err, errNewSegment):
+			r.current, r.waiting = nil, append(r.waiting, r.current)
+		case errors.Is(err, io.EOF):
+			r.current = nil
+		default:
+			return nil, nil, err
 		}
 	}
-	return nil
 }
 
 const (
@@ -44,11 +58,11 @@ const (
 	maxHeader  = 1 + 2*binary.MaxVarintLen32
 )
 
-// A cursor stands at the first record of a segment in one lane's bucket.
+// A cursor is a place in one lane's bucket.
 type cursor struct {
-	lane    *lane
-	rank    int
-	attempt uint32
+	lane      *lane
+	rank      int  // of its segment's split
+	committed bool // its segment's attempt succeeded
 
 	source io.Reader
 	buffer []byte
@@ -56,32 +70,31 @@ type cursor struct {
 	ended  bool   // source has no more
 }
 
-// advance gives sink the rest of the segment and steps into the next, or returns io.EOF.
-func (c *cursor) advance(ctx context.Context, sink stream.Sink) error {
-	for {
-		if len(c.unread) < maxHeader {
-			if err := c.fill(ctx, maxHeader); err != nil {
-				return err
-			}
+var errNewSegment = errors.New("a new segment starts")
+
+// next returns the segment's next record. Or it steps into another and returns errNewSegment, or io.EOF if there is none.
+func (c *cursor) next() (key, list []byte, err error) {
+	if len(c.unread) < maxHeader {
+		if err := c.fill(maxHeader); err != nil {
+			return nil, nil, err
 		}
-		if c.unread[0] == 0 {
-			rank, attempt, n := readPair(c.unread[1:])
-			c.rank, c.attempt, c.unread = rank, uint32(attempt), c.unread[1+n:]
-			return nil
-		}
-		keySize, listSize, start := readPair(c.unread)
-		middle := start + keySize - 1
-		end := middle + listSize
-		if len(c.unread) < end {
-			if err := c.fill(ctx, end); err != nil {
-				return err
-			}
-		}
-		if err := sink(c.unread[start:middle], c.unread[middle:end]); err != nil {
-			return err
-		}
-		c.unread = c.unread[end:]
 	}
+	if c.unread[0] == 0 {
+		rank, attempt, n := readPair(c.unread[1:])
+		_, c.committed = slices.BinarySearch(c.lane.committed, uint32(attempt))
+		c.rank, c.unread = rank, c.unread[1+n:]
+		return nil, nil, errNewSegment
+	}
+	keySize, listSize, start := readPair(c.unread)
+	middle := start + keySize - 1
+	end := middle + listSize
+	if len(c.unread) < end {
+		if err := c.fill(end); err != nil {
+			return nil, nil, err
+		}
+	}
+	key, list, c.unread = c.unread[start:middle], c.unread[middle:end], c.unread[end:]
+	return key, list, nil
 }
 
 func readPair(data []byte) (a, b, size int) {
@@ -94,7 +107,7 @@ func readPair(data []byte) (a, b, size int) {
 }
 
 // fill reads on until size bytes are unread or the bucket ends. With none left it returns io.EOF.
-func (c *cursor) fill(ctx context.Context, size int) error {
+func (c *cursor) fill(size int) error {
 	if !c.ended {
 		if size = max(size, cursorSize); len(c.buffer) != size {
 			c.buffer = make([]byte, size) // only a long record needs another, and must not keep it
@@ -109,5 +122,5 @@ func (c *cursor) fill(ctx context.Context, size int) error {
 	if len(c.unread) == 0 {
 		return io.EOF
 	}
-	return context.Cause(ctx)
+	return nil
 }

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
+	"io"
 	"math/rand/v2"
 
 	"github.com/millrace/millrace/internal/extsort"
 	"github.com/millrace/millrace/internal/job/keyfield"
 	"github.com/millrace/millrace/internal/job/stream"
+	"github.com/millrace/millrace/internal/parallel"
 )
 
 // Ties is an order for records whose keys compare equal.
@@ -42,20 +45,51 @@ type Sorted struct {
 	encoded bool // the sorter's keys are sort keys, and its values hold whole records
 }
 
+// A batch is a stretch of a partition on its way into the sorter.
+type batch struct {
+	*extsort.Worker
+	runs      extsort.Runs
+	oversized bool
+}
+
+func (b *batch) Oversized() bool { return b.oversized }
+
 // Sort reads a partition into a sorter. The caller must call Close.
 func (s *Store) Sort(ctx context.Context, partition int, order Order, options extsort.Options) (*Sorted, error) {
-	sorted := &Sorted{Empty: true, sorter: extsort.New(options), encoded: order != Order{}}
-	e := encoder{Order: order, sorted: sorted, random: rand.NewPCG(1, uint64(partition))}
-	if e.Comparator == nil && e.Ties != InputOrder {
-		e.Comparator = keyfield.WholeKey() // its sort keys have an end, which a tie-breaker can follow
+	records, err := s.reader(partition)
+	if err != nil {
+		return nil, err
 	}
-	add := sorted.sorter.Add
-	if sorted.encoded {
-		add = unpack(e.add)
+	sorter := extsort.New(options)
+	sorted := &Sorted{Empty: true, sorter: sorter, encoded: order != Order{}}
+	e := newEncoder(order, sorted, partition)
+	fill := func(b *batch) (bool, error) {
+		if b.Worker == nil {
+			b.Worker = sorter.NewWorker()
+		}
+		for b.Size() < sorter.BatchSize() {
+			key, list, err := records.next()
+			switch {
+			case err == nil && sorted.encoded:
+				e.add(&b.Batch, records.current.rank, key, list)
+			case err == nil:
+				b.Add(key, list)
+			case errors.Is(err, io.EOF):
+				return b.Size() > 0, nil
+			default:
+				return false, err
+			}
+		}
+		b.oversized = b.Size() > 3*sorter.BatchSize()
+		return true, context.Cause(ctx)
 	}
-	err := s.each(ctx, partition, e.nextSplit, func(key, list []byte) error {
+	sort := func(b *batch) error {
+		b.Sort(&b.runs)
+		return nil
+	}
+	err = parallel.Ordered(sorter.Workers(), fill, func() func(*batch) error { return sort }, func(b *batch) error {
 		sorted.Empty = false
-		return add(key, list)
+		return sorter.Commit(&b.runs)
 	})
 	if err != nil {
 		sorted.Close()
@@ -66,25 +100,17 @@ func (s *Store) Sort(ctx context.Context, partition int, order Order, options ex
 
 // Each is a stream.Source.
 func (s *Sorted) Each(sink stream.Sink) error {
-	if !s.encoded {
-		return s.sorter.Each(unpack(sink))
+	if s.encoded {
+		return s.sorter.Each(func(_, record []byte) error { return sink(cutValue(record)) })
 	}
-	return s.sorter.Each(func(_, record []byte) error {
-		keySize, n := binary.Uvarint(record)
-		return sink(record[n:][:keySize], record[n:][keySize:])
-	})
-}
-
-// unpack returns a sink for keys with lists, which gives sink each value.
-func unpack(sink stream.Sink) stream.Sink {
-	return func(key, list []byte) (err error) {
+	return s.sorter.Each(func(key, list []byte) (err error) {
 		for len(list) > 0 && err == nil {
 			var value []byte
 			value, list = cutValue(list)
 			err = sink(key, value)
 		}
 		return err
-	}
+	})
 }
 
 // Close frees the sorter.
@@ -98,12 +124,22 @@ type encoder struct {
 	records uint64
 
 	sortKey, record []byte
-	highest         []byte // of the sort keys of this split
+	rank            int    // of the split in hand
+	highest         []byte // of that split's sort keys
 }
 
-func (e *encoder) nextSplit() { e.highest = e.highest[:0] }
+func newEncoder(order Order, sorted *Sorted, partition int) *encoder {
+	if order.Comparator == nil && order.Ties != InputOrder {
+		order.Comparator = keyfield.WholeKey() // its sort keys have an end, which a tie-breaker can follow
+	}
+	return &encoder{Order: order, sorted: sorted, random: rand.NewPCG(1, uint64(partition))}
+}
 
-func (e *encoder) add(key, value []byte) error {
+// add adds a record for each value of a list, from the split of the given rank.
+func (e *encoder) add(to *extsort.Batch, rank int, key, list []byte) {
+	if rank != e.rank {
+		e.rank, e.highest = rank, e.highest[:0]
+	}
 	if e.Comparator == nil {
 		e.sortKey = append(e.sortKey[:0], key...)
 	} else {
@@ -115,16 +151,19 @@ func (e *encoder) add(key, value []byte) error {
 	if e.Combined {
 		e.holdBack()
 	}
-	switch e.Ties {
-	case Reversed:
-		e.sortKey = binary.BigEndian.AppendUint64(e.sortKey, ^e.records)
-	case Shuffled:
-		e.sortKey = binary.BigEndian.AppendUint64(e.sortKey, e.random.Uint64())
-	case InputOrder:
+	for size := len(e.sortKey); len(list) > 0; e.records++ {
+		switch e.Ties {
+		case Reversed:
+			e.sortKey = binary.BigEndian.AppendUint64(e.sortKey[:size], ^e.records)
+		case Shuffled:
+			e.sortKey = binary.BigEndian.AppendUint64(e.sortKey[:size], e.random.Uint64())
+		case InputOrder:
+		}
+		var value []byte
+		value, list = cutValue(list)
+		e.record = append(appendValue(e.record[:0], key), value...)
+		to.Add(e.sortKey, e.record)
 	}
-	e.records++
-	e.record = append(append(binary.AppendUvarint(e.record[:0], uint64(len(key))), key...), value...)
-	return e.sorted.sorter.Add(e.sortKey, e.record)
 }
 
 // holdBack makes the sort act as a merge. In a merge a record cannot leave
