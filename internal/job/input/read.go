@@ -59,14 +59,15 @@ func (f Format) Read(ctx context.Context, split Split, m *meter.Meter, sink stre
 		}
 	}
 	var key []byte
+	lead := int64(max(0, len(f.Delimiter)-1)) // a record goes with the first byte of the delimiter before it
 	err = f.Lines.Read(text, from, func(offset int64, line []byte) error {
 		if offset == from {
 			offset = 0 // a mark is part of the first line; and any other first line is not the split's
 		}
 		switch {
-		case offset <= split.Start && !split.First:
+		case offset-lead <= split.Start && !split.First:
 			return nil
-		case offset > last:
+		case offset-lead > last:
 			return errPastSplit
 		case f.KeyValue != nil:
 			return sink(f.KeyValue.Split(line))

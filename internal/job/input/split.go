@@ -12,7 +12,8 @@ import (
 
 // A Split is the input of one map task. It owns the records whose first byte
 // is after Start and at or before Start+Length, and a file's first split also
-// the record at 0.
+// the record at 0. After a delimiter of several bytes, a record counts as
+// starting at that delimiter's second byte.
 type Split struct {
 	File
 	Start, Length int64
