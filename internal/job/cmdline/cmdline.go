@@ -57,7 +57,10 @@ func Parse(words []string) (*Line, error) {
 		words = words[1:]
 	}
 	line := new(Line)
-	for len(words) > 0 {
+	for previous := ""; len(words) > 0; {
+		if !strings.HasPrefix(words[0], "-") {
+			return nil, stray(words[0], previous)
+		}
 		option, rest, err := cut(words)
 		if err != nil {
 			return nil, err
@@ -65,7 +68,7 @@ func Parse(words []string) (*Line, error) {
 		if err := line.add(option); err != nil {
 			return nil, err
 		}
-		words = rest
+		words, previous = rest, option.Name
 	}
 	if line.WantsHelp() {
 		return line, nil
@@ -144,12 +147,26 @@ func isOptionName(word string) bool {
 	return ok && attached == nil
 }
 
-// unknown explains a word that is no option.
-func unknown(word string) error {
-	if !strings.HasPrefix(word, "-") {
-		return problem.Hint(fmt.Errorf("unexpected argument %q", word),
-			"a command with arguments goes in quotes: -mapper 'grep x'; and leave out any leading `hadoop jar JAR`")
+// stray explains a word that follows the named option, or none, and is not its value.
+func stray(word, after string) error {
+	err := fmt.Errorf("unexpected argument %q", word)
+	switch {
+	case strings.TrimLeft(word, "\u2013\u2014\u2212") != word:
+		return problem.Hint(err, "it starts with a typographic dash, as pasted from a document; type -")
+	case word == " " || strings.HasPrefix(word, " -"):
+		return problem.Hint(err, `a \ continues a line only if no blank follows it`)
+	case after == "":
+		return problem.Hint(err, "streamjob takes the place of `mapred streaming` or `hadoop jar JAR`; give it what follows those")
+	case after == "-files" || after == "-archives":
+		return problem.Hint(err, "%s takes one list, with commas and no blanks", after)
+	case after == "-D" || after == "-jobconf" || after == "-cmdenv":
+		return problem.Hint(err, "%s takes one word: 'NAME=VALUE', with no blanks round the =", after)
 	}
+	return problem.Hint(err, "a value with blanks goes in quotes: -mapper 'grep x'")
+}
+
+// unknown explains a word that looks like an option and is none.
+func unknown(word string) error {
 	err := fmt.Errorf("unknown option %q", word)
 	name, _, attached := strings.Cut("-"+strings.TrimLeft(word, "-"), "=")
 	for known := range streamingOptions {
@@ -160,7 +177,7 @@ func unknown(word string) error {
 			return problem.Hint(err, "it is spelt %s", known)
 		}
 	}
-	return problem.Hint(err, "streamjob --help lists the options")
+	return problem.Hint(err, "streamjob --help lists the options; a command's own go in quotes with it: -reducer 'wc -l'")
 }
 
 func (l *Line) add(option Option) error {

@@ -48,5 +48,6 @@ var newNames = map[string]string{
 	"mapred.mapoutput.key.class":             "mapreduce.map.output.key.class",
 	"mapred.output.key.class":                "mapreduce.job.output.key.class",
 	"mapreduce.job.counters.limit":           "mapreduce.job.counters.max",
+	"user.name":                              "mapreduce.job.user.name",
 	"fs.default.name":                        "fs.defaultFS",
 }

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/millrace/millrace/internal/child"
 	"github.com/millrace/millrace/internal/job/conf"
-	"github.com/millrace/millrace/internal/job/program"
+	"github.com/millrace/millrace/internal/job/plan"
 )
 
 // fileURI spells a path as Hadoop does in a task's variables, with nothing escaped.
@@ -27,7 +29,14 @@ func (j *job) describe() conf.Properties {
 	for i, pattern := range j.Input.Patterns {
 		inputs[i] = j.fileURI(pattern)
 	}
-	properties := conf.Properties{"mapreduce.job.name": "streamjob", "mapreduce.framework.name": "local"}
+	properties := conf.Properties{
+		"mapreduce.job.name":       "streamjob",
+		"mapreduce.framework.name": "local",
+		"mapreduce.task.timeout":   strconv.Itoa(plan.DefaultTimeout),
+	}
+	if self, err := user.Current(); err == nil {
+		properties["mapreduce.job.user.name"] = self.Username
+	}
 	maps.Copy(properties, j.Properties)
 	maps.Copy(properties, conf.Properties{
 		"mapreduce.job.id":                            "job_" + j.id,
@@ -57,7 +66,7 @@ func (a *attempt) environment() []string {
 		set("mapreduce.map.input.length", "map.input.length", split.Length)
 	}
 	return slices.Concat(
-		os.Environ(), []string{"PATH=" + program.SearchPath(), "PWD=" + a.workDir},
+		os.Environ(), []string{"PATH=" + child.SearchPath(), "PWD=" + a.workDir},
 		properties.Environ(a.EnvLimit), []string{"HADOOP_ROOT_LOGGER="}, a.CmdEnv, []string{"TMPDIR=" + a.tasksTempDir},
 	)
 }

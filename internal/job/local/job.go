@@ -19,7 +19,9 @@ import (
 	"github.com/millrace/millrace/internal/job/counter"
 	"github.com/millrace/millrace/internal/job/input"
 	"github.com/millrace/millrace/internal/job/plan"
+	"github.com/millrace/millrace/internal/job/program"
 	"github.com/millrace/millrace/internal/job/shuffle"
+	"github.com/millrace/millrace/internal/job/stage"
 	"github.com/millrace/millrace/internal/job/workdir"
 	"github.com/millrace/millrace/internal/meter"
 	"github.com/millrace/millrace/internal/outdir"
@@ -112,8 +114,24 @@ func (j *job) prepare(scratch string) (err error) {
 	if !j.ShippedOnly {
 		j.inSight = j.launchDir
 	}
-	j.workDirs, err = workdir.NewPool(scratch, j.Shipments, j.inSight)
-	return err
+	if j.workDirs, err = workdir.NewPool(scratch, j.Shipments, j.inSight); err != nil {
+		return err
+	}
+	return j.checkReducer()
+}
+
+// checkReducer keeps a misspelt reducer from coming to light only after all the map tasks.
+func (j *job) checkReducer() error {
+	reducer, isCommand := j.Reducer.(stage.Command)
+	if !isCommand {
+		return nil
+	}
+	dir, err := j.workDirs.Take()
+	if err != nil {
+		return err
+	}
+	defer j.workDirs.Return(dir)
+	return reducer.Check(program.Setting{Dir: dir, LaunchDir: j.inSight})
 }
 
 func (j *job) runMaps(ctx context.Context) ([]*Task, error) {

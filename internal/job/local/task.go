@@ -90,11 +90,8 @@ func (a *attempt) run(ctx context.Context) error {
 	if err := makeDir(a.outputDir); err != nil {
 		return err
 	}
-	err := undo.Atomically(func() (err error) {
-		a.workDir, err = a.workDirs.Take()
-		return err
-	})
-	if err != nil {
+	var err error
+	if a.workDir, err = a.workDirs.Take(); err != nil {
 		return err
 	}
 	defer a.workDirs.Return(a.workDir)

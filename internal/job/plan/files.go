@@ -50,7 +50,7 @@ func (b *builder) planInput() {
 		b.Input.Subfolders = input.Skip
 	}
 	b.Input.Splitting = input.Splitting{
-		Maps:      b.number("mapreduce.job.maps", 1, 0, math.MaxInt32),
+		Maps:      int64(b.integer("mapreduce.job.maps", 1)),
 		MinSize:   b.number(property+"split.minsize", 1, 0, math.MaxInt64),
 		BlockSize: b.number("fs.local.block.size", localBlockSize, 1, math.MaxInt64),
 	}

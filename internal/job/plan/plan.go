@@ -5,6 +5,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/millrace/millrace/internal/codec"
 	"github.com/millrace/millrace/internal/job/cmdline"
@@ -125,6 +126,11 @@ func (b *builder) warnf(format string, args ...any) {
 func (b *builder) text(name, fallback string) string { return cmp.Or(b.Properties.Get(name), fallback) }
 
 func (b *builder) isSet(name string) bool { return b.Properties.Get(name) != "" }
+
+// integer returns a property that may be any int of Java's.
+func (b *builder) integer(name string, fallback int64) int {
+	return int(b.number(name, fallback, math.MinInt32, math.MaxInt32))
+}
 
 // number returns an integer property, which must be from least to most.
 func (b *builder) number(name string, fallback, least, most int64) int64 {

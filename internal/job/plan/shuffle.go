@@ -86,8 +86,8 @@ func (b *builder) partitioner(class string) partition.Rule {
 	case binaryPartitioner:
 		const property = "mapreduce.partition.binarypartitioner."
 		return byteRangeHash{
-			left:  int(b.number(property+"left.offset", 0, math.MinInt32, math.MaxInt32)),
-			right: int(b.number(property+"right.offset", -1, math.MinInt32, math.MaxInt32)),
+			left:  b.integer(property+"left.offset", 0),
+			right: b.integer(property+"right.offset", -1),
 		}
 	case oldLib + "TotalOrderPartitioner":
 		b.needsJava("TotalOrderPartitioner, which reads a SequenceFile,")
@@ -105,7 +105,7 @@ func (b *builder) keyFieldRule() partition.Rule {
 			b.warnf("%s has no effect, since %s is set", partitionerOptions, partitionerFields)
 		}
 		options = ""
-		if n := b.number(partitionerFields, 0, math.MinInt32, math.MaxInt32); n > 0 {
+		if n := b.integer(partitionerFields, 0); n > 0 {
 			options = fmt.Sprintf("-k1,%d", n)
 		}
 	}

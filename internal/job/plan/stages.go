@@ -24,6 +24,9 @@ const (
 	aggregateCombiner = oldLib + "aggregate.ValueAggregatorCombiner"
 )
 
+// DefaultTimeout is Hadoop's mapreduce.task.timeout, in milliseconds.
+const DefaultTimeout = 600_000
+
 func (b *builder) planStages() {
 	b.planMapper(cmp.Or(b.line.Value("-mapper"), b.text("mapred.mapper.class", oldLib+"IdentityMapper")))
 	b.Output.Layout.NoValue = b.Shuffle.NoValues
@@ -142,15 +145,14 @@ func (b *builder) selector(side string) *fieldsel.Selector {
 
 // program plans a command that uses the stream settings of side, which is map or reduce.
 func (b *builder) program(role, side, command string) *program.Program {
-	const defaultTimeout = 600_000
 	p := &program.Program{
 		Role: role, Command: command, Words: cmdline.SplitCommand(command),
 		Input: stream.Layout{
 			Separator: b.text("stream."+side+".input.field.separator", "\t"),
 			NoValue:   b.isKeyOnly("stream." + side + ".input"),
 		},
-		Output:         stream.Splitter{KeyFields: max(1, int(b.number("stream.num."+side+".output.key.fields", 1, math.MinInt32, math.MaxInt32)))},
-		Timeout:        time.Duration(b.number("mapreduce.task.timeout", defaultTimeout, math.MinInt32, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond,
+		Output:         stream.Splitter{KeyFields: max(1, b.integer("stream.num."+side+".output.key.fields", 1))},
+		Timeout:        time.Duration(b.number("mapreduce.task.timeout", DefaultTimeout, math.MinInt32, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond,
 		IgnoreStatus:   !b.Properties.Bool("stream.non.zero.exit.is.failure", true),
 		MayStopAfter:   math.MaxInt64,
 		ReporterPrefix: b.text("stream.stderr.reporter.prefix", "reporter:"),

@@ -17,10 +17,10 @@ import (
 
 // planTasks settles what all tasks share: limits, variables and shipped files.
 func (b *builder) planTasks() {
-	b.MapAttempts = int(b.number("mapreduce.map.maxattempts", 1, 1, math.MaxInt32))
-	b.ReduceAttempts = int(b.number("mapreduce.reduce.maxattempts", 1, 1, math.MaxInt32))
+	b.MapAttempts = max(1, b.integer("mapreduce.map.maxattempts", 1))
+	b.ReduceAttempts = max(1, b.integer("mapreduce.reduce.maxattempts", 1))
 	b.MaxCounters = int(b.number("mapreduce.job.counters.max", 120, 0, math.MaxInt32))
-	b.EnvLimit = int(b.number("stream.jobconf.truncate.limit", -1, -1, math.MaxInt32))
+	b.EnvLimit = b.integer("stream.jobconf.truncate.limit", -1)
 
 	for _, setting := range append([]string{b.Properties.Get("stream.addenvironment")}, b.line.Values("-cmdenv")...) {
 		for piece := range strings.SplitSeq(setting, " ") {

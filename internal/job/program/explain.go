@@ -14,6 +14,7 @@ import (
 
 	"github.com/millrace/millrace/internal/child"
 	"github.com/millrace/millrace/internal/disk"
+	"github.com/millrace/millrace/internal/job/stream"
 	"github.com/millrace/millrace/internal/problem"
 )
 
@@ -77,6 +78,14 @@ func (r *run) explain(cause error, setting Setting) error {
 			"Hadoop fails such a task even at status 0; read the rest, as in sh -c 'head; cat >/dev/null'")
 	}
 	return cause
+}
+
+// blameLongLine says where a line was too long, if that is what err is about.
+func (r *run) blameLongLine(pipe string, err error) error {
+	if errors.Is(err, stream.ErrLongLine) {
+		return fmt.Errorf("the %s's %s: %w", r.Role, pipe, err)
+	}
+	return err
 }
 
 func (r *run) grepCause(status int) string {

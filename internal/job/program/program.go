@@ -56,17 +56,18 @@ func (p *Program) Run(ctx context.Context, setting Setting, in stream.Source, ou
 
 	r := run{Program: p, log: log{prefix: p.ReporterPrefix, listener: setting.Listener}}
 	r.watch.start(ctx, p.Timeout, stop)
-	var feeding, listening sync.WaitGroup
+	var feeding, listening, draining sync.WaitGroup
 	try := func(err error) {
 		if err != nil {
 			stop(err)
 		}
 	}
 	feeding.Go(func() { try(r.feed(pipes.stdin, in)) })
-	listening.Go(func() { try(r.log.read(r.watch.noticed(pipes.stderr.Read))) })
-	try(r.drain(pipes.stdout, out))
+	listening.Go(func() { try(r.blameLongLine("stderr", r.log.read(r.watch.noticed(pipes.stderr.Read)))) })
+	draining.Go(func() { try(r.drain(pipes.stdout, out)) })
 
-	exit := process.Wait()
+	exit := process.Wait() // after a failure this ends the program's children, which may hold its stdout
+	draining.Wait()
 	_ = pipes.stdin.SetWriteDeadline(time.Now().Add(stderrGrace)) // fails only if it is closed already
 	_ = pipes.stderr.SetReadDeadline(time.Now().Add(stderrGrace))
 	if _, failed := child.Status(exit); failed && !p.IgnoreStatus {
@@ -112,10 +113,11 @@ func isBrokenPipe(err error) bool {
 // drain gives out the records that the program prints.
 func (r *run) drain(stdout *os.File, out stream.Sink) error {
 	defer r.watch.working()()
-	return r.Output.Read(r.watch.waiting(widening(stdout, stdout.Read)), func(key, value []byte) error {
+	err := r.Output.Read(r.watch.waiting(widening(stdout, stdout.Read)), func(key, value []byte) error {
 		r.printed++
 		return out(key, value)
 	})
+	return r.blameLongLine("stdout", err)
 }
 
 // verdict turns what stopped the run, if anything, into its result.

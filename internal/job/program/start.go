@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/millrace/millrace/internal/child"
@@ -51,6 +50,14 @@ func widening(pipe *os.File, t transfer) transfer {
 		moved += n
 		return n, err
 	}
+}
+
+// Check fails as Run would if there is no such program.
+func (p *Program) Check(setting Setting) error {
+	if find(setting.resolve(p.Words)[0], setting.Dir) == "" {
+		return p.explainStart(errNotFound, setting)
+	}
+	return nil
 }
 
 // start starts the program, and returns our ends of its streams.
@@ -105,7 +112,7 @@ func find(name, dir string) string {
 	if strings.Contains(name, "/") {
 		return ""
 	}
-	for _, folder := range filepath.SplitList(SearchPath()) {
+	for _, folder := range filepath.SplitList(child.SearchPath()) {
 		if path, err := exec.LookPath(within(dir, filepath.Join(folder, name))); err == nil {
 			return path
 		}
@@ -125,13 +132,3 @@ func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
-
-// SearchPath is the PATH of tasks: the user's, and then the folder of this
-// program, where the other Millrace tools are.
-var SearchPath = sync.OnceValue(func() string {
-	folders := filepath.SplitList(os.Getenv("PATH"))
-	if self, err := os.Executable(); err == nil {
-		folders = append(folders, filepath.Dir(self))
-	}
-	return strings.Join(folders, string(filepath.ListSeparator))
-})

@@ -7,8 +7,11 @@ import (
 	"io"
 )
 
-// MaxLine is the length of the longest line that a job can hold, with its end.
-const MaxLine = 256 << 20
+// maxLine is the length of the longest line that a job can hold, with its end.
+const maxLine = 256 << 20
+
+// ErrLongLine is in the error for a line past the limit.
+var ErrLongLine = fmt.Errorf("longer than %d MiB", maxLine>>20)
 
 const (
 	firstReadSize = 4 << 10 // most tasks of a many-task job read little
@@ -38,10 +41,10 @@ func (l Lines) Read(r io.Reader, offset int64, visit func(offset int64, line []b
 			return err
 		}
 		switch full := len(buffer) == cap(buffer); {
-		case len(rest) > MaxLine:
-			return fmt.Errorf("the line at byte %d is longer than %d MiB", c.lineOffset, MaxLine>>20)
+		case len(rest) > maxLine:
+			return fmt.Errorf("the line at byte %d is %w", c.lineOffset, ErrLongLine)
 		case full && (cap(buffer) < fullReadSize || len(rest) > cap(buffer)/2):
-			buffer = append(make([]byte, 0, min(2*cap(buffer), MaxLine+1)), rest...)
+			buffer = append(make([]byte, 0, min(2*cap(buffer), maxLine+1)), rest...)
 		case len(rest) < len(buffer):
 			buffer = append(buffer[:0], rest...)
 		}

@@ -55,20 +55,22 @@ func NewPool(root string, shipments []Shipment, launch string) (*Pool, error) {
 }
 
 // Take returns a folder that holds the links and nothing else.
-func (p *Pool) Take() (string, error) {
-	if dir := p.takeIdle(); dir != "" {
+func (p *Pool) Take() (dir string, err error) {
+	if dir = p.takeIdle(); dir != "" {
 		return dir, nil
 	}
-	dir, err := os.MkdirTemp(p.root, "task-")
-	if err != nil {
-		return "", err
-	}
-	for name, target := range p.links {
-		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
-			return "", err
+	err = undo.Atomically(func() (err error) { // a new entry would foil an abort's removal of the root
+		if dir, err = os.MkdirTemp(p.root, "task-"); err != nil {
+			return err
 		}
-	}
-	return dir, nil
+		for name, target := range p.links {
+			if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return dir, err
 }
 
 func (p *Pool) takeIdle() (dir string) {
