@@ -60,14 +60,19 @@ func (r *Router) group(b *batch, data []byte, _ *rule.Chooser) {
 
 	text := slices.Grow(b.text[:0], size)[:size]
 	for _, line := range b.lines {
-		p, whole := &pieces[line.Bucket()], line.Whole(data)
-		if len(whole) <= shortLine {
-			moved := [shortLine]byte(whole[:shortLine])
-			*(*[shortLine]byte)(text[p.end:]) = moved
-		} else {
-			copy(text[p.end:], whole)
-		}
-		p.end += len(whole)
+		p := &pieces[line.Bucket()]
+		p.end += copyLine(text[p.end:], line.Whole(data))
 	}
 	b.text, b.pieces = text, pieces
+}
+
+// copyLine is copy for a line of a block. It may overwrite up to shortLine bytes of dst past the line.
+// A move of fixed size has no branch on the line's length, which no processor can predict.
+func copyLine(dst, line []byte) int {
+	if len(line) > shortLine {
+		return copy(dst, line)
+	}
+	moved := [shortLine]byte(line[:shortLine])
+	*(*[shortLine]byte)(dst) = moved
+	return len(line)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/millrace/millrace/internal/cli"
@@ -27,17 +28,29 @@ func (r *Router) Tag() error {
 	})
 }
 
+// A prefix is padded to one word, so that one move copies it.
+type prefix struct {
+	text [8]byte
+	size int
+}
+
 func (r *Router) prefix(prefixOf func(bucket int) string) error {
-	prefixes := make([]string, r.Rule.Buckets)
+	prefixes, longest := make([]prefix, r.Rule.Buckets), 0
 	for bucket := range prefixes {
-		prefixes[bucket] = prefixOf(bucket)
+		p := &prefixes[bucket]
+		p.size = copy(p.text[:], prefixOf(bucket))
+		longest = max(longest, p.size)
 	}
 	return r.stream(nil, func(b *batch, data []byte, _ *rule.Chooser) {
-		text := b.text[:0]
+		room := len(data) + longest*len(b.lines) + shortLine
+		text, size := slices.Grow(b.text[:0], room)[:room], 0
 		for _, line := range b.lines {
-			text = append(append(text, prefixes[line.Bucket()]...), line.Whole(data)...)
+			p := &prefixes[line.Bucket()]
+			*(*[8]byte)(text[size:]) = p.text
+			size += p.size
+			size += copyLine(text[size:], line.Whole(data))
 		}
-		b.text = text
+		b.text = text[:size]
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/millrace/millrace/internal/keyspec"
 	"github.com/millrace/millrace/internal/meter"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/record"
@@ -19,22 +18,12 @@ type Chooser struct {
 	*Rule
 	key     []byte
 	offsets []uint32
+	spans   []scan.Span
+	hashes  []int32
 }
 
 // NewChooser returns a chooser for one goroutine.
 func (r *Rule) NewChooser() *Chooser { return &Chooser{Rule: r} }
-
-// A Line is the place of a line in its block, and its bucket.
-type Line struct{ start, end, bucket uint32 }
-
-// Bucket returns the line's bucket.
-func (l Line) Bucket() int { return int(l.bucket) }
-
-// Text returns the line without its end.
-func (l Line) Text(block []byte) []byte { return block[l.start:l.end] }
-
-// Whole returns the line with its end.
-func (l Line) Whole(block []byte) []byte { return block[l.start : l.end+1] }
 
 // Key returns the key of a line. Several keys are joined, in a buffer that the chooser's next call overwrites.
 func (c *Chooser) Key(line []byte) []byte {
@@ -66,50 +55,18 @@ func (c *Chooser) ruleKey(line []byte) []byte {
 // Bucket returns the bucket of a line, given without its end. An error names the key.
 func (c *Chooser) Bucket(line []byte) (int, error) {
 	bucket, err := partition.Assign(c.rule, c.ruleKey(line), line, c.Buckets)
-	if err == nil {
-		return bucket, nil
+	if err != nil {
+		return 0, c.blame(line, err)
 	}
+	return bucket, nil
+}
+
+func (c *Chooser) blame(line []byte, err error) error {
 	err = fmt.Errorf("key %s: %w", problem.Quote(c.Key(line)), err)
 	if errors.Is(err, partition.ErrUnlisted) {
-		err = problem.Hint(err, "--default B sends such keys to bucket B")
+		return problem.Hint(err, "--default B sends such keys to bucket B")
 	}
-	return 0, err
-}
-
-// Lines returns the lines of a block with their buckets. It reuses the memory of buf.
-func (c *Chooser) Lines(buf []Line, block *record.Block) ([]Line, error) {
-	lines, data := buf[:0], block.Data
-	if c.opts.kind == byHash && len(c.opts.keys) == 1 && isFirstField(c.opts.keys[0]) {
-		return c.hashFirstFields(lines, data), nil
-	}
-	c.offsets = scan.Offsets(c.offsets, data, '\n', '\n')
-	start := uint32(0)
-	for _, end := range c.offsets {
-		bucket, err := c.Bucket(data[start:end])
-		if err != nil {
-			return nil, record.At(int(start), err)
-		}
-		lines, start = append(lines, Line{start, end, uint32(bucket)}), end+1
-	}
-	return lines, nil
-}
-
-func isFirstField(key keyspec.Key) bool {
-	return key.Start == keyspec.FirstField.Start && key.End == keyspec.FirstField.End
-}
-
-// hashFirstFields is Lines for the default rule and key.
-func (c *Chooser) hashFirstFields(lines []Line, data []byte) []Line {
-	c.offsets = scan.Offsets(c.offsets, data, c.opts.fields.Sep, '\n')
-	offsets, start := c.offsets, uint32(0)
-	for i := 0; i < len(offsets); i++ {
-		bucket, _ := c.Hash.Bucket(data[start:offsets[i]], nil, c.Buckets) // a hash cannot fail
-		for data[offsets[i]] != '\n' {
-			i++
-		}
-		lines, start = append(lines, Line{start, offsets[i], uint32(bucket)}), offsets[i]+1
-	}
-	return lines
+	return err
 }
 
 // WarnOfSeparator speaks up if a block lacks the separator, and another would plainly suit the rule better.
