@@ -23,6 +23,9 @@ var running sync.Map // its keys are the *Process that are yet to be waited for
 
 // A Process is a running child.
 type Process struct {
+	// Exited waits for the child alone, and leaves the rest of its group be. It may be called along with Wait.
+	Exited func() error
+
 	cmd      *exec.Cmd
 	endOnce  sync.Once
 	stopUndo func()
@@ -35,7 +38,7 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 		return nil, err
 	}
 	cmd.SysProcAttr = groupAttributes()
-	p := &Process{cmd: cmd}
+	p := &Process{cmd: cmd, Exited: sync.OnceValue(cmd.Wait)}
 
 	err := undo.Atomically(func() error {
 		if err := cmd.Start(); err != nil {
@@ -54,7 +57,7 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 
 // Wait is exec.Cmd's Wait. If the child failed, Wait also ends whatever it left running.
 func (p *Process) Wait() error {
-	err := p.cmd.Wait()
+	err := p.Exited()
 	if !p.stopCtx() || err != nil {
 		p.End()
 	}

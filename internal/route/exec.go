@@ -3,16 +3,9 @@ package route
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"strconv"
 	"sync/atomic"
-	"syscall"
 
-	"github.com/millrace/millrace/internal/child"
 	"github.com/millrace/millrace/internal/codec"
 	"github.com/millrace/millrace/internal/outdir"
 	"github.com/millrace/millrace/internal/output"
@@ -112,55 +105,4 @@ func (t *turnWriter) catchUp() error {
 	t.early = nil
 	defer early.Close()
 	return pour(t.w, early.Reader(0))
-}
-
-// shell returns the producer that runs command on a bucket of lines.
-func shell(command string, lines *spool.Spool) producer {
-	argv := []string{"bash", "-o", "pipefail", "-c", command}
-	if _, err := exec.LookPath(argv[0]); err != nil {
-		argv = []string{"sh", "-c", command}
-	}
-	return func(ctx context.Context, bucket int, w io.Writer) error {
-		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Env = append(os.Environ(), "PATH="+child.SearchPath(), "PARTITION="+strconv.Itoa(bucket))
-		cmd.Stderr = os.Stderr
-		err := filter(ctx, cmd, lines.Reader(bucket), w)
-		status, exited := child.Status(err)
-		switch {
-		case !exited:
-			return err
-		case status == 128+int(syscall.SIGPIPE): // as when head ends a pipeline
-			return nil
-		default:
-			return fmt.Errorf("bucket %d: the command failed with status %d", bucket, status)
-		}
-	}
-}
-
-// filter runs cmd from input to w. A failure of either is reported ahead of what it does to the command.
-func filter(ctx context.Context, cmd *exec.Cmd, input io.Reader, w io.Writer) error {
-	stdin, inErr := cmd.StdinPipe()
-	stdout, outErr := cmd.StdoutPipe()
-	if err := cmp.Or(inErr, outErr); err != nil {
-		return fmt.Errorf("cannot start the command: %w", err)
-	}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	process, err := child.Start(ctx, cmd)
-	if err != nil {
-		return fmt.Errorf("cannot start the command: %w", err)
-	}
-
-	fed := make(chan struct{})
-	go func() {
-		defer close(fed)
-		defer stdin.Close()
-		if err := pour(stdin, input); !errors.Is(err, syscall.EPIPE) && !errors.Is(err, os.ErrClosed) {
-			_ = failOn(err, fail)
-		}
-	}()
-	_ = failOn(pour(w, stdout), fail)
-	err = process.Wait()
-	<-fed
-	return cmp.Or(context.Cause(ctx), err)
 }

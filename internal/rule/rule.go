@@ -84,12 +84,15 @@ func (r *Rule) build(in Input) (needed int, err error) {
 		return len(cuts) + 1, err
 	case byMatch:
 		keys := splitList(r.opts.text)
+		for _, key := range keys {
+			warnOfWrapping(key, in.Options.Meter)
+		}
 		if r.rule, err = partition.Match(keys...); err != nil {
 			err = problem.Usagef("--match: %w", err)
 		}
 		return len(keys) + 1, err
 	case byTable:
-		r.rule, needed, err = readTable(r.opts.text, r.opts.others, in.Options)
+		r.rule, needed, err = r.readTable(in)
 		return needed, err
 	case byBalance:
 		r.rule, err = r.balance(in)
@@ -107,6 +110,9 @@ func (r *Rule) buildRange(cuts []string, in Input) (partition.Rule, error) {
 	for i, cut := range cuts {
 		if key.Numeric() && !key.IsNumber([]byte(cut)) {
 			return nil, problem.Usagef("--range: the cut %s is not a number", problem.Quote(cut))
+		}
+		if !key.Numeric() {
+			warnOfWrapping(cut, in.Options.Meter)
 		}
 		encoded[i] = string(key.Append(nil, []byte(cut), true))
 	}

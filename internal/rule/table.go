@@ -3,36 +3,51 @@ package rule
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 
+	"github.com/millrace/millrace/internal/meter"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/record"
 	"github.com/millrace/millrace/pkg/partition"
 )
 
-// readTable returns the rule for a file of key<TAB>bucket lines, and how many buckets it needs.
-func readTable(path string, others int, input record.Options) (rule partition.Rule, needed int, err error) {
-	source, err := record.Open([]string{path}, record.Options{Raw: input.Raw})
+// A table is a file of key<TAB>bucket lines, as far as it has been read.
+type table struct {
+	buckets   map[string]int
+	highest   int
+	tabInKeys bool // the rule's key can hold a TAB
+	meter     *meter.Meter
+}
+
+// readTable returns the rule of --table, and how many buckets it needs.
+func (r *Rule) readTable(in Input) (rule partition.Rule, needed int, err error) {
+	path, others, keys := r.opts.text, r.opts.others, r.opts.keys
+	if path == record.Stdin && (len(in.Operands) == 0 || slices.Contains(in.Operands, record.Stdin)) {
+		return nil, 0, problem.Usagef("--table cannot be stdin, which is the input")
+	}
+	source, err := record.Open([]string{path}, record.Options{Raw: in.Options.Raw, MaxLine: in.Options.MaxLine})
 	if err != nil {
 		return nil, 0, fmt.Errorf("--table %w", err)
 	}
-	t := table{}
+	t := &table{
+		buckets: map[string]int{}, highest: max(others, 0), meter: in.Options.Meter,
+		tabInKeys: r.opts.fields.Sep != '\t' || len(keys) > 1 || !isWholeField(&keys[0]),
+	}
 	if err := record.Each(source, 1, func() func(*record.Block, *struct{}) error { return t.addBlock }, nil); err != nil {
 		return nil, 0, err
 	}
-	highest := max(others, 0)
-	for _, bucket := range t {
-		highest = max(highest, bucket)
+	if len(t.buckets) == 0 && others == unset {
+		return nil, 0, fmt.Errorf("--table %s lists no key", path)
 	}
-	return partition.Table(t, others), highest + 1, nil
+	return partition.Table(t.buckets, others), t.highest + 1, nil
 }
 
-type table map[string]int
-
-func (t table) addBlock(block *record.Block, _ *struct{}) error {
+func (t *table) addBlock(block *record.Block, _ *struct{}) error {
 	offset := 0
 	for line := range bytes.Lines(block.Data) {
-		if err := t.add(line[:len(line)-1]); err != nil {
+		// A spreadsheet pads its rows with TABs.
+		if err := t.add(bytes.TrimRight(line, " \t\r\n")); err != nil {
 			return record.At(offset, err)
 		}
 		offset += len(line)
@@ -40,22 +55,48 @@ func (t table) addBlock(block *record.Block, _ *struct{}) error {
 	return nil
 }
 
-func (t table) add(line []byte) error {
-	if len(bytes.TrimSpace(line)) == 0 {
+func (t *table) add(line []byte) error {
+	if len(line) == 0 {
 		return nil
 	}
 	tab := bytes.LastIndexByte(line, '\t')
 	if tab < 0 {
-		return fmt.Errorf("%s has no TAB, but a table's lines are key<TAB>bucket", problem.Quote(line))
+		err := fmt.Errorf("%s has no TAB and bucket, but a table's lines are key<TAB>bucket", problem.Quote(line))
+		if bytes.ContainsAny(line, ",;") {
+			return problem.Hint(err, "mapper fields --csv --by 1 --value 2 turns CSV into a table; add -t ';' for semicolons")
+		}
+		return t.suspectHeading(err)
 	}
 	key, text := line[:tab], bytes.TrimSpace(line[tab+1:])
 	bucket, err := strconv.Atoi(string(text))
-	if err != nil || bucket < 0 || bucket >= partition.MaxBuckets {
-		return fmt.Errorf("the bucket of %s is %s, not a number from 0 to %d", problem.Quote(key), problem.Quote(text), partition.MaxBuckets-1)
-	}
-	if earlier, listed := t[string(key)]; listed && earlier != bucket {
+	earlier, listed := t.buckets[string(key)]
+	switch {
+	case err != nil || bucket < 0 || bucket >= partition.MaxBuckets:
+		return t.suspectHeading(fmt.Errorf("the bucket of %s is %s, not a number from 0 to %d", problem.Quote(key), problem.Quote(text), partition.MaxBuckets-1))
+	case !t.tabInKeys && bytes.IndexByte(key, '\t') >= 0:
+		return problem.Hint(fmt.Errorf("%s has more than two columns, but the key is one field", problem.Quote(line)), "-k1,2 makes a key of two")
+	case listed && earlier != bucket:
 		return fmt.Errorf("%s is listed with bucket %d, and now with %d", problem.Quote(key), earlier, bucket)
 	}
-	t[string(key)] = bucket
+	name := string(key)
+	warnOfWrapping(name, t.meter)
+	t.buckets[name], t.highest = bucket, max(t.highest, bucket)
 	return nil
+}
+
+func (t *table) suspectHeading(err error) error {
+	if len(t.buckets) > 0 {
+		return err
+	}
+	return problem.Hint(err, "a table has no header or title row; --table <(tail -n +2 FILE) drops one")
+}
+
+// warnOfWrapping speaks up for a listed key or cut that was probably meant without its outer characters.
+func warnOfWrapping(key string, m *meter.Meter) {
+	if len(key) < 2 {
+		return
+	}
+	if first, last := key[0], key[len(key)-1]; first == ' ' || last == ' ' || first == '"' && last == '"' {
+		m.Warnf("the rule lists %s, whose outer blanks or quotes count as part of the key", problem.Quote(key))
+	}
 }

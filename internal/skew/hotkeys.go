@@ -72,7 +72,7 @@ func (c *keyCounter) forget() {
 	}
 }
 
-// hottest merges the tallies' counters. It returns up to limit keys, most lines first, that are certainly
+// hottest merges the tallies' counters. It returns up to limit keys, most lines first, that repeat and are certainly
 // hotter than any key that was forgotten, and the most lines that such a key may have.
 func hottest(tallies []*Tally, limit int) (keys []hotKey, floor int64) {
 	for _, t := range tallies {
@@ -92,7 +92,7 @@ func hottest(tallies []*Tally, limit int) (keys []hotKey, floor int64) {
 		}
 	}
 	for _, key := range merged {
-		if key.lines > floor {
+		if key.lines > max(floor, 1) {
 			keys = append(keys, key)
 		}
 	}

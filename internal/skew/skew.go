@@ -115,6 +115,9 @@ func bar(part, whole int64) string {
 
 func (r *Report) keyRows(total int64) []string {
 	keys, floor := hottest(r.tallies, keysShown)
+	if len(keys) == 0 && floor == 0 {
+		return []string{"  no hot key: none repeats"}
+	}
 	if len(keys) == 0 {
 		return []string{fmt.Sprintf("  no hot key: none has more than %s lines", humanize.Comma(2*floor))}
 	}
