@@ -2,15 +2,19 @@ package main
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
 
 	"github.com/millrace/millrace/internal/agg"
 	"github.com/millrace/millrace/internal/cli"
 	"github.com/millrace/millrace/internal/mapop"
 	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/record"
 )
 
 var kindNames = []string{"words", "letters", "fields", "regex"}
@@ -81,21 +85,25 @@ func takeKind(call *cli.Call) (name, pattern string, err error) {
 	return name, pattern, nil
 }
 
-func setEncoding(call *cli.Call, tool *cli.Tool) (err error) {
+func setEncoding(call *cli.Call, tool *cli.Tool) error {
 	if !call.IsSet("encoding") {
 		return nil
 	}
-	if tool.Input.Encoding, err = htmlindex.Get(call.String("encoding")); err != nil {
-		return problem.Hint(call.BadValue("encoding", "unknown encoding"),
-			"the names are those of the web, like gbk, gb18030, big5, shift_jis, euc-kr, latin1, windows-1251 and utf-16le")
+	// The web's names come first: by them latin1 and gb2312 mean the larger sets that such files really use.
+	for _, find := range []func(string) (encoding.Encoding, error){htmlindex.Get, ianaindex.IANA.Encoding} {
+		if found, err := find(call.String("encoding")); err == nil && found != nil && found != encoding.Replacement {
+			tool.Input.Encoding = found
+			return call.Exclusive("raw", "encoding")
+		}
 	}
-	return call.Exclusive("raw", "encoding")
+	return problem.Hint(call.BadValue("encoding", "unknown encoding"),
+		"the names are those of the web and of IANA, like gbk, gb18030, big5, shift_jis, euc-kr, latin1, windows-1251, cp437 and utf-16le")
 }
 
-// stringOr tells an option that was not given from one that is empty.
-func stringOr(call *cli.Call, name, fallback string) string {
+// joined returns all the values of an option with sep between them, or fallback if it was not given.
+func joined(call *cli.Call, name, sep, fallback string) string {
 	if call.IsSet(name) {
-		return call.String(name)
+		return strings.Join(call.Strings(name), sep)
 	}
 	return fallback
 }
@@ -105,19 +113,22 @@ func wordsKind(call *cli.Call) (mapop.Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	if call.IsSet("stop") && call.String("stop") == "" {
-		return nil, call.BadValue("stop", "the name is empty")
+	switch stop := call.Strings("stop"); {
+	case slices.Contains(stop, ""):
+		return nil, problem.Usagef("--stop: the name is empty")
+	case slices.Contains(stop, record.Stdin) && (len(call.Operands) == 0 || slices.Contains(call.Operands, record.Stdin)):
+		return nil, problem.Usagef("--stop -: stdin is already the input")
 	}
 	return mapop.NewWords(mapop.WordsOptions{
 		Letters: call.String("split") == "letters", Lower: call.IsSet("lower"),
-		StopFile: call.String("stop"), Ngram: ngram, Value: stringOr(call, "value", "=1"),
+		StopFiles: call.Strings("stop"), Ngram: ngram, Value: joined(call, "value", ",", "=1"),
 	})
 }
 
 func fieldsKind(call *cli.Call, taskStdin bool) (mapop.Kind, error) {
 	opts := mapop.FieldsOptions{
 		Separator: strings.NewReplacer(`\t`, "\t", `\0`, "\x00").Replace(call.String("field-separator")),
-		By:        stringOr(call, "by", "1"), Value: stringOr(call, "value", "=1"),
+		By:        joined(call, "by", ",", "1"), Value: joined(call, "value", ",", "=1"),
 		Lower: call.IsSet("lower"), SkipBad: call.IsSet("skip-bad"), TaskStdin: taskStdin,
 	}
 	for flag, format := range map[string]mapop.Format{"whitespace": mapop.Blanks, "log": mapop.Log, "csv": mapop.CSV, "json": mapop.JSON} {
@@ -140,9 +151,9 @@ func fieldsKind(call *cli.Call, taskStdin bool) (mapop.Kind, error) {
 }
 
 func regexKind(call *cli.Call, pattern string) (mapop.Kind, error) {
-	opts := mapop.RegexOptions{Pattern: pattern, Value: stringOr(call, "value", "1"), Lower: call.IsSet("lower")}
+	opts := mapop.RegexOptions{Pattern: pattern, Value: joined(call, "value", `\t`, "1"), Lower: call.IsSet("lower")}
 	if call.IsSet("by") {
-		opts.By = new(call.String("by"))
+		opts.By = new(joined(call, "by", `\t`, ""))
 	}
 	return mapop.NewRegex(opts)
 }
@@ -153,6 +164,12 @@ func planCombining(call *cli.Call, kind mapop.Kind, memory int64) (*agg.Plan, er
 			return nil, problem.Hint(problem.Usagef("--missing and --decimal-comma need --combine, as only that reads numbers"), "give them to reducer")
 		}
 		return nil, nil
+	}
+	for _, operand := range call.Operands {
+		_, missing := os.Stat(operand)
+		if _, err := agg.ParseList(operand); err == nil && missing != nil {
+			return nil, problem.Hint(problem.Usagef("there is no file %s", problem.Quote(operand)), "aggregates follow an equals sign: --combine=%s", operand)
+		}
 	}
 	aggregates, err := agg.ParseList(call.String("combine"))
 	if err != nil {

@@ -1,7 +1,6 @@
 package mapop
 
 import (
-	"github.com/millrace/millrace/internal/meter"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -50,38 +49,6 @@ type keyLowerer struct{ key []byte }
 func (l *keyLowerer) lower(lines []byte, start int) []byte {
 	l.key = append(l.key[:0], lines[start:]...)
 	return appendLower(lines[:start], l.key)
-}
-
-// notes count what is reported once, at the end of the input.
-type notes struct {
-	skipped  int // bad lines that were left out
-	empty    int // empty fields that were combined as missing values
-	stray    int // bytes that were not UTF-8, where letters were wanted
-	overlong int // rows of CSV with more fields than their header
-}
-
-func (n *notes) add(more notes) {
-	n.skipped += more.skipped
-	n.empty += more.empty
-	n.stray += more.stray
-	n.overlong += more.overlong
-}
-
-func (n *notes) report(m *meter.Meter) {
-	if n.skipped > 0 {
-		m.Warnf("bad lines skipped: %d", n.skipped)
-		m.Count("skipped lines", int64(n.skipped))
-	}
-	if n.empty > 0 {
-		m.Warnf("empty fields read as missing values: %d", n.empty)
-		m.Count("empty fields", int64(n.empty))
-	}
-	if n.stray > 0 {
-		m.Warnf("bytes that are not UTF-8, and so no letters: %d; --encoding reads other encodings", n.stray)
-	}
-	if n.overlong > 0 {
-		m.Warnf("rows with more fields than the header: %d; a number like 1,5 or 1,000 needs quotes", n.overlong)
-	}
 }
 
 // AppendEscaped appends a field with TAB, LF and CR spelt out, so that it can forge neither a field nor a line.

@@ -65,12 +65,16 @@ func (j *Job) Combine(w io.Writer, plan *agg.Plan, memory int64) error {
 		return table.WriteLines(w)
 	}
 	var combiners []*combiner
-	err := record.Each(j.src, j.workers, func() func(*record.Block, *struct{}) error {
+	var total summary
+	err := record.Each(j.src, j.workers, func() func(*record.Block, *notes) error {
 		c := &combiner{worker: worker{mapper: j.kind.newMapper()}, table: plan.NewTable(memory/int64(j.workers), write)}
 		c.out = batch{limit: combinedBatch, drain: c.addLines, countKeys: c.table.AddKeys}
 		combiners = append(combiners, c)
 		return c.combine
-	}, nil)
+	}, func(block *record.Block, n *notes) error {
+		total.add(block, n)
+		return nil
+	})
 	if err != nil {
 		return err
 	}
@@ -78,11 +82,10 @@ func (j *Job) Combine(w io.Writer, plan *agg.Plan, memory int64) error {
 	if err := j.finish(&first.out); err != nil {
 		return err
 	}
-	var total notes
 	for _, c := range combiners {
 		tally := c.table.Tally()
-		total.add(c.out.notes)
-		total.add(notes{skipped: int(tally.Skipped), empty: int(tally.Empty)})
+		total.skipped += int(tally.Skipped)
+		total.empty += int(tally.Empty)
 	}
 	total.report(j.input.Meter)
 	for _, c := range combiners[1:] {
@@ -93,9 +96,10 @@ func (j *Job) Combine(w io.Writer, plan *agg.Plan, memory int64) error {
 	return write(first.table)
 }
 
-func (c *combiner) combine(block *record.Block, _ *struct{}) error {
+func (c *combiner) combine(block *record.Block, result *notes) error {
 	c.block = block
 	err := c.work(&c.out, block)
+	*result = c.out.notes
 	if earlier := c.out.flush(); earlier != nil { // a bad value may lie before the line that did not parse
 		return earlier
 	}

@@ -99,7 +99,7 @@ func (c *csvCutter) cut(r *row, start, _ int) (next int, err error) {
 			r.add(pos, end)
 		}
 		if c.endsLine(end) {
-			if !slices.ContainsFunc(r.fields, span.filled) {
+			if !slices.ContainsFunc(r.fields, func(field span) bool { return field.filled(data) }) {
 				r.clear()
 			}
 			return end + 1, nil

@@ -25,7 +25,7 @@ func wantCSV(input string, sep rune) (want string, firstBad int) {
 		switch {
 		case errors.Is(err, io.EOF):
 			return want, firstBad
-		case !isBad && strings.Join(fields, "") != "":
+		case !isBad && strings.Trim(strings.Join(fields, ""), " ") != "":
 			want += line(append([]string{""}, fields...)...)
 		case !isBad:
 		case firstBad == 0:

@@ -12,9 +12,8 @@ import (
 const maxFields = 1 << 20
 
 var (
-	errTooWide     = fmt.Errorf("more than %d fields", maxFields)
-	errOpenQuote   = errors.New("a quote is never closed")
-	errOpenBracket = errors.New("a [ is never closed")
+	errTooWide   = fmt.Errorf("more than %d fields", maxFields)
+	errOpenQuote = errors.New("a quote is never closed")
 )
 
 // A span is where a field lies in its block.
@@ -23,11 +22,20 @@ type span struct{ start, end uint32 }
 func spanOf(start, end int) span { return span{uint32(start), uint32(end)} }
 
 func (s span) in(data []byte) []byte { return data[s.start:s.end] }
-func (s span) filled() bool          { return s.end > s.start }
+
+// filled reports whether the field holds more than spaces.
+func (s span) filled(data []byte) bool {
+	for _, b := range s.in(data) {
+		if b != ' ' {
+			return true
+		}
+	}
+	return false
+}
 
 // A row is one record of the input, cut into fields.
 type row struct {
-	fields  []span // none, if the row holds nothing but separators
+	fields  []span // none, if the row holds nothing but separators and spaces
 	awkward bool   // some field may not be printed as it stands
 }
 
@@ -93,7 +101,7 @@ func newSeparatorCutter(sep string) *separatorCutter {
 
 func (c *separatorCutter) cut(r *row, pos, want int) (int, error) {
 	data, marks, sep := c.data, c.marks, c.sep
-	if end := c.skipSeparators(pos); data[end] == '\n' {
+	if end := c.skipPadding(pos); data[end] == '\n' {
 		return end + 1, nil
 	}
 	for end := marks.Next(pos); ; end = marks.Next(end) {
@@ -114,65 +122,38 @@ func (c *separatorCutter) cut(r *row, pos, want int) (int, error) {
 	}
 }
 
-func (c *separatorCutter) skipSeparators(pos int) int {
-	for c.sep.at(c.data, pos) {
-		pos += len(c.sep)
+// skipPadding passes over separators and spaces.
+func (c *separatorCutter) skipPadding(pos int) int {
+	for {
+		switch {
+		case c.sep.at(c.data, pos):
+			pos += len(c.sep)
+		case c.data[pos] == ' ':
+			pos++
+		default:
+			return pos
+		}
 	}
-	return pos
 }
 
-// blankCutter cuts at runs of spaces and TABs. For a log, a field that starts
-// with " or [ runs to the closing mark.
-type blankCutter struct {
-	markedBlock
-	log bool
-}
+// blankCutter cuts at runs of spaces and TABs.
+type blankCutter struct{ markedBlock }
 
-func newBlankCutter(log bool) *blankCutter {
-	return &blankCutter{marking(" "), log}
-}
+func newBlankCutter() *blankCutter { return &blankCutter{marking(" ")} }
 
 func (c *blankCutter) cut(r *row, pos, want int) (int, error) {
+	data, marks := c.data, c.marks
 	for len(r.fields) < want {
-		switch b := c.data[pos]; {
-		case b == '\n':
-			return pos + 1, nil
-		case b == ' ' || b == '\t':
-			pos++
-		case c.log && (b == '"' || b == '['):
-			end, err := c.closingMark(pos)
-			if err != nil {
-				return c.nextLine(pos), err
-			}
-			r.add(pos+1, end)
-			r.awkward = true
-			pos = end + 1
-		default:
-			end := c.marks.Next(pos)
-			for c.data[end] == '\r' {
-				r.awkward, end = true, c.marks.Next(end+1)
-			}
+		end := marks.Next(pos)
+		for data[end] == '\r' {
+			r.awkward, end = true, marks.Next(end+1)
+		}
+		if end > pos {
 			r.add(pos, end)
-			pos = end
+		}
+		if pos = end + 1; data[end] == '\n' {
+			return pos, nil
 		}
 	}
 	return c.nextLine(pos), nil
-}
-
-// closingMark finds the partner of the " or [ at open. Between quotes, a
-// backslash protects the byte after it, as in the logs of Apache.
-func (c *blankCutter) closingMark(open int) (int, error) {
-	quoted := c.data[open] == '"'
-	for i := open + 1; c.data[i] != '\n'; i++ {
-		switch b := c.data[i]; {
-		case quoted && b == '"', !quoted && b == ']':
-			return i, nil
-		case quoted && b == '\\' && c.data[i+1] != '\n':
-			i++
-		}
-	}
-	if quoted {
-		return 0, errOpenQuote
-	}
-	return 0, errOpenBracket
 }

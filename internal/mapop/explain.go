@@ -2,9 +2,14 @@ package mapop
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -17,45 +22,60 @@ var errAbsent = errors.New("a field is absent")
 // explain makes a full message of the fault in the row that lies from pos to next.
 func (m *fieldMapper) explain(fault error, block *record.Block, pos, next int) error {
 	text := block.Data[pos : next-1]
-	err := fmt.Errorf("%w: %s", fault, problem.Quote(text))
-	if errors.Is(fault, errAbsent) {
-		err = fmt.Errorf("%s: %s", m.absence(), problem.Quote(text))
+	var what, cause string
+	if m.Format == JSON {
+		what, cause = m.explainJSON(fault, text)
+	} else {
+		what, cause = fault.Error(), m.likelyCause(fault, text, block.First && pos == 0 && block.Header == nil)
+		if errors.Is(fault, errAbsent) {
+			what = fmt.Sprintf("no field %d in a row of %s", m.need, english.Plural(len(m.row.fields), "field", ""))
+		}
 	}
-	err = record.At(pos, err)
-	if cause := m.likelyCause(fault, text, block.First && pos == 0); cause != "" {
+	err := record.At(pos, fmt.Errorf("%s: %s", what, problem.Quote(text)))
+	if cause != "" {
 		err = problem.Hint(err, "%s", cause)
 	}
 	return problem.Hint(err, "--skip-bad leaves such lines out")
 }
 
-func (m *fieldMapper) absence() string {
-	if m.Format != JSON {
-		return fmt.Sprintf("no field %d in a row of %s", m.need, english.Plural(len(m.row.fields), "field", ""))
+func (m *fieldMapper) explainJSON(fault error, text []byte) (what, cause string) {
+	const oneALine = "--json reads one object a line; jq -c '.[]' makes that of an array, and jq -c . of indented objects"
+	switch {
+	case errors.Is(fault, errAbsent):
+		at := slices.IndexFunc(m.items, func(it item) bool { return it.kind == numbered && m.row.fields[it.first-1] == absent })
+		path := m.items[at].text
+		if strings.ContainsAny(path, ".[ ") {
+			cause = `a path is exact names and indexes joined by dots, like user.tags.0, and \. is a dot in a name`
+		}
+		return "no field " + problem.Quote(path), cause
+	case errors.Is(fault, errNotObject), string(bytes.TrimSpace(text)) == "{":
+		return fault.Error(), oneALine
 	}
-	at := slices.IndexFunc(m.items, func(it item) bool { return it.kind == numbered && m.row.fields[it.first-1] == absent })
-	return "no field " + problem.Quote(m.items[at].text)
+	// The cutter is too hasty to say what is wrong, or where.
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &struct{}{})); ok && errors.Is(fault, errNotJSON) {
+		return fmt.Sprintf("%v at byte %d, %v", fault, syntax.Offset, syntax), ""
+	}
+	return fault.Error(), ""
 }
 
-func (m *fieldMapper) likelyCause(fault error, text []byte, first bool) string {
-	if m.Format == JSON {
-		if first && !errors.Is(fault, errAbsent) {
-			return "--json reads one object a line; jq -c '.[]' makes that of an array, and jq -c . of indented objects"
-		}
-		return ""
+func (m *fieldMapper) likelyCause(fault error, text []byte, firstLine bool) string {
+	option := m.otherSeparator(text)
+	column := slices.IndexFunc(m.names, func(name string) bool { return foldName(name) == strconv.Itoa(m.need) })
+	switch lacking := errors.Is(fault, errAbsent); {
+	case lacking && column >= 0:
+		return fmt.Sprintf("digits are always a field's number; the column called %d is field %d", m.need, column+1)
+	case errors.Is(fault, errAfterQuote) && bytes.ContainsAny(text, "\r\n"):
+		return "a quote that opens on this line may lack its partner"
+	case lacking && firstLine && option != "":
+		return "the row seems to have another separator: try " + option + "; or, if it is a title, --skip-lines"
+	case option != "":
+		return "the row seems to have another separator: try " + option
+	case lacking && firstLine:
+		return "if this is a title row, --skip-lines passes over it"
+	case errors.Is(fault, errBareQuote), errors.Is(fault, errAfterQuote):
+		return "CSV puts the whole field in quotes and doubles those inside; -t without --csv gives quotes no meaning"
 	}
-	var cause string
-	if option := m.otherSeparator(text); option != "" {
-		cause = "the row seems to have another separator: try " + option
-	} else if errors.Is(fault, errBareQuote) || errors.Is(fault, errAfterQuote) {
-		return `CSV puts the whole field in quotes and doubles those inside; -t without --csv gives quotes no meaning`
-	}
-	switch {
-	case !first || !errors.Is(fault, errAbsent):
-		return cause
-	case cause != "":
-		return cause + "; or, if it is a title, --skip-lines"
-	}
-	return "if this is a title row, --skip-lines passes over it"
+	return ""
 }
 
 // otherSeparator returns the option that would cut a row in which the separator in use seems foreign.
@@ -79,17 +99,28 @@ func (m *fieldMapper) otherSeparator(row []byte) (option string) {
 	return option
 }
 
-// warnOfOtherSeparator speaks up when a spreadsheet's export would be read as one column.
+// decimalCommaRow matches a row of a spreadsheet that cuts at semicolons or TABs because its numbers hold commas.
+var decimalCommaRow = sync.OnceValue(func() *regexp.Regexp {
+	const field = `(?:[^,;\t]*|-?[\d.]+,\d+)`
+	return regexp.MustCompile(`^` + field + `(?:[;\t]` + field + `)+$`)
+})
+
+// warnOfOtherSeparator speaks up when a table would be read as one column, or cut inside its numbers, and yet no field is absent.
 func (m *fieldMapper) warnOfOtherSeparator(block *record.Block) {
-	if m.Format != CSV || m.Separator != "," || m.need > 1 && !m.SkipBad {
-		return
-	}
 	row := block.Data[:bytes.IndexAny(block.Data, "\r\n")]
 	if block.Header != nil {
 		row = []byte(block.Header.Text)
 	}
-	if option := m.otherSeparator(row); option != "" && !bytes.ContainsAny(row, `,"`) {
-		m.meter.Warnf("%s has no comma in its first row; if it has another separator, try %s", block.File, option)
+	var misread bool
+	switch {
+	case m.Separator == "" || len(row) > maxBatch:
+	case bytes.Contains(row, []byte(m.Separator)):
+		misread = m.Separator == "," && bytes.ContainsAny(row, ";\t") && decimalCommaRow().Match(row)
+	case m.need <= 1 || m.SkipBad: // or an error is about to say it
+		misread = (m.Format == CSV || block.Header != nil) && !bytes.ContainsRune(row, '"')
+	}
+	if option := m.otherSeparator(row); misread && option != "" && option != "-W" {
+		m.meter.Warnf("%s: the first row seems to have another separator: try %s", block.File, option)
 	}
 }
 

@@ -116,8 +116,10 @@ func (k *fields) prepare(input *record.Options) error {
 
 func (k *fields) newCutter() cutter {
 	switch k.Format {
-	case Blanks, Log:
-		return newBlankCutter(k.Format == Log)
+	case Blanks:
+		return newBlankCutter()
+	case Log:
+		return newLogCutter()
 	case CSV:
 		return newCSVCutter(k.Separator, k.raw)
 	case JSON:

@@ -26,7 +26,7 @@ func TestSeparatedFieldsAreThoseOfStringsSplit(t *testing.T) {
 		want, skipped := "", 0
 		for row := range strings.SplitSeq(unifyEnds(input), "\n") {
 			switch fields := cut(row); {
-			case strings.Join(fields, "") == "":
+			case strings.Trim(strings.Join(fields, ""), " ") == "":
 			case len(fields) < 2:
 				skipped++
 			default:
@@ -40,21 +40,44 @@ func TestSeparatedFieldsAreThoseOfStringsSplit(t *testing.T) {
 	}
 }
 
-var logField = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|\[([^]]*)]|([^ \t]+)`)
+const (
+	inQuotes  = `"(?:[^"\\]|\\.)*"`
+	enclosure = inQuotes + `|\[[^]]*]`
+)
+
+var (
+	logEnclosure = regexp.MustCompile(`^(?:` + enclosure + `)`)
+	logRest      = regexp.MustCompile(`^(?:=` + inQuotes + `|[^ \t])*`)
+)
+
+// wantLog cuts a row with regular expressions.
+func wantLog(row string) (fields []string, unclosed bool) {
+	for row = strings.TrimLeft(row, " \t"); row != ""; row = strings.TrimLeft(row, " \t") {
+		head := logEnclosure.FindString(row)
+		if head == "" && strings.IndexAny(row, `"[`) == 0 {
+			return nil, true
+		}
+		if row = row[len(head):]; head != "" && strings.IndexAny(row+" ", " \t\"[") == 0 {
+			fields = append(fields, head[1:len(head)-1])
+			continue
+		}
+		rest := logRest.FindString(row)
+		fields, row = append(fields, head+rest), row[len(rest):]
+	}
+	return fields, false
+}
 
 func FuzzLog(f *testing.F) {
-	for _, seed := range []string{`h - [1 Jan] "GET /a\" b\\" 200`, "[a][b]c \"\"\td[e f]", `"open`, `[open "x"`, `"a\`, " "} {
+	for _, seed := range []string{
+		`h - [1 Jan] "GET /a\" b\\" 200`, "[a][b]c \"\"\td[e f]", `"open`, `[open "x"`, `"a\`, " ", `[::1]:80 m="a b" n="c d`, "\"a\\\tb\"",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, row string) {
 		if strings.ContainsAny(row, "\r\n") {
 			t.Skip()
 		}
-		fields, unclosed := []string{"x"}, false
-		for _, match := range logField.FindAllStringSubmatch(row, -1) {
-			fields = append(fields, match[1]+match[2]+match[3])
-			unclosed = unclosed || strings.IndexAny(match[3], `"[`) == 0
-		}
+		fields, unclosed := wantLog("x " + row)
 		got, _, err := printed(must(NewFields(FieldsOptions{Format: Log, By: "1", Value: "2-,=."})), "x "+row+"\n", 64)
 		if bad := unclosed || len(fields) == 1; bad != (err != nil) || !bad && got != line(append(fields, ".")...) {
 			t.Fatalf("got %q, %v; want the fields %q", got, err, fields)

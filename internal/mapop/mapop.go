@@ -64,5 +64,6 @@ func (w *worker) work(out *batch, block *record.Block) error {
 		}
 		w.from = from
 	}
+	out.notes = notes{}
 	return w.mapBlock(out, block)
 }

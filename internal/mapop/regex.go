@@ -1,11 +1,9 @@
 package mapop
 
 import (
-	"bytes"
-	"regexp"
-
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/record"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // RegexOptions are the options of mapper regex.
@@ -17,25 +15,25 @@ type RegexOptions struct {
 }
 
 type regex struct {
-	pattern   *regexp.Regexp
+	*pattern
 	by, value template
 	lowerKeys bool
 }
 
 // NewRegex returns the kind that prints a line for each match of a pattern.
 func NewRegex(opts RegexOptions) (Kind, error) {
-	pattern, err := regexp.Compile(opts.Pattern)
+	pattern, err := compilePattern(opts.Pattern)
 	if err != nil {
 		return nil, problem.Hint(problem.Usagef("%w", err), "the syntax is RE2's, which has no look-around or back-references")
 	}
 	k := &regex{pattern: pattern, lowerKeys: opts.Lower}
-	k.by = template{pieces: []piece{{group: min(pattern.NumSubexp(), 1)}}, fields: 1}
+	k.by = template{pieces: []piece{{group: min(pattern.plain.NumSubexp(), 1)}}, fields: 1}
 	if opts.By != nil {
-		if k.by, err = parseTemplate("--by", *opts.By, pattern); err != nil {
+		if k.by, err = parseTemplate("--by", *opts.By, pattern.plain); err != nil {
 			return nil, err
 		}
 	}
-	if k.value, err = parseTemplate("--value", opts.Value, pattern); err != nil {
+	if k.value, err = parseTemplate("--value", opts.Value, pattern.plain); err != nil {
 		return nil, err
 	}
 	return k, nil
@@ -48,25 +46,23 @@ func (k *regex) newMapper() mapper             { return &regexMapper{regex: k} }
 type regexMapper struct {
 	*regex
 	keyLowerer
+	starts scan.Bitmap
 }
 
 func (m *regexMapper) begin(origin) error { return nil }
 
 func (m *regexMapper) mapBlock(out *batch, block *record.Block) error {
-	pos := 0
-	for line := range bytes.Lines(block.Data) {
-		for _, match := range m.pattern.FindAllSubmatchIndex(line[:len(line)-1], -1) {
-			key := len(out.lines)
-			out.lines = m.by.expand(out.lines, line, match)
-			if m.lowerKeys {
-				out.lines = m.lower(out.lines, key)
-			}
-			out.lines = m.value.expand(append(out.lines, '\t'), line, match)
-			if err := out.endLine(pos); err != nil {
-				return err
-			}
+	m.starts = m.firstBytes.Mark(m.starts, block.Data)
+	for found := range m.matches(block.Data, m.starts) {
+		key := len(out.lines)
+		out.lines = m.by.expand(out.lines, found.text, found.groups)
+		if m.lowerKeys {
+			out.lines = m.lower(out.lines, key)
 		}
-		pos += len(line)
+		out.lines = m.value.expand(append(out.lines, '\t'), found.text, found.groups)
+		if err := out.endLine(found.line); err != nil {
+			return err
+		}
 	}
 	return nil
 }

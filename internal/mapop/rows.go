@@ -22,16 +22,17 @@ type fieldMapper struct {
 	picks []pick
 	need  int // how many fields a row must have
 	want  int // how many are worth cutting
-	width int // how many its header has, if it is CSV
+	width int // how many its header has, if a row should have no more
+	names []string
 }
 
 func (k *fields) newMapper() mapper { return &fieldMapper{fields: k, cutter: k.newCutter()} }
 
 func (m *fieldMapper) begin(from origin) error {
-	names := m.columnNames(from.header)
+	m.names = m.columnNames(from.header)
 	m.picks, m.need, m.want, m.width = m.picks[:0], 0, 1, 0
-	if m.Format == CSV {
-		m.width = len(names)
+	if m.Separator != "" { // between blanks, the last column often holds several words
+		m.width, m.want = len(m.names), len(m.names)+1
 	}
 	for _, it := range m.items {
 		switch it.kind {
@@ -39,7 +40,7 @@ func (m *fieldMapper) begin(from origin) error {
 			m.picks = append(m.picks, pick{text: []byte(it.fixedText(from) + "\t")})
 			continue
 		case named:
-			column, err := from.header.Column(names, it.text)
+			column, err := from.header.Column(m.names, it.text)
 			if err != nil {
 				return err
 			}
@@ -88,6 +89,9 @@ func (m *fieldMapper) mapBlock(out *batch, block *record.Block) error {
 		case err != nil:
 			return m.explain(err, block, pos, next)
 		case len(m.row.fields) > 0:
+			if m.width > 0 && len(m.row.fields) > m.width && m.row.fields[m.width].filled(data) {
+				out.noteOverlong(pos)
+			}
 			m.emit(out, data)
 			if err := out.endLine(pos); err != nil {
 				return err
@@ -136,7 +140,4 @@ func (m *fieldMapper) emit(out *batch, data []byte) {
 		}
 	}
 	out.lines = lines[:len(lines)-1]
-	if m.width > 0 && len(fields) > m.width && fields[m.width].filled() {
-		out.overlong++
-	}
 }

@@ -56,20 +56,22 @@ func (j *Job) Print(w io.Writer) error {
 		return err
 	}
 	late, direct := worker{mapper: j.kind.newMapper()}, batch{limit: maxBatch, drain: write}
+	var total summary
 	err := record.Each(j.src, j.workers, j.newHolder, func(block *record.Block, held *pending) error {
 		if !held.putOff {
-			direct.add(held.notes)
+			total.add(block, &held.notes)
 			return write(&held.batch)
 		}
 		if err := late.work(&direct, block); err != nil {
 			return err
 		}
+		total.add(block, &direct.notes)
 		return direct.flush()
 	})
 	if err != nil {
 		return err
 	}
-	direct.report(j.input.Meter)
+	total.report(j.input.Meter)
 	return j.finish(&direct)
 }
 
@@ -87,7 +89,7 @@ func (j *Job) newHolder() func(*record.Block, *pending) error {
 	refuse := func(*batch) error { return errBatchTooLarge }
 	return func(block *record.Block, held *pending) error {
 		held.clear()
-		held.notes, held.limit, held.drain = notes{}, maxBatch, refuse
+		held.limit, held.drain = maxBatch, refuse
 		if held.putOff = len(block.Data) > maxBatch; held.putOff {
 			return nil
 		}

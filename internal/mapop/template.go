@@ -21,8 +21,8 @@ type piece struct {
 }
 
 // templateToken matches what has a meaning in a template. A $ that starts
-// nothing is matched alone, to be refused.
-var templateToken = regexp.MustCompile(`\$(?:\d+|\{[^}]*\}|\$)?|\\[t\\]`)
+// nothing, and sed's \1, are matched to be refused.
+var templateToken = regexp.MustCompile(`\$(?:\d+|\{[^}]*\}|\$)?|\\[t\\\d]`)
 
 func parseTemplate(option, text string, pattern *regexp.Regexp) (template, error) {
 	t := template{fields: 1}
@@ -40,6 +40,9 @@ func parseTemplate(option, text string, pattern *regexp.Regexp) (template, error
 			err := problem.Usagef("%s %s: $ must be followed by digits, {name} or $", option, problem.Quote(text))
 			return template{}, problem.Hint(err, "a named group is ${name}, and a dollar sign $$")
 		default:
+			if token[0] == '\\' {
+				return template{}, problem.Usagef("%s %s: a group is written $%s", option, problem.Quote(text), token[1:])
+			}
 			group := findGroup(pattern, strings.Trim(token[1:], "{}"))
 			if group < 0 {
 				return template{}, problem.Usagef("%s: the pattern has no group %s", option, problem.Quote(token))

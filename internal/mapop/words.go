@@ -2,10 +2,7 @@ package mapop
 
 import (
 	"bytes"
-	"errors"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/record"
@@ -17,11 +14,11 @@ const MaxNgram = 1000
 
 // WordsOptions are the options of mapper words.
 type WordsOptions struct {
-	Letters  bool   // words are runs of letters, rather than of anything but blanks
-	Lower    bool   // lower-case them
-	StopFile string // lists the words to drop, unless it is ""
-	Ngram    int    // how many neighbours make a key
-	Value    string // a LIST of constants and @file
+	Letters   bool     // words are runs of letters, rather than of anything but blanks
+	Lower     bool     // lower-case them
+	StopFiles []string // these list the words to drop
+	Ngram     int      // how many neighbours make a key
+	Value     string   // a LIST of constants and @file
 }
 
 type words struct {
@@ -40,43 +37,19 @@ func NewWords(opts WordsOptions) (Kind, error) {
 	if slices.ContainsFunc(value, func(it item) bool { return it.kind != constant && it.kind != fileName }) {
 		return nil, problem.Usagef("--value %s: a word has no fields; its value can be @file or =TEXT", problem.Quote(opts.Value))
 	}
-	return &words{WordsOptions: opts, value: value}, nil
+	return &words{WordsOptions: opts, value: value, stop: map[string]bool{}}, nil
 }
 
 func (k *words) layout() layout { return layout{keys: 1, values: len(k.value)} }
 
 func (k *words) prepare(input *record.Options) error {
 	k.raw = input.Raw
-	if k.StopFile == "" {
-		return nil
+	for _, file := range k.StopFiles {
+		if err := k.addStopWords(file, input); err != nil {
+			return err
+		}
 	}
-	src, err := record.Open([]string{k.StopFile}, record.Options{MaxLine: input.MaxLine})
-	if err != nil {
-		return err
-	}
-	defer src.Close()
-	k.stop = map[string]bool{}
-	var block record.Block
-	for err = src.Next(&block); err == nil; err = src.Next(&block) {
-		k.addStopWords(block.Data)
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
-}
-
-// addStopWords spells each word as the input's words are spelt, or it could never match.
-func (k *words) addStopWords(text []byte) {
-	if k.Lower {
-		text = appendLower(nil, text)
-	}
-	if k.Letters {
-		text = bytes.ReplaceAll(text, []byte("’"), []byte("'"))
-	}
-	for word := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return strings.ContainsRune(blanks, r) }) {
-		k.stop[word] = true
-	}
+	return nil
 }
 
 const blanks = " \t\f\n"
@@ -131,7 +104,7 @@ func (m *wordMapper) emit(out *batch, text []byte, spans []scan.Span) error {
 	if m.Ngram > 1 || len(m.ending) > wide {
 		return m.emitGrams(out, text, spans)
 	}
-	if m.stop != nil {
+	if len(m.stop) > 0 {
 		spans = slices.DeleteFunc(spans, func(word scan.Span) bool { return m.stop[string(text[word.Start:word.End])] })
 	}
 	switch {

@@ -72,7 +72,7 @@ func TestWordsAreThoseOfARegularExpression(t *testing.T) {
 	for range 1500 {
 		opts, stop := WordsOptions{Letters: rng.IntN(2) == 0, Lower: rng.IntN(2) == 0, Ngram: 1 + rng.IntN(2)*rng.IntN(4), Value: "=1"}, ""
 		if rng.IntN(4) == 0 {
-			opts.StopFile, stop = stopFile, "the"
+			opts.StopFiles, stop = []string{stopFile}, "the"
 		}
 		input := " " + jumble(rng, 1<<rng.IntN(11), wordPieces...)
 		got, _, err := printed(must(NewWords(opts)), input, 1<<rng.IntN(14))
