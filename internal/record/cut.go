@@ -84,6 +84,10 @@ func (f *file) readLines(b *Block) error {
 		if f.ended || fill && len(data) < f.opts.BlockSize {
 			continue
 		}
+		// Cut starts from the top each time, so a quote that is never closed would take quadratic time.
+		if f.opts.Cut != nil && searched > f.opts.BlockSize && len(data) <= min(searched+searched/4, f.opts.MaxLine) {
+			continue
+		}
 		if end := f.wholeRecords(data, searched); end > 0 {
 			b.Data, f.carry = data[:end], append(f.carry[:0], data[end:]...)
 			f.afterCR = end == len(data) && data[end-1] == '\r' && f.opts.crEndsLine()

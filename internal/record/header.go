@@ -18,6 +18,9 @@ type Header struct {
 	Text string // without its line end
 }
 
+// maxHeaderLines bounds a header whose names hold line ends.
+const maxHeaderLines = 1000
+
 // readPreamble drops the lines to skip and takes the header.
 func (f *file) readPreamble() error {
 	for f.lines < f.opts.SkipLines && !f.ended {
@@ -29,6 +32,10 @@ func (f *file) readPreamble() error {
 		number := f.lines + 1
 		text, err := f.appendLine(nil)
 		for err == nil && !f.ended && f.opts.Cut != nil && f.opts.Cut(append(text, '\n')) == 0 {
+			if f.lines-number+1 >= maxHeaderLines {
+				err = &LineError{File: f.name, Line: number, Err: fmt.Errorf("the header runs over more than %d lines", maxHeaderLines)}
+				return problem.Hint(err, "look for a quote that is never closed")
+			}
 			text, err = f.appendLine(append(text, '\n'))
 		}
 		if err != nil {
