@@ -8,7 +8,7 @@ import (
 
 // Records lie end to end, in the same form in a batch, in memory and on disk:
 //
-//	value length, key start, key length    a byte each; or the byte 255, and then four bytes each
+//	value length, key start, key length    a byte each; or the byte 255, four bytes each, and a byte that marks a stub
 //	value
 //	key                                    unless it lies within the value, as a field of a line does
 //
@@ -16,7 +16,7 @@ import (
 
 const (
 	shortHeader = 3
-	longHeader  = 1 + 3*4
+	longHeader  = 1 + 3*4 + 1
 	longMark    = 255
 )
 
@@ -24,7 +24,17 @@ const (
 const slack = 32
 
 // A Batch is records in the order they were added.
-type Batch struct{ data []byte }
+type Batch struct {
+	data  []byte
+	shelf *shelf // nil keeps giants like other records
+	shelved
+}
+
+// shelved tells of the giants that a batch has put on the shelf.
+type shelved struct {
+	any     bool
+	waiting []giant // those that have no stub yet
+}
 
 // Add copies a record into the batch. Key and value together must be shorter than 4 GiB.
 func (b *Batch) Add(key, value []byte) {
@@ -35,6 +45,10 @@ func (b *Batch) Add(key, value []byte) {
 		copyWords(&room[shortHeader], unsafe.SliceData(value), len(value))
 		copyWords(&room[shortHeader+len(value)], unsafe.SliceData(key), len(key))
 		b.data = b.data[:at+size]
+		return
+	}
+	if b.shelf != nil && size > b.shelf.limit {
+		b.shelve(key, value)
 		return
 	}
 	data = slices.Grow(data, longHeader+size+slack)
@@ -51,25 +65,48 @@ func (b *Batch) AddWithin(value []byte, start, end int) {
 		b.data = b.data[:at+size]
 		return
 	}
+	if b.shelf != nil && size > b.shelf.limit {
+		b.shelve(value[start:end], value)
+		return
+	}
 	data = slices.Grow(data, longHeader+size+slack)
 	b.data = append(appendHeader(data, len(value), start, end-start), value...)
 }
+
+func (b *Batch) shelve(key, value []byte) {
+	g := b.shelf.put(key, value)
+	if b.any = true; len(key) > b.shelf.limit {
+		b.waiting = append(b.waiting, g)
+	} else {
+		b.addStub(key, g.stub())
+	}
+}
+
+func (b *Batch) addStub(key, value []byte) {
+	b.data = append(append(appendLongHeader(b.data, len(value), len(value), len(key), 1), value...), key...)
+}
+
+func isStub(data []byte, at int) bool { return data[at] == longMark && data[at+longHeader-1] != 0 }
 
 // Size returns the bytes that the batch holds.
 func (b *Batch) Size() int { return len(b.data) }
 
 // Reset empties the batch.
-func (b *Batch) Reset() { b.data = recycle(b.data) }
+func (b *Batch) Reset() { b.data, b.shelved = recycle(b.data), shelved{} }
 
 func appendHeader(dst []byte, valueLen, keyStart, keyLen int) []byte {
 	if max(valueLen, keyLen) < longMark {
 		return append(dst, byte(valueLen), byte(keyStart), byte(keyLen))
 	}
+	return appendLongHeader(dst, valueLen, keyStart, keyLen, 0)
+}
+
+func appendLongHeader(dst []byte, valueLen, keyStart, keyLen int, stub byte) []byte {
 	dst = append(dst, longMark)
 	for _, n := range [...]int{valueLen, keyStart, keyLen} {
 		dst = binary.NativeEndian.AppendUint32(dst, uint32(n))
 	}
-	return dst
+	return append(dst, stub)
 }
 
 // A layout is a record's header, and where its value starts in the data that holds it.

@@ -1,15 +1,14 @@
 package extsort
 
-import "io"
+import (
+	"bytes"
+	"io"
+)
 
 // Drain gives back the sorted records, a batch at a time. As in record.Each, the functions from newWorker make
 // a Result of each batch in parallel, and commit sees the results in order. No batch is empty.
 func Drain[Result any](s *Sorter, newWorker func() func(*Records, *Result) error, commit func(*Result) error) error {
-	runs, err := s.finalRuns()
-	if err != nil {
-		return err
-	}
-	return merge(s, runs, newWorker, commit)
+	return drain(s, true, newWorker, commit)
 }
 
 // Each calls visit for every record in order, one call at a time. The slices are valid only during the call.
@@ -36,8 +35,78 @@ func (s *Sorter) WriteValues(w io.Writer) error {
 		*values = records.AppendValues(recycle(*values))
 		return nil
 	}
-	return Drain(s, func() func(*Records, *[]byte) error { return join }, func(values *[]byte) error {
+	return drain(s, false, func() func(*Records, *[]byte) error { return join }, func(values *[]byte) error {
 		_, err := w.Write(*values)
 		return err
 	})
+}
+
+// drain reads giants' keys back only withKeys.
+func drain[Result any](s *Sorter, withKeys bool, newWorker func() func(*Records, *Result) error, commit func(*Result) error) error {
+	runs, err := s.finalRuns()
+	if err != nil {
+		return err
+	}
+	if !s.shelved {
+		return merge(s, runs, newWorker, commit)
+	}
+	// The giants of a batch may not fit in memory together, so they are read back only when their turn comes.
+	type outcome struct {
+		result  Result
+		stubbed []byte // the batch itself, if it has stubs
+	}
+	var result Result
+	work := newWorker()
+	r := restorer{sorter: s, withKeys: withKeys, emit: func(records *Records) error {
+		if err := work(records, &result); err != nil {
+			return err
+		}
+		return commit(&result)
+	}}
+	return merge(s, runs, func() func(*Records, *outcome) error {
+		work := newWorker()
+		return func(records *Records, o *outcome) error {
+			if o.stubbed = o.stubbed[:0]; records.hasStubs() {
+				o.stubbed = records.appendAll(o.stubbed)
+				return nil
+			}
+			return work(records, &o.result)
+		}
+	}, func(o *outcome) error {
+		if len(o.stubbed) > 0 {
+			return r.restore(o.stubbed)
+		}
+		return commit(&o.result)
+	})
+}
+
+// A restorer puts giants in the places of their stubs, and cuts what results into batches again.
+type restorer struct {
+	sorter   *Sorter
+	withKeys bool
+	emit     func(*Records) error
+	batch    Batch
+	records  Records
+}
+
+func (r *restorer) restore(sorted []byte) error {
+	s := r.sorter
+	for at := 0; at < len(sorted); {
+		key, value, end := split(sorted, at)
+		if !isStub(sorted, at) {
+			r.batch.Add(key, value)
+		} else if err := s.shelf.restore(&r.batch, readStub(value), r.withKeys); err != nil {
+			return err
+		}
+		at = end
+		if at < len(sorted) && (r.batch.Size() < s.plan.batch || s.opts.WholeKeys && bytes.Equal(key, keyAt(sorted, at))) {
+			continue
+		}
+		r.records.list(r.batch.data)
+		if err := r.emit(&r.records); err != nil {
+			return err
+		}
+		r.batch.data = r.batch.data[:0]
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package extsort
 
 import (
 	"bytes"
+	"math"
 	"slices"
 )
 
@@ -34,6 +35,18 @@ func (r *Records) sort(data []byte, count int, cutoff *[]byte) (rest []byte) {
 	r.data, r.items = data[:at], items
 	r.radix.sort(r.data, items)
 	return data[at:]
+}
+
+// list takes records that are in order already.
+func (r *Records) list(data []byte) {
+	r.data, r.items, r.radix.offsets = slices.Grow(data, slack), r.items[:0], math.MaxUint64
+	for at := 0; at < len(data); at = locate(data, at).end() {
+		r.items = append(r.items, uint64(at))
+	}
+}
+
+func (r *Records) hasStubs() bool {
+	return slices.ContainsFunc(r.items, func(item uint64) bool { return isStub(r.data, int(item&r.radix.offsets)) })
 }
 
 // dropRepeats keeps the first record of each key.
@@ -84,14 +97,15 @@ func (r *Records) appendJoined(dst []byte) []byte {
 	for i := 0; i < len(items); {
 		at := int(items[i] & mask)
 		first := locate(data, at)
-		if len(ties) == 0 || i < int(ties[0].start) || first.keyLen >= longMark || first.valueLen >= longMark {
+		if len(ties) == 0 || i < int(ties[0].start) || data[at] == longMark {
 			n += copyWords(&dst[n], &data[at], first.end()-at)
 			i++
 		} else {
 			header, length := n, 0
 			for n += shortHeader; i < int(ties[0].end); i++ {
-				l := locate(data, int(items[i]&mask))
-				if length+l.valueLen >= longMark {
+				next := int(items[i] & mask)
+				l := locate(data, next)
+				if length+int(data[next]) >= longMark {
 					break
 				}
 				length += copyWords(&dst[n+length], &data[l.value], l.valueLen)

@@ -82,10 +82,7 @@ func (s *Sorter) mergeToDisk(runs []run) (run, error) {
 		}
 	}, func(p *pages) error {
 		extent, err := s.file.Append(p.frames)
-		if merged.extent.Size == 0 {
-			merged.extent.Offset = extent.Offset
-		}
-		merged.extent.Size += extent.Size
+		merged.extent = merged.extent.Extend(extent)
 		merged.cost = max(merged.cost, 2*int64(p.largest)) // packed and unpacked
 		return err
 	})
@@ -98,7 +95,7 @@ func (s *Sorter) mergeToDisk(runs []run) (run, error) {
 
 // finalRuns merges runs until those that are left can all be read at once.
 func (s *Sorter) finalRuns() ([]run, error) {
-	if err := s.flush(); err != nil {
+	if err := s.endInput(); err != nil {
 		return nil, err
 	}
 	if totalCost(s.runs) <= s.opts.Memory/8 {

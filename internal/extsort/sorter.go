@@ -10,6 +10,8 @@
 // A merge (merge.go) does not compare record with record either. It gathers from all runs the lowest
 // keys that fill a batch, and has a worker sort that batch again. The cost per record is then the same for
 // two runs or a thousand, and the work spreads over the cores.
+//
+// Records far too long for a batch stay out of all this, on a shelf (shelf.go).
 package extsort
 
 import (
@@ -26,8 +28,7 @@ type Options struct {
 	Memory  int64
 	Workers int
 	Spill   spill.Options
-	// Headroom is what a merge may use even if Memory is less. It keeps records longer than Memory
-	// from being merged two runs at a time.
+	// Headroom is what a merge may use even if Memory is less, which saves passes.
 	Headroom int64
 
 	Unique bool // keep only the first record of each key
@@ -49,6 +50,10 @@ type Sorter struct {
 	runs    []run
 	file    *spill.File
 
+	shelf   *shelf
+	shelved bool    // it holds some giant
+	waiting []giant // for their stubs
+
 	own     *Worker // sorts what came through Add, and batches too small to be runs
 	ownRuns Runs
 	cutoff  atomic.Pointer[[]byte] // Limit records with no higher key have been seen
@@ -59,6 +64,7 @@ type plan struct {
 	workers int
 	batch   int   // bytes that are sorted at once
 	page    int   // bytes of a run on disk that are read at once
+	giant   int   // a longer record goes on the shelf
 	arena   int64 // for runs in memory
 	merge   int64 // for the pages of runs being merged
 }
@@ -73,6 +79,7 @@ func newPlan(opts Options) plan {
 		workers: workers,
 		batch:   batch,
 		page:    int(min(max(opts.Memory>>10, 8<<10), 128<<10)),
+		giant:   int(min(max(opts.Memory/64, 256<<10), 64<<20)),
 		arena:   opts.Memory - int64(max(workers-2, 0))*perWorker,
 		merge:   max(opts.Memory/2, opts.Headroom, 256<<10),
 	}
@@ -81,12 +88,16 @@ func newPlan(opts Options) plan {
 // New returns an empty sorter. Close it when done.
 func New(opts Options) *Sorter {
 	s := &Sorter{opts: opts, plan: newPlan(opts), file: spill.New(opts.Spill)}
+	s.shelf = &shelf{file: spill.New(opts.Spill), limit: s.plan.giant, page: 64 << 10}
 	s.own = s.NewWorker()
 	return s
 }
 
 // Close gives back the sorter's disk space.
-func (s *Sorter) Close() { s.file.Close() }
+func (s *Sorter) Close() {
+	s.file.Close()
+	s.shelf.file.Close()
+}
 
 // BatchSize returns about how many bytes a Worker should be given for each Sort.
 func (s *Sorter) BatchSize() int { return s.plan.batch }
@@ -97,10 +108,7 @@ func (s *Sorter) Workers() int { return s.plan.workers }
 // Add takes one record. It is the simple way in, and sorts on the caller's goroutine.
 func (s *Sorter) Add(key, value []byte) error {
 	s.own.Add(key, value)
-	if s.own.Size() < s.plan.batch {
-		return nil
-	}
-	return s.flush()
+	return s.flushIfFull()
 }
 
 // A Worker collects and sorts batches for a Sorter, on any one goroutine.
@@ -115,14 +123,15 @@ type Runs struct {
 	data    []byte
 	ends    []int
 	records int
+	shelved
 }
 
 // NewWorker returns a worker with an empty batch.
-func (s *Sorter) NewWorker() *Worker { return &Worker{sorter: s} }
+func (s *Sorter) NewWorker() *Worker { return &Worker{Batch: Batch{shelf: s.shelf}, sorter: s} }
 
 // Sort empties the worker's batch into runs, whose memory it reuses.
 func (w *Worker) Sort(runs *Runs) {
-	*runs = Runs{data: recycle(runs.data), ends: runs.ends[:0]}
+	*runs = Runs{data: recycle(runs.data), ends: runs.ends[:0], shelved: w.shelved}
 	s := w.sorter
 	// Tiny records are sorted in several runs, or their items would outgrow the cache.
 	for rest := slices.Grow(w.data, slack); len(rest) > 0; {
@@ -152,10 +161,9 @@ func (s *Sorter) trim(records *Records, limit int) {
 // Commit takes over what a Worker has sorted. Equal keys keep the order of the calls, which must come one at a time.
 func (s *Sorter) Commit(runs *Runs) error {
 	if len(runs.data) < s.plan.batch/8 { // many small files would make too many runs
-		if s.own.data = append(s.own.data, runs.data...); s.own.Size() < s.plan.batch {
-			return nil
-		}
-		return s.flush()
+		s.own.any, s.own.waiting = s.own.any || runs.any, append(s.own.waiting, runs.waiting...)
+		s.own.data = append(s.own.data, runs.data...)
+		return s.flushIfFull()
 	}
 	if err := s.flush(); err != nil {
 		return err
@@ -163,8 +171,30 @@ func (s *Sorter) Commit(runs *Runs) error {
 	return s.hold(runs)
 }
 
+func (s *Sorter) flushIfFull() error {
+	if s.own.Size() < s.plan.batch {
+		return nil
+	}
+	return s.flush()
+}
+
+// endInput sorts what is left, and the stubs that could not be made before.
+func (s *Sorter) endInput() error {
+	if err := s.flush(); err != nil {
+		return err
+	}
+	err := s.shelf.rank(s.waiting, func(key, value []byte) error {
+		s.own.addStub(key, value)
+		return s.flushIfFull()
+	})
+	if err != nil {
+		return err
+	}
+	return s.flush()
+}
+
 func (s *Sorter) flush() error {
-	if s.own.Size() == 0 {
+	if s.own.Size() == 0 && !s.own.any {
 		return nil
 	}
 	s.own.Sort(&s.ownRuns)
@@ -173,6 +203,10 @@ func (s *Sorter) flush() error {
 
 // hold keeps runs in memory, after making room for them.
 func (s *Sorter) hold(runs *Runs) error {
+	s.shelved, s.waiting = s.shelved || runs.any, append(s.waiting, runs.waiting...)
+	if err := s.shelf.failure(); err != nil || len(runs.data) == 0 {
+		return err
+	}
 	kept, ok := s.arena.store(runs.data, s.plan.arena)
 	if !ok {
 		if err := s.spill(); err != nil {

@@ -23,7 +23,9 @@ func randomPairs(rng *rand.Rand) []pair {
 		for range rng.IntN(longest) {
 			pairs[i].key += alphabet[rng.IntN(len(alphabet))]
 		}
-		pairs[i].value = fmt.Sprint(i)
+		if pairs[i].value = fmt.Sprint(i); rng.IntN(50) == 0 {
+			pairs[i].value += strings.Repeat(" long", rng.IntN(200))
+		}
 	}
 	return pairs
 }
@@ -35,6 +37,7 @@ func tinySorter(t *testing.T, rng *rand.Rand, opts Options) *Sorter {
 	s := New(opts)
 	t.Cleanup(s.Close)
 	s.plan = plan{workers: 1 + rng.IntN(4), batch: 64 << rng.IntN(10), page: 16 << rng.IntN(8), arena: opts.Memory, merge: 256 << rng.IntN(8)}
+	s.shelf.limit, s.shelf.page = longMark<<rng.IntN(6), 32<<rng.IntN(6)
 	return s
 }
 

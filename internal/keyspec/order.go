@@ -3,6 +3,7 @@ package keyspec
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -85,7 +86,7 @@ const everyByte = 0x0101010101010101
 
 // appendClosed ends the text with a 0. To keep that the lowest byte, 0 and 1 become 1,1 and 1,2.
 func appendClosed(dst, text []byte) []byte {
-	for ; len(text) >= 8; text = text[8:] {
+	for dst = slices.Grow(dst, len(text)+1); len(text) >= 8; text = text[8:] {
 		word := binary.LittleEndian.Uint64(text)
 		if (word-2*everyByte)&^word&(0x80*everyByte) != 0 { // some byte is below 2
 			break

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"github.com/millrace/millrace/internal/mem"
 )
 
 // Slack is how many bytes past the end of Block.Data are within its capacity, so that a hot loop
@@ -16,7 +18,7 @@ const spare = Slack + 1
 // A Block is some whole lines of one file.
 type Block struct {
 	// Data is never empty, and every line in it ends in LF. It may be changed in place,
-	// but for its line ends, and is overwritten when the block is reused.
+	// but for its line ends. It is valid until the block is committed or reused.
 	Data   []byte
 	Lines  int     // how many it holds
 	File   string  // the name of its file, or Stdin
@@ -25,13 +27,15 @@ type Block struct {
 
 	from      *file
 	buffer    []byte
-	unread    bool // Data has its length, but is yet to be read from offset
+	free      func() // for a buffer outside the heap
+	unread    bool   // Data has its length, but is yet to be read from offset
 	offset    int64
 	refusal   error
 	firstLine int
 }
 
 func (b *Block) reset(f *file) {
+	b.release()
 	buffer := b.buffer
 	if size := f.opts.BlockSize + spare; len(buffer) != size {
 		buffer = make([]byte, size)
@@ -39,16 +43,34 @@ func (b *Block) reset(f *file) {
 	*b = Block{File: f.name, Header: f.header, First: f.blocks == 0, from: f, buffer: buffer}
 }
 
+// largestOnHeap is the size past which a block is given address space for the longest line allowed.
+// It then grows with no copying, costs only what is used, and is freed without waiting for the collector.
+const largestOnHeap = 4 << 20
+
 // room returns the buffer less its slack, grown if need be to hold size bytes. The first keep bytes stay.
-func (b *Block) room(keep, size int) []byte {
+func (b *Block) room(keep, size int) ([]byte, error) {
 	if size > len(b.buffer)-spare {
-		// Pages cost nothing until they are touched, so growing in long steps saves copies and wastes no memory.
-		opts := b.from.opts
-		grown := make([]byte, max(size, min(4*size, opts.MaxLine+opts.BlockSize))+spare)
-		copy(grown, b.buffer[:keep])
-		b.buffer = grown
+		old := b.buffer[:keep]
+		if opts := b.from.opts; size <= largestOnHeap {
+			b.buffer = make([]byte, 2*size+spare)
+		} else {
+			reserved, free, err := mem.Reserve[byte](max(size, opts.MaxLine) + opts.BlockSize + spare)
+			if err != nil {
+				return nil, err
+			}
+			b.buffer, b.free = reserved[:cap(reserved)], free
+		}
+		copy(b.buffer, old)
 	}
-	return b.buffer[:len(b.buffer)-spare]
+	return b.buffer[:len(b.buffer)-spare], nil
+}
+
+// release frees the memory of a huge block, whose Data must not be used again.
+func (b *Block) release() {
+	if b.free != nil {
+		b.free()
+		b.Data, b.buffer, b.free = nil, nil, nil
+	}
 }
 
 // Oversized reports whether a long line has made the block much larger than planned.

@@ -72,10 +72,16 @@ func shrunk(err error) error {
 // readLines reads whole lines into b, and carries the start of the next one over.
 func (f *file) readLines(b *Block) error {
 	fill := f.opts.Fill || f.size >= 0 || f.packed
-	data := append(b.room(0, len(f.carry)+1)[:0], f.carry...)
+	room, err := b.room(0, len(f.carry)+1)
+	if err != nil {
+		return err
+	}
+	data := append(room[:0], f.carry...)
 	searched := 0 // data before this holds no end of a record
 	for !f.ended {
-		room := b.room(len(data), len(data)+1)
+		if room, err = b.room(len(data), len(data)+1); err != nil {
+			return err
+		}
 		n, err := f.read(room[len(data):min(len(room), len(data)+f.opts.BlockSize)])
 		if err != nil {
 			return err

@@ -21,6 +21,7 @@ func Each[Result any](src *Source, workers int, newWorker func() func(*Block, *R
 			}
 		},
 		func(t *task[Result]) error {
+			defer t.release()
 			t.number()
 			if t.err == nil && commit != nil {
 				t.err = commit(&t.Block, &t.result)

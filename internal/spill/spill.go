@@ -30,6 +30,14 @@ type Options struct {
 // An Extent is a stretch of a File that holds whole frames.
 type Extent struct{ Offset, Size int64 }
 
+// Extend returns e with the extent that was appended next. E may be empty.
+func (e Extent) Extend(next Extent) Extent {
+	if e.Size == 0 {
+		return next
+	}
+	return Extent{e.Offset, e.Size + next.Size}
+}
+
 // A File is safe for concurrent use. It touches the disk only once something is appended.
 type File struct {
 	opts Options
