@@ -6,11 +6,9 @@
 package partition
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 )
 
 // MaxBuckets is the largest number of buckets that Millrace works with.
@@ -37,29 +35,6 @@ func Assign(rule Rule, key, line []byte, n int) (int, error) {
 		return 0, fmt.Errorf("bucket %d is outside 0 to %d", bucket, n-1)
 	}
 	return bucket, nil
-}
-
-// Range returns the rule whose bucket is the number of cuts at or below the key, in byte order, as in
-// Hadoop's TotalOrderPartitioner. It needs len(cuts)+1 buckets. Each cut must be above the one before.
-func Range(cuts ...string) (Rule, error) {
-	rule := make(rangeRule, len(cuts))
-	for i, cut := range cuts {
-		if i > 0 && cut <= cuts[i-1] {
-			return nil, fmt.Errorf("cut %d is not above cut %d", i+1, i)
-		}
-		rule[i] = []byte(cut)
-	}
-	return rule, nil
-}
-
-type rangeRule [][]byte
-
-func (cuts rangeRule) Bucket(key, _ []byte, _ int) (int, error) {
-	below, isCut := slices.BinarySearchFunc(cuts, key, bytes.Compare)
-	if isCut {
-		below++
-	}
-	return below, nil
 }
 
 // Match returns the rule that sends each of keys to the bucket of its place in the list, and every other key
