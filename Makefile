@@ -8,7 +8,7 @@ VERSION ?= $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || ec
 GO_BUILD = CGO_ENABLED=0 go build -trimpath \
 	-ldflags '-s -w -X github.com/millrace/millrace/internal/cli.version=$(VERSION)'
 
-.PHONY: build demo test test-race bench pgo lint share install uninstall dist clean
+.PHONY: build demo test test-race test-hadoop bench pgo lint share install uninstall dist clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -26,6 +26,11 @@ test:
 
 test-race:
 	go test -race ./...
+
+# The tests run inside the cluster, where there is no network to fetch modules from.
+test-hadoop:
+	go mod download
+	go test -tags hadoop -count 1 -timeout 15m -v -exec "'$(CURDIR)/hadoop/hadoop' cluster" ./test/cluster
 
 # For example: make bench BENCH='-works sort,sum-few -alone'
 bench: build
