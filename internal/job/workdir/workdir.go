@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/millrace/millrace/internal/spill"
 	"github.com/millrace/millrace/internal/undo"
@@ -68,7 +68,7 @@ func (p *Pool) Take() (dir string, err error) {
 				return err
 			}
 		}
-		return nil
+		return os.Chtimes(dir, untouched, untouched)
 	})
 	return dir, err
 }
@@ -82,21 +82,19 @@ func (p *Pool) takeIdle() (dir string) {
 	return dir
 }
 
+// untouched is the time of a task folder until an entry is made, removed or renamed in it.
+var untouched = time.Unix(1e9, 0)
+
 // Return takes a folder back. One that its task left as it was is lent again,
 // since a launch folder may have thousands of entries to link.
 func (p *Pool) Return(dir string) {
-	entries, err := os.ReadDir(dir)
-	if err != nil || len(entries) != len(p.links) || slices.ContainsFunc(entries, p.isNew) {
+	if info, err := os.Stat(dir); err != nil || !info.ModTime().Equal(untouched) {
 		removeAll(dir)
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, dir)
-}
-
-func (p *Pool) isNew(entry fs.DirEntry) bool {
-	return entry.Type() != fs.ModeSymlink || p.links[entry.Name()] == ""
 }
 
 // Scratch makes a private folder in parent, or in $TMPDIR if that is "". It
