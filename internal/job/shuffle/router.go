@@ -41,6 +41,8 @@ const (
 
 	// After a batch in which few keys repeated, so many times its records are not grouped.
 	bypassFactor = 16
+	// A task starts with this many ungrouped, so that a small one never pays for the table.
+	leastBypass = 4096
 )
 
 // NewRouter returns a Router that uses about memory bytes beside its table. The caller must call Flush.
@@ -51,13 +53,16 @@ func NewRouter(to *Writer, partitionOf func(key, value []byte) (int, error), may
 	if !mayGroup {
 		return &Router{to: to, partitionOf: partitionOf, bypass: math.MaxInt}
 	}
-	return &Router{to: to, partitionOf: partitionOf, limit: int(min(memory/3, maxBatch)), slots: make([]uint32, slotCount)}
+	return &Router{to: to, partitionOf: partitionOf, limit: int(min(memory/3, maxBatch)), bypass: leastBypass}
 }
 
 // Put is a stream.Sink.
 func (r *Router) Put(key, value []byte) error {
 	if r.bypass > 0 || len(key)+len(value) > maxGrouped {
 		return r.passOn(key, value)
+	}
+	if r.slots == nil {
+		r.slots = make([]uint32, slotCount)
 	}
 	owner, before := r.groupOf(key), len(r.values)
 	r.values, r.owners = appendValue(r.values, value), append(r.owners, owner)
@@ -73,7 +78,7 @@ func (r *Router) passOn(key, value []byte) error {
 		if err := r.Flush(); err != nil {
 			return err
 		}
-		r.bypass = max(r.bypass, maxGroups/16) // or each long record would cost a batch
+		r.bypass = max(r.bypass, leastBypass) // or each long record would cost a batch
 	}
 	r.bypass--
 	partition, err := r.partitionOf(key, value)
@@ -119,7 +124,7 @@ func (r *Router) Flush() error {
 		start = g.size
 	}
 	if 3*len(r.groups) > 2*len(r.owners) {
-		r.bypass = bypassFactor * max(len(r.owners), maxGroups/16)
+		r.bypass = bypassFactor * max(len(r.owners), leastBypass)
 	}
 	clear(r.slots)
 	r.groups, r.keys, r.values, r.owners = r.groups[:0], r.keys[:0], r.values[:0], r.owners[:0]

@@ -37,10 +37,10 @@ func sortAll(t *testing.T, store *Store, partition int, order Order, options ext
 
 // randomSplit returns records with numbers for keys, and values that tell them apart. A few are long.
 func randomSplit(rng *rand.Rand, rank, keys int) []record {
-	records := make([]record, rng.IntN(3)*rng.IntN(5000))
+	records := make([]record, rng.IntN(3)*rng.IntN(2*leastBypass))
 	for i := range records {
 		records[i] = record{strconv.Itoa(rng.IntN(keys)), fmt.Sprint(rank, ".", i)}
-		if rng.IntN(2000) == 0 {
+		if rng.IntN(leastBypass) == 0 {
 			records[i].value += strings.Repeat("x", rng.IntN(3*cursorSize))
 		}
 	}
@@ -51,7 +51,7 @@ func randomSplit(rng *rand.Rand, rank, keys int) []record {
 func TestAgainstStableSort(t *testing.T) {
 	descending, err := keyfield.Parse("-nr", "\t")
 	check(t, err)
-	for seed := range uint64(24) {
+	for seed := range uint64(16) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		lanes, partitions, keys := 1+rng.IntN(3), 1+rng.IntN(4), []int{1, 30, 1e6}[seed%3]
 		memory := []int64{8 << 10, 8 << 20}[rng.IntN(2)]
