@@ -38,6 +38,7 @@ type Options struct {
 	// For rehearsals.
 	Ties        shuffle.Ties
 	ShippedOnly bool // tasks do not see the launch folder
+	Muted       bool // their stderr is not passed on
 }
 
 // A Result describes a run that succeeded.

@@ -43,4 +43,8 @@ func (a *attempt) Malformed(line string) {
 }
 
 // Log implements program.Listener.
-func (a *attempt) Log(line string) { a.Meter.Relay(line) }
+func (a *attempt) Log(line string) {
+	if !a.Muted {
+		a.Meter.Relay(line)
+	}
+}

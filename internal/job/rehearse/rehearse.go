@@ -96,7 +96,7 @@ func (t *take) lacksRecords(split input.Split) bool {
 // Check runs the variations of a job whose plain run has left its parts in the folder answer.
 func Check(ctx context.Context, p *plan.Plan, splits []input.Split, answer string, options local.Options, starting func(when string)) error {
 	plain := take{*p, splits, options}
-	plain.options.Meter = nil // the plain run has shown what the tasks print
+	plain.options.Muted = true // the plain run has shown what the tasks print
 	for _, v := range variations {
 		varied := plain
 		if !v.apply(&varied) {
