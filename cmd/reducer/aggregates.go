@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/millrace/millrace/internal/agg"
@@ -46,9 +47,13 @@ var otherNames = map[string]string{
 	"countunique": "distinct", "distinct_count": "distinct", "unique": "set", "uniq": "set", "collapse": "list",
 }
 
+// notOffered are their aggregates that reducer lacks.
+var notOffered = strings.Fields("mode antimode range iqr mad pvar pstdev geomean harmmean absmin absmax rand")
+
 var (
 	fieldList = regexp.MustCompile(`^\d+([,-]\d+)*$`)
 	bareName  = regexp.MustCompile(`^[\pL\d_ ]+$`)
+	function  = regexp.MustCompile(`^(\w+)\((.*)\)$`)
 	quantile  = regexp.MustCompile(`^p[\d.]+$`)
 )
 
@@ -78,7 +83,9 @@ func slipHint(word string, place int, taken []string, header bool) string {
 		return "aggregates come before the files, and before --"
 	case isList && isAggregate(first):
 		return "aggregates are separate words: " + strings.ReplaceAll(word, ",", " ")
-	case isAggregate(strings.ToLower(word)), quantile.MatchString(name):
+	case function.MatchString(word):
+		return "an aggregate takes its field after a colon, as in sum:2"
+	case isAggregate(strings.ToLower(word)), quantile.MatchString(name), slices.Contains(notOffered, name):
 		return "the aggregates are " + agg.Names
 	}
 	return ""

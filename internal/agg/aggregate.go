@@ -7,8 +7,9 @@
 //	Table or Runs  finds each line's row: by hashing, or as adjacent equal keys  table.go, runs.go
 //	rows           folds each vector into one word of those rows                 rows.go
 //
-// Whatever does not fit a word (a huge number, the values behind a median, a partial result) is only
-// noted beside its row. To be printed, such a row is loaded into a Group, which can hold anything.
+// A sum that outgrows its word moves to a decimal.Wide. Whatever else does not fit (a huge number, the
+// values behind a median, a partial result) is only noted beside its row (notes.go). To be printed, such a
+// row is loaded into a Group, which can hold anything (group.go).
 package agg
 
 import (

@@ -67,7 +67,7 @@ func (e *BadLine) Error() string {
 }
 
 // Explain returns the error with the hint that fits it. mayBeHeader says that the line is the first of
-// a file whose header, if it has one, has not been dealt with.
+// a file's data.
 func (e *BadLine) Explain(mayBeHeader bool) error {
 	var hint string
 	switch {
@@ -95,6 +95,8 @@ const (
 var (
 	quotedField = regexp.MustCompile(`(^|[,;\t])"[^"]*"([,;\t]|$)`)
 	thousands   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(([,.'’_ \x{a0}\x{202f}])\d{2,3})*([,.'’_ \x{a0}\x{202f}])\d{3}([.,]\d+)?$`)
+	date        = regexp.MustCompile(`^\d+[-/.:]\d+[-/.:]\d|^\d+:\d\d$`)
+	marked      = regexp.MustCompile(`^(\PN{0,4})\pN([\pN\pP ]*\pN)?\PN{0,6}$`) // $1.50, 12%, (5), 3 kg
 	shellSafe   = regexp.MustCompile(`^[\w./:+%@,-]+$`)
 	printable   = regexp.MustCompile(`^[^'\pC]{1,40}$`)
 )
@@ -124,6 +126,9 @@ func (e *BadLine) absentHint(mayBeHeader bool) string {
 			return hint
 		}
 	}
+	if e.column != nil && e.column.implicit && e.fields > 1 {
+		return fmt.Sprintf("%s reads the field after the key, unless it names another, as in %[1]s:1; count needs none", e.column.user)
+	}
 	if e.column != nil && e.column.implicit {
 		return "count needs no value after the key; " + skipHint
 	}
@@ -136,6 +141,9 @@ func (e *BadLine) ambiguousHint() string {
 		return csvHint
 	}
 	hint := fmt.Sprintf("%s:%d picks a field", e.column.user, e.field)
+	if bytes.HasSuffix(e.line, []byte{p.Sep}) {
+		return "the line ends in a separator, after which comes an empty field; " + hint
+	}
 	if !p.Total {
 		hint = fmt.Sprintf("-k%d,%d makes all before the last one the key; %s", p.Key[0].First, e.fields-1, hint)
 	}
@@ -153,6 +161,15 @@ func (e *BadLine) numberHint(mayBeHeader bool) string {
 	if value[0] == '"' || value[len(value)-1] == '"' {
 		return csvHint
 	}
+	if names := e.plan.Names; e.field <= len(names) && string(value) == strings.TrimSpace(names[e.field-1]) {
+		return "the header seems to be repeated; name the files one by one, and do not join them with cat"
+	}
+	if date.Match(value) && (e.column.user == "min" || e.column.user == "max") {
+		return "min and max compare numbers; for dates and times, sort by them with shuffle, and take first or last"
+	}
+	if match := marked.FindSubmatch(value); match != nil && (!mayBeHeader || !bytes.ContainsFunc(match[1], unicode.IsLetter)) {
+		return "a number is digits, with at most a sign (+ or -), a point and an exponent; take out the rest first, as sed can"
+	}
 	hint := skipHint
 	if shellSafe.Match(value) && printable.Match(value) {
 		hint = fmt.Sprintf("--missing %s reads it as a missing value; %s", value, hint)
@@ -160,6 +177,9 @@ func (e *BadLine) numberHint(mayBeHeader bool) string {
 		hint = fmt.Sprintf("--missing '%s' reads it as a missing value; %s", value, hint)
 	}
 	if mayBeHeader && bytes.ContainsFunc(value, unicode.IsLetter) {
+		if e.plan.Names != nil {
+			return "if this is the header, --skip-lines 1 drops the title above it; " + hint
+		}
 		hint = "--header takes the first line as column names; " + hint
 	}
 	return hint

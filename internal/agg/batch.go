@@ -17,7 +17,8 @@ type batch struct {
 	extras []extra
 	whole  bool // no value is None, and no line is a partial result
 
-	wideSquares []wideSquare
+	subtotals   []cellInput // from partial results that hold only Smalls
+	wideSquares []cellInput // the values whose squares are no Smalls
 
 	ones    []decimal.Small
 	derived [][]decimal.Small // for each cell, room for its input
@@ -31,10 +32,10 @@ type extra struct {
 	text []byte
 }
 
-// wideSquare is a line's input for a cell, where that is the square of a Small and too large for one.
-type wideSquare struct {
+// cellInput is what a line has for a cell, where that cannot be in the cell's vector.
+type cellInput struct {
 	line, cell int
-	root       decimal.Small
+	value      decimal.Small
 }
 
 // slack is how far past the start of a key or a value its bytes may be loaded.
@@ -58,7 +59,7 @@ func (b *batch) reset(n int) {
 	for i := range b.values {
 		b.values[i] = extended(b.values[i][:0], n)
 	}
-	b.extras, b.held, b.whole = b.extras[:0], emptied(b.held), true
+	b.extras, b.subtotals, b.held, b.whole = b.extras[:0], b.subtotals[:0], emptied(b.held), true
 }
 
 func (b *batch) key(line int) []byte { return b.data[b.keys[line].Start:b.keys[line].End] }
@@ -112,7 +113,7 @@ func (b *batch) squares(dst []decimal.Small, spec partSpec) []decimal.Small {
 	for line, value := range b.values[spec.column][:len(dst)] {
 		var fits bool
 		if dst[line], fits = value.Square(); !fits {
-			dst[line], b.wideSquares = decimal.None, append(b.wideSquares, wideSquare{line, spec.cell, value})
+			dst[line], b.wideSquares = decimal.None, append(b.wideSquares, cellInput{line, spec.cell, value})
 		}
 	}
 	return dst
@@ -131,6 +132,9 @@ func (b *batch) counts(dst []decimal.Small, spec partSpec) []decimal.Small {
 		if e.tag == partialNote {
 			dst[e.line] = 0
 		}
+	}
+	for _, s := range b.subtotals {
+		dst[s.line] = 0
 	}
 	return dst
 }

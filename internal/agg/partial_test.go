@@ -38,6 +38,8 @@ func TestBadPartialResultsAreRefused(t *testing.T) {
 		{"mean", "\x101mean:1;2", "damaged"},
 		{"mean", "\x101mean:1;2;3;4", "damaged"},
 		{"mean", "\x101mean:1;0.5;3", "damaged"},
+		{"mean", "\x101mean:1;2;3;", "damaged"},
+		{"mean", "\x101mean:1;;3", "damaged"},
 		{"count", "\x101count;-1", "damaged"},
 		{"sum", "\x101sum:1;1e9", "damaged"},
 		{"stdev", "\x101stdev:1;2;10;1", "damaged"},

@@ -19,6 +19,8 @@ type Config struct {
 
 	// Column, if set, gives the number of the field that an aggregate names.
 	Column func(name string) (int, error)
+	// Names are those of the header, if there is one.
+	Names []string
 
 	Missing      []string // texts that stand for no value, as an empty field does
 	DecimalComma bool
@@ -39,7 +41,8 @@ type Plan struct {
 	outputs []output
 
 	missingNumber bool   // some text in Missing looks like a number
-	signature     string // how a partial result begins
+	signature     string // how a partial result names the aggregates
+	subtotalsHead []byte // all that comes before its first part, where none of it is escaped
 	plainTotal    bool   // a partial result is printed as a plain number
 	onlyTotals    bool   // each output is a total, printed as it is
 }
@@ -85,6 +88,7 @@ func NewPlan(c Config) (*Plan, error) {
 		}
 	}
 	p.signature = p.sign()
+	p.subtotalsHead = []byte(partialPrefix + p.signature + ";")
 	if c.Combiner {
 		return p, p.planPartials()
 	}
@@ -123,6 +127,10 @@ func (p *Plan) fieldOf(a Aggregate) (int, error) {
 		return p.keyEnd + 1, nil
 	}
 	if strings.Trim(a.Field, "0123456789") != "" {
+		if p.Column == nil && strings.Trim(a.Field, "0123456789,-") == "" {
+			return 0, problem.Hint(problem.Usagef("%s: an aggregate takes one field, counted from 1", a),
+				"repeat it for each, as in %[1]s:2 %[1]s:3", a.Name)
+		}
 		if p.Column == nil {
 			return 0, problem.Usagef("%s names a column, which needs --header", a)
 		}

@@ -7,7 +7,6 @@ package agg
 
 import (
 	"bytes"
-	"errors"
 	"math"
 	"slices"
 
@@ -26,12 +25,14 @@ const (
 type Tally struct {
 	Empty   int64 // empty fields, which were read as missing values
 	Skipped int64 // bad lines that SkipBad dropped
+	Long    int64 // lines with text in more fields than the header has
 }
 
 // Add adds u to t.
 func (t *Tally) Add(u Tally) {
 	t.Empty += u.Empty
 	t.Skipped += u.Skipped
+	t.Long += u.Long
 }
 
 // reader turns lines into batches.
@@ -127,76 +128,6 @@ func (r *reader) origin(line int) int {
 	return r.keys[line].Start
 }
 
-// readUniform reads the chunk, unless it holds something that only readEach can deal with.
-func (r *reader) readUniform() bool {
-	p := r.plan
-	lines := bytes.Count(r.chunk, []byte{'\n'})
-	fields := (len(r.bounds) - 1) / lines
-	if fields*lines != len(r.bounds)-1 || fields < p.keyNeeds || len(r.chunk) >= hugeLine ||
-		bytes.IndexByte(r.chunk, partialMark) >= 0 {
-		return false
-	}
-	r.reset(lines)
-	if !cutKeys(r.keys, r.chunk, r.bounds, fields, min(p.Key[0].First, fields)-1, min(p.keyEnd, fields)) {
-		return false
-	}
-	if p.Total {
-		clear(r.keys)
-	}
-	for i := range p.columns {
-		field, cause := p.locate(&p.columns[i], fields)
-		if cause != nil || !r.readColumn(i, r.bounds[field-1:], fields) {
-			return false
-		}
-	}
-	if !p.adjacent {
-		r.keys, r.joined = r.keys[:0], r.joined[:0]
-		for line := range lines {
-			r.addKey(cutLine{r.chunk, r.bounds[line*fields:][:fields+1]})
-		}
-		r.pointAtJoinedKeys()
-	}
-	return true
-}
-
-// cutKeys finds the keys between two of each line's bounds. It fails unless every line has the given
-// number of fields, and something besides separators.
-// Inlined, its loop would run out of registers.
-//
-//go:noinline
-func cutKeys(keys []scan.Span, chunk []byte, bounds []uint32, fields, from, to int) bool {
-	ends := bounds[fields:]
-	keyStarts, keyEnds := bounds[from:][:len(ends)], bounds[to:][:len(ends)]
-	before, at := bounds[0], 0
-	for i := range keys {
-		end := ends[at]
-		keys[i] = scan.Span{Start: int(keyStarts[at] + 1), End: int(keyEnds[at])}
-		if chunk[end] != '\n' || end-before == uint32(fields) {
-			return false
-		}
-		before, at = end, at+fields
-	}
-	return true
-}
-
-// readColumn reads the field that starts at every stride-th bound. It fails on a bad value.
-func (r *reader) readColumn(at int, bounds []uint32, stride int) bool {
-	c, values := &r.plan.columns[at], r.values[at]
-	quick := !c.textual && !r.plan.missingNumber
-	if quick && decimal.ParseFields(values, r.data, bounds, stride, r.plan.point) {
-		return true
-	}
-	for line := range values {
-		if quick && values[line] != decimal.None {
-			continue
-		}
-		if r.readValue(line, at, r.chunk[bounds[line*stride]+1:bounds[line*stride+1]]) != nil {
-			return false
-		}
-	}
-	return true
-}
-
 // readValue puts one field into the batch.
 func (r *reader) readValue(line, at int, text []byte) error {
 	p, c := r.plan, &r.plan.columns[at]
@@ -230,111 +161,4 @@ func (r *reader) readValue(line, at int, text []byte) error {
 	}
 	r.values[at][line] = value
 	return nil
-}
-
-// cutLine is a line of the chunk, as the bounds of its fields.
-type cutLine struct {
-	chunk  []byte
-	bounds []uint32
-}
-
-func (l cutLine) fields() int { return len(l.bounds) - 1 }
-
-func (l cutLine) span(first, last int) scan.Span {
-	return scan.Span{Start: int(l.bounds[first-1] + 1), End: int(l.bounds[min(last, l.fields())])}
-}
-
-func (l cutLine) text(first, last int) []byte {
-	s := l.span(first, last)
-	return l.chunk[s.Start:s.End]
-}
-
-// readEach reads the chunk up to its first bad line.
-func (r *reader) readEach() *BadLine {
-	r.reset(0)
-	r.joined = r.joined[:0]
-	defer r.pointAtJoinedKeys()
-	for start, end := 0, 1; end < len(r.bounds); end++ {
-		if r.chunk[r.bounds[end]] != '\n' {
-			continue
-		}
-		l := cutLine{r.chunk, r.bounds[start : end+1]}
-		if start = end; r.plan.isBlank(l.text(1, ToEnd)) {
-			continue
-		}
-		tally, extras := r.tally, len(r.extras)
-		culprit, cause := r.readLine(l)
-		if cause == nil {
-			r.addKey(l)
-			continue
-		}
-		r.tally, r.extras = tally, r.extras[:extras]
-		if !r.plan.SkipBad || !skippable(cause) {
-			return r.plan.badLine(l, culprit, cause)
-		}
-		r.tally.Skipped++
-	}
-	return nil
-}
-
-// readLine puts the values of l into the batch. If it cannot, it says in which column the cause lies.
-func (r *reader) readLine(l cutLine) (*column, error) {
-	p, line, fields := r.plan, len(r.keys), l.fields()
-	for i := range r.values {
-		r.values[i] = append(r.values[i][:line], decimal.None)
-	}
-	if last := l.text(fields, fields); isPartial(last) && (fields > 1 || p.Total) {
-		return nil, r.readPartial(last, fields)
-	}
-	if fields < p.keyNeeds {
-		return nil, errAbsent
-	}
-	for i := range p.columns {
-		field, err := p.locate(&p.columns[i], fields)
-		if err == nil {
-			err = r.readValue(line, i, l.text(field, field))
-		}
-		if err != nil {
-			return &p.columns[i], err
-		}
-	}
-	return nil, nil
-}
-
-func (r *reader) readPartial(text []byte, field int) error {
-	if field != 1 && field != r.plan.keyEnd+1 {
-		return errMisplaced
-	}
-	parts, err := r.scratch.checkPartial(text)
-	if err == nil {
-		r.whole, r.extras = false, append(r.extras, extra{len(r.keys), partialNote, r.hold(parts)})
-	}
-	return err
-}
-
-func (r *reader) addKey(l cutLine) {
-	var key scan.Span
-	switch p := r.plan; {
-	case p.Total:
-	case p.adjacent:
-		key = l.span(p.Key[0].First, p.keyEnd)
-	default:
-		key.Start = len(r.joined)
-		for _, fields := range p.Key {
-			r.joined = append(appendShort(r.joined, l.text(fields.First, fields.Last)), p.Sep)
-		}
-		key.End = len(r.joined) - 1
-	}
-	r.keys, r.origins = append(r.keys, key), append(r.origins, l.span(1, 1).Start)
-}
-
-func (r *reader) pointAtJoinedKeys() {
-	if len(r.joined) > 0 {
-		r.joined = extended(r.joined, slack)
-		r.data = r.joined
-	}
-}
-
-func skippable(cause error) bool {
-	return errors.Is(cause, errAbsent) || errors.Is(cause, decimal.ErrSyntax) || errors.Is(cause, decimal.ErrTooLong)
 }

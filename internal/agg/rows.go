@@ -55,8 +55,23 @@ func (r *rows) update(targets []uint32, b *batch) {
 			}
 		}
 	}
+	r.addRest(targets, b)
+}
+
+// addRest takes in what is not in the vectors of b.
+func (r *rows) addRest(targets []uint32, b *batch) {
 	for _, s := range b.wideSquares {
-		r.widen(&r.cells(int(targets[s.line]))[s.cell]).AddSquare(s.root)
+		r.widen(&r.cells(int(targets[s.line]))[s.cell]).AddSquare(s.value)
+	}
+	for _, s := range b.subtotals {
+		switch cell := &r.cells(int(targets[s.line]))[s.cell]; r.plan.parts[r.plan.cells[s.cell]].kind {
+		case minimum:
+			*cell = cell.Min(s.value)
+		case maximum:
+			*cell = cell.Max(s.value)
+		default:
+			r.add(cell, s.value)
+		}
 	}
 	for part, spec := range r.plan.parts {
 		if spec.kind == allNumbers && b.values != nil {

@@ -93,5 +93,5 @@ func (r *run) explain(b *record.Block, err error) error {
 		return err
 	}
 	firstLine := b.First && len(bytes.Trim(b.Data[:bad.Offset], "\n"+string([]byte{r.Sep}))) == 0
-	return record.At(bad.Offset, bad.Explain(firstLine && b.Header == nil))
+	return record.At(bad.Offset, bad.Explain(firstLine))
 }

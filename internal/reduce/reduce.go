@@ -38,6 +38,9 @@ type run struct {
 
 // Run reduces the lines of source to out.
 func Run(source *record.Source, out io.Writer, opts Options) error {
+	if opts.Header != nil {
+		opts.Names = opts.Header.Names(string([]byte{opts.Sep}))
+	}
 	plan, err := agg.NewPlan(opts.Config)
 	if err != nil {
 		return err
@@ -67,8 +70,7 @@ func (r *run) heading() string {
 	if r.Combiner {
 		return r.Header.Text // so that partial results and raw lines can be read together, by the same names
 	}
-	sep := string([]byte{r.Sep})
-	names := r.Header.Names(sep)
+	names := r.Names
 	name := func(field int) string {
 		if field > len(names) {
 			return strconv.Itoa(field)
@@ -87,13 +89,16 @@ func (r *run) heading() string {
 		}
 		heading = append(heading, a.Name)
 	}
-	return strings.Join(heading, sep)
+	return strings.Join(heading, string([]byte{r.Sep}))
 }
 
 func (r *run) report() {
 	if n := r.tally.Empty; n > 0 {
 		r.Meter.Warnf("empty fields read as missing values: %d", n)
 		r.Meter.Count("empty fields", n)
+	}
+	if n := r.tally.Long; n > 0 {
+		r.Meter.Warnf("lines with more fields than the header's %d: %d; a value may hold the separator, or -t be wrong", len(r.Names), n)
 	}
 	if n := r.tally.Skipped; n > 0 {
 		r.Meter.Warnf("bad lines skipped: %d", n)
