@@ -43,12 +43,18 @@ func (b *batch) flush() error {
 	return b.drain(b)
 }
 
-// A keyLowerer lower-cases keys where they stand.
-type keyLowerer struct{ key []byte }
-
-func (l *keyLowerer) lower(lines []byte, start int) []byte {
-	l.key = append(l.key[:0], lines[start:]...)
-	return appendLower(lines[:start], l.key)
+// appendShort is append for a text that is likely to be short, and has slack after it. Two wide moves,
+// whose excess is later overwritten, take the place of a call of memmove and its guesses at the length.
+// With them --ngram 2 takes less than half the time.
+func appendShort(lines, text []byte) []byte {
+	n := len(lines)
+	if len(text) > slack || cap(lines)-n < slack {
+		return append(lines, text...)
+	}
+	from, to := text[:slack], lines[n:n+slack]
+	*(*[wide]byte)(to) = [wide]byte(from)
+	*(*[wide]byte)(to[wide:]) = [wide]byte(from[wide:])
+	return lines[:n+len(text)]
 }
 
 // AppendEscaped appends a field with TAB, LF and CR spelt out, so that it can forge neither a field nor a line.

@@ -2,7 +2,7 @@ package mapop
 
 // The matches of a pattern are those of Regexp.FindAllSubmatchIndex in each line, but found one at a
 // time, since all those of a huge line would take many times its memory. A search starts only at a
-// byte that a match can start with, which makes \d{4} on English text some 5 times as fast.
+// byte that a match can start with, which makes \d{4} on English text some 6 times as fast.
 
 import (
 	"bytes"
@@ -82,7 +82,7 @@ func firstBytes(prog *syntax.Prog) *scan.Set {
 
 type match struct {
 	line   int    // where its line starts in the block
-	text   []byte // the end of that line
+	text   []byte // that line, from where the search began
 	groups []int  // places in text, as package regexp gives them
 }
 

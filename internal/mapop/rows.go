@@ -125,16 +125,10 @@ func (m *fieldMapper) emit(out *batch, data []byte) {
 			continue
 		}
 		for _, field := range fields[p.from:min(p.to, len(fields))] {
-			switch start, n := int(field.start), len(lines); {
-			case m.row.awkward:
+			if m.row.awkward {
 				lines = AppendEscaped(lines, m.cutter.decode(field.in(data)))
-			case field.end-field.start <= 2*wide && cap(lines)-n >= 2*wide:
-				// Two wide moves, within the block's slack, in place of memmove's guesses at the length.
-				from, to := (*[2 * wide]byte)(data[start:start+2*wide]), (*[2 * wide]byte)(lines[n:n+2*wide])
-				*(*[wide]byte)(to[:]), *(*[wide]byte)(to[wide:]) = [wide]byte(from[:]), [wide]byte(from[wide:])
-				lines = lines[:n+int(field.end)-start]
-			default:
-				lines = append(lines, field.in(data)...)
+			} else {
+				lines = appendShort(lines, field.in(data))
 			}
 			lines = append(lines, '\t')
 		}

@@ -75,6 +75,7 @@ const (
 // that are not UTF-8 stay as they are.
 func appendLower(dst, text []byte) []byte {
 	common := commonTraits()
+	dst = slices.Grow(dst, len(text)+slack)
 	for len(text) > 0 {
 		if len(text) >= 8 {
 			if eight := binary.LittleEndian.Uint64(text); eight&highBits == 0 {
@@ -100,6 +101,14 @@ func lowerASCII(eight uint64) uint64 {
 	fromA := eight + (0x80-'A')*eachByte
 	pastZ := eight + (0x7f-'Z')*eachByte
 	return eight | (fromA&^pastZ&highBits)>>2
+}
+
+// A keyLowerer lower-cases keys where they stand.
+type keyLowerer struct{ key []byte }
+
+func (l *keyLowerer) lower(lines []byte, start int) []byte {
+	l.key = append(l.key[:0], lines[start:]...)
+	return appendLower(lines[:start], l.key)
 }
 
 // A wordSpacer does the work of --split letters by rewriting text, so that the

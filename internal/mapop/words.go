@@ -65,9 +65,7 @@ type wordMapper struct {
 	marks scan.Bitmap
 	runs  scan.Runs
 
-	gram    []byte // the last few neighbours, each followed by a space
-	inGram  int    // how many
-	lastEnd int    // where the last of them ends in the text
+	gram []scan.Span // the last few neighbours
 }
 
 func (k *words) newMapper() mapper {
@@ -83,7 +81,7 @@ func (m *wordMapper) begin(from origin) error {
 	for _, it := range m.value {
 		m.ending = append(append(m.ending, '\t'), it.fixedText(from)...)
 	}
-	m.ending = slices.Grow(append(m.ending, '\n'), wide)
+	m.ending = slices.Grow(append(m.ending, '\n'), slack)
 	return nil
 }
 
@@ -91,7 +89,7 @@ func (m *wordMapper) mapBlock(out *batch, block *record.Block) error {
 	text := m.rewrite(out, block.Data)
 	m.marks = blankSet.Mark(m.marks, text)
 	m.runs.Reset(m.marks)
-	m.endGram()
+	m.gram = m.gram[:0]
 	for spans := m.runs.Next(); len(spans) > 0; spans = m.runs.Next() {
 		if err := m.emit(out, text, spans); err != nil {
 			return err
@@ -128,7 +126,7 @@ func (m *wordMapper) rewrite(out *batch, text []byte) []byte {
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte(`\r`))
 	}
 	if m.Lower {
-		m.text = appendLower(slices.Grow(m.text[:0], len(text)+slack), text)
+		m.text = appendLower(m.text[:0], text)
 		text = m.text
 	}
 	return slices.Grow(text, slack)
@@ -156,38 +154,34 @@ func (m *wordMapper) emitWords(out *batch, text []byte, spans []scan.Span) error
 
 // emitGrams is the general form of emitWords, for n-grams and long values.
 func (m *wordMapper) emitGrams(out *batch, text []byte, spans []scan.Span) error {
-	for _, span := range spans {
-		word := text[span.Start:span.End]
-		if m.stop[string(word)] {
-			m.endGram()
+	gram, lines := m.gram, out.lines
+	for _, word := range spans {
+		if len(m.stop) > 0 && m.stop[string(text[word.Start:word.End])] {
+			gram = gram[:0]
 			continue
 		}
-		if m.inGram > 0 && slices.Contains(text[m.lastEnd:span.Start], '\n') {
-			m.endGram()
+		if len(gram) > 0 && slices.Contains(text[gram[len(gram)-1].End:word.Start], '\n') {
+			gram = gram[:0]
 		}
-		if m.inGram+1 >= m.Ngram {
-			out.lines = append(append(append(out.lines, m.gram...), word...), m.ending...)
-			if err := out.makeRoom(); err != nil {
-				return err
+		if len(gram)+1 < m.Ngram {
+			gram = append(gram, word)
+			continue
+		}
+		for i, before := range gram { // each is printed, and gives its place to the next
+			lines = append(appendShort(lines, text[before.Start:before.End]), ' ')
+			if gram[i] = word; i > 0 {
+				gram[i-1] = before
 			}
 		}
-		if m.Ngram > 1 {
-			m.extendGram(word)
-			m.lastEnd = span.End
+		lines = appendShort(appendShort(lines, text[word.Start:word.End]), m.ending)
+		if len(lines) > out.limit {
+			out.lines = lines
+			if err := out.flush(); err != nil {
+				return err
+			}
+			lines = out.lines
 		}
 	}
+	m.gram, out.lines = gram, lines
 	return nil
-}
-
-// extendGram keeps the Ngram-1 last words.
-func (m *wordMapper) extendGram(word []byte) {
-	if m.inGram++; m.inGram == m.Ngram {
-		m.gram = append(m.gram[:0], m.gram[bytes.IndexByte(m.gram, ' ')+1:]...)
-		m.inGram--
-	}
-	m.gram = append(append(m.gram, word...), ' ')
-}
-
-func (m *wordMapper) endGram() {
-	m.gram, m.inGram = m.gram[:0], 0
 }
