@@ -90,8 +90,8 @@ func (b *builder) partitioner(class string) partition.Rule {
 			right: b.integer(property+"right.offset", -1),
 		}
 	case oldLib + "TotalOrderPartitioner":
-		b.needsJava("TotalOrderPartitioner, which reads a SequenceFile,")
-		b.err = problem.Hint(b.err, "--partition '--range CUT,...' does the same with no Java")
+		b.fail(problem.Hint(errors.New("TotalOrderPartitioner, which reads a SequenceFile, needs Hadoop itself"),
+			"--partition '--range CUT,...' does the same with no Java; or --engine hadoop submits the job"))
 	default:
 		b.unknownClass("-partitioner", class, hashPartitioner, keyFieldPartitioner, binaryPartitioner)
 	}

@@ -64,10 +64,11 @@ func (b *builder) ship(option, path, name string, unpack bool) {
 	case strings.Contains(shipment.Name, "/") || shipment.Name == "." || shipment.Name == "..":
 		b.fail(fmt.Errorf("%s %s: %q is not a plain file name", option, path, shipment.Name))
 	case unpack && !workdir.IsArchive(path):
-		b.fail(fmt.Errorf("%s %s: only .zip, .jar, .tar, .tar.gz and .tgz are unpacked", option, path))
+		b.warnf("%s %s is shipped as it is: only .zip, .jar, .tar, .tar.gz and .tgz are unpacked", option, path)
+		b.ship(option, path, name, false)
 	case slices.Contains(b.Shipments, shipment):
 	case b.isShipped(shipment.Name):
-		b.fail(fmt.Errorf("%s %s: another file is shipped as %s; rename one with #NAME", option, path, shipment.Name))
+		b.warnf("%s %s has no effect: another file is shipped as %s; rename one with #NAME", option, path, shipment.Name)
 	default:
 		b.Shipments = append(b.Shipments, shipment)
 	}
