@@ -2,6 +2,8 @@ TOOLS := mapper partition shuffle reducer streamjob
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 PREFIX ?= /usr/local
+# Only bash expands the ~ in PREFIX=~/.local.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0-g$$(git describe --always --dirty 2>/dev/null)))
 
 # Static, so that one file is all that a cluster needs.
@@ -82,14 +84,15 @@ share: build
 		bin/$$tool --generate zsh >dist/share/zsh/site-functions/_$$tool; \
 		bin/$$tool --generate fish >dist/share/fish/vendor_completions.d/$$tool.fish; \
 	done
-	cp -R LICENSE README.md docs dist/share/doc/millrace
+	cp -R LICENSE README.md docs examples dist/share/doc/millrace
+	chmod -R a+rX dist/share
 
 install: share
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 $(TOOLS:%=bin/%) '$(DESTDIR)$(PREFIX)/bin'
 	set -e; for file in $$(cd dist && find share -type f); do \
 		mkdir -p '$(DESTDIR)$(PREFIX)'/$${file%/*}; \
-		install -m 644 dist/$$file '$(DESTDIR)$(PREFIX)'/$$file; \
+		install -m $$(test -x dist/$$file && echo 755 || echo 644) dist/$$file '$(DESTDIR)$(PREFIX)'/$$file; \
 	done
 
 uninstall:
