@@ -37,8 +37,8 @@ func (s *survey) see(block *record.Block) {
 	}
 	for i := range s.keys {
 		key, found := &s.keys[i], &s.findings[i]
-		if block.First && key.Numeric() && s.fields.Sep != ',' {
-			s.checkCommas(block, key)
+		if block.First && key.Numeric() {
+			s.checkNumbers(block, key)
 		}
 		for line := range bytes.SplitSeq(block.Data[:len(block.Data)-1], []byte{s.end}) {
 			if found.present.Load() && (!key.Numeric() || found.number.Load()) {
@@ -54,21 +54,41 @@ func (s *survey) see(block *record.Block) {
 	}
 }
 
-var commaNumber = regexp.MustCompile(`^ *-?(\d{1,3}(\.\d{3})+|\d+),\d`)
+// misreadings are numbers as people write them, of which sort reads a part or nothing.
+var misreadings = []struct {
+	pattern *regexp.Regexp
+	kinds   string // of the keys that misread it
+	message string
+}{
+	{
+		regexp.MustCompile(`^ *-?(\d{1,3}(\.\d{3})+|\d+),\d`), "ngh",
+		"are read only up to the comma, as in sort; turn a decimal comma into a point, and take thousands marks out",
+	},
+	{regexp.MustCompile(`^ *-?\d{1,3}[ '\x{a0}\x{202f}]\d{3}\b`), "ngh", "are read only up to the thousands mark, as in sort; take it out"},
+	{regexp.MustCompile(`^ *(\+\.?\d|-?[\d.]+[eE][-+]?\d)`), "nh", "are misread, as in sort; the flag g reads them"},
+	{regexp.MustCompile(`^ *([−(]\d|[\d.]+- *$)`), "ngh", "are not read as negative, as in sort; put a - in front"},
+}
 
-// checkCommas warns of a column like 1,5 or 1,200, of which sort reads only what comes before the comma.
-func (s *survey) checkCommas(block *record.Block, key *keyspec.Key) {
-	var lines, commas int
-	var example []byte
-	for line := range bytes.SplitSeq(block.Data[:min(len(block.Data)-1, sampleSize)], []byte{s.end}) {
-		start, end := s.fields.Span(line, key)
-		if lines++; commaNumber.Match(line[start:end]) {
-			commas, example = commas+1, line[start:end]
-		}
+// checkNumbers warns of a column that the key misreads. Without a header, the input may be anything that
+// sort was fed, so it takes a third of the lines to be decimal commas, and nothing else counts.
+func (s *survey) checkNumbers(block *record.Block, key *keyspec.Key) {
+	sample := bytes.Split(block.Data[:min(len(block.Data)-1, sampleSize)], []byte{s.end})
+	known, enough := misreadings, 1
+	if block.Header == nil {
+		known, enough = known[:1], (len(sample)+2)/3
 	}
-	if 3*commas >= lines {
-		s.meter.Warnf("%s: numbers like %s are read only up to the comma, as in sort; "+
-			"turn a decimal comma into a point, and take thousands marks out", block.File, problem.Quote(example))
+	for _, m := range known {
+		var found [][]byte
+		for _, line := range sample {
+			start, end := s.fields.Span(line, key)
+			if cell, _, _ := bytes.Cut(line[start:end], []byte{s.fields.Sep}); m.pattern.Match(cell) {
+				found = append(found, cell)
+			}
+		}
+		if len(found) >= enough && strings.IndexByte(m.kinds, byte(key.Kind)) >= 0 {
+			s.meter.Warnf("%s: numbers like %s %s", block.File, problem.Quote(found[len(found)-1]), m.message)
+			return
+		}
 	}
 }
 

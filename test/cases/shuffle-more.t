@@ -111,3 +111,18 @@ a
 
 == lines longer than the memory, among short ones
 $ for i in 5 3 9 1 3 7; do printf "$i\t%0300000d\n" $RANDOM; seq $i 9 999; done >in; shuffle -S 64K in | cmp - <(LC_ALL=C sort -s -t $'\t' -k1,1 in)
+
+== a table's numbers that sort would misread draw a warning
+$ printf 'n\n2\n3\n4\n1,200\n' | shuffle --header -k n:n | paste -sd' '
+n 1,200 2 3 4
+! "1,200" are read only up to the comma
+$ printf 'n\n1 200\n' | shuffle --header -k n:g >/dev/null
+! thousands mark
+$ printf 'n\n4.0E+01\n' | shuffle --header -k n:n >/dev/null
+! the flag g reads them
+$ printf 'n\n1\n(7)\n' | shuffle --header -k n:n >/dev/null
+! not read as negative
+$ printf 'n,m\n4.0E+01,2\n+3,200\n' | shuffle -t, --header -k n-:g
+n,m
++3,200
+4.0E+01,2
