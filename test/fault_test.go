@@ -21,6 +21,7 @@ import (
 var spillingRuns = map[string]string{
 	"mapper":           "mapper words --combine -S 64K --parallel 1 -o old-file in",
 	"shuffle":          "shuffle -S 64K -o old-file in",
+	"shuffle-giants":   "shuffle -S 64K -o old-file in/2.gz in/_giants",
 	"shuffle-merge":    "shuffle -m -k2,2n -S 64K --spill-compress s2 -o old-file in/1 in/2.gz",
 	"reducer":          "reducer --no-check -o old-file in",
 	"reducer-unsorted": "reducer --unsorted sum median -S 64K -o old-file in",
@@ -40,7 +41,8 @@ type site struct {
 func newSite(t *testing.T, lines int) *site {
 	t.Helper()
 	s := &site{t: t, dir: t.TempDir(), env: tooltest.Env(t, "faults")}
-	setUp := fmt.Sprintf(`mkdir in tmp; seq %d | awk '{print "key" $1 * 7919 %% 100003 "\t" $1}' >in/1; head -99 in/1 | gzip >in/2.gz`, lines)
+	setUp := fmt.Sprintf(`mkdir in tmp; seq %d | awk '{print "key" $1 * 7919 %% 100003 "\t" $1}' >in/1; head -99 in/1 | gzip >in/2.gz
+		printf '%%0270000d\n' 2 1 >in/_giants`, lines)
 	if got := tooltest.Bash(t, s.dir, setUp); got.Status != 0 {
 		t.Fatal(got.Stderr)
 	}
@@ -107,7 +109,11 @@ func TestEveryFileOperationMayFail(t *testing.T) {
 	for name, command := range spillingRuns {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t, 12000)
+			lines := 12000
+			if name == "streamjob" || name == "mapper" { // they spill sooner, and each fault takes a run
+				lines = 3000
+			}
+			s := newSite(t, lines)
 			answer, _ := s.answer(command)
 			failed := map[string]int{}
 			for n := 1; ; n++ {
