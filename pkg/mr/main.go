@@ -38,6 +38,7 @@ func Main(job Job) {
 		Synopsis:    []string{strings.Join(steps, "|") + " [OPTION]... [FILE]..."},
 		Description: "Runs one step of the job on the files, or on stdin.",
 		Examples:    fmt.Sprintf("%s map input | shuffle | %[1]s reduce", name),
+		Words:       steps,
 		Flags: slices.DeleteFunc(cli.ToolFlags(), func(f cli.Flag) bool {
 			return f.Name == "header" || f.Name == "parallel" || f.Name == "temporary-directory"
 		}),

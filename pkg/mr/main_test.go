@@ -1,0 +1,56 @@
+package mr_test
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/millrace/millrace/pkg/mr"
+)
+
+// TestMain makes the test binary a job's program, when it is run under the name "job".
+func TestMain(m *testing.M) {
+	if os.Args[0] != "job" {
+		os.Exit(m.Run())
+	}
+	mr.Main(mr.Job{Reduce: addUp, Map: func(t *mr.Task, line string) error {
+		t.Emit(line, t.Input(), t.Property("my.side-text"))
+		t.Status("at\n" + line)
+		t.Count("a,b", "lines\nreporter:counter:x", 1)
+		return nil
+	}})
+}
+
+func TestTheProgram(t *testing.T) {
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const inTask = "mapreduce_task_id=t mapreduce_map_input_file=hdfs://n/f"
+	for name, c := range map[string]struct {
+		args, env, stdin, stdout, stderr string
+		status                           int
+	}{
+		"in a pipe": {
+			"map --skip-lines 1", "my_side_text=v", "title\na\n", "a\t-\tv\n",
+			`job: a b: lines\nreporter:counter:x=1` + "\n", 0,
+		},
+		"in a task": {
+			"map", inTask, "a\n", "a\thdfs://n/f\t\n",
+			`reporter:status:at\na` + "\n" + `reporter:counter:a b,lines\nreporter:counter:x,1` + "\n", 0,
+		},
+		"a job's error":  {"reduce", "", "a\tx\n", "", `job: -:1: strconv.Atoi: parsing "x": invalid syntax` + "\n", 1},
+		"a missing step": {"combine", "", "", "", "job: the first operand must be a step: map, reduce\n", 2},
+	} {
+		var stdout, stderr strings.Builder
+		cmd := &exec.Cmd{
+			Path: self, Args: strings.Fields("job " + c.args), Env: append(os.Environ(), strings.Fields(c.env)...),
+			Stdin: strings.NewReader(c.stdin), Stdout: &stdout, Stderr: &stderr,
+		}
+		err := cmd.Run()
+		if cmd.ProcessState.ExitCode() != c.status || stdout.String() != c.stdout || stderr.String() != c.stderr {
+			t.Errorf("%s: got %v, stdout %q, stderr %q", name, err, &stdout, &stderr)
+		}
+	}
+}
