@@ -55,6 +55,7 @@ streamjob -files map.py,reduce.py -input logs -output out \
 streamjob -input books -output counts -numReduceTasks 3 \
   -mapper 'mapper words' -combiner reducer -reducer reducer
 shuffle -k2,2nr --top 10 counts`,
+	Words:         cmdline.Names(),
 	Foreign:       cmdline.Span,
 	UsageStatus:   1,
 	ShowsProgress: showsProgress,

@@ -75,9 +75,10 @@ func newCSVCutter(sep string, raw bool) *csvCutter {
 	return c
 }
 
-func (c *csvCutter) cut(r *row, start, _ int) (next int, err error) {
+func (c *csvCutter) cut(r *row, start, _ int) (int, error) {
 	data, marks := c.data, c.marks
-	for pos, end := start, 0; ; pos = end + len(c.sep) {
+	var end int
+	for pos := start; ; pos = end + len(c.sep) {
 		if len(r.fields) > maxFields {
 			r.fields = r.fields[:maxFields] // still too many, but they take no more memory
 		}

@@ -87,9 +87,7 @@ func appendLower(dst, text []byte) []byte {
 		if traitsOf(common, r)&hasLower != 0 {
 			dst = utf8.AppendRune(dst, unicode.ToLower(r))
 		} else {
-			for _, b := range text[:size] {
-				dst = append(dst, b)
-			}
+			dst = append(dst, text[:size]...)
 		}
 		text = text[size:]
 	}

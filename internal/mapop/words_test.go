@@ -22,7 +22,7 @@ var wordPieces = []string{
 // lowerEach is the plain way to lower-case text that may not be UTF-8.
 func lowerEach(text string) string {
 	var lowered strings.Builder
-	for _, char := range strings.Split(text, "") {
+	for char := range strings.SplitSeq(text, "") {
 		if utf8.ValidString(char) {
 			char = strings.ToLower(char)
 		}

@@ -38,7 +38,10 @@ func (g *Group) Key() string { return g.key }
 // Values yields, for each line, all that follows the key and its TAB. For several fields, use [Group.Rows].
 func (g *Group) Values() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for g.take() && yield(g.lineValue) {
+		for g.take() {
+			if !yield(g.lineValue) {
+				return
+			}
 		}
 	}
 }
@@ -49,7 +52,10 @@ func (g *Group) Values() iter.Seq[string] {
 // row is {secondary, value}, in that order.
 func (g *Group) Rows() iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
-		for g.take() && yield(g.cutValue()) {
+		for g.take() {
+			if !yield(g.cutValue()) {
+				return
+			}
 		}
 	}
 }
@@ -98,7 +104,8 @@ func (t *Task) eachGroup(f func(*Task, *Group) error, checked bool) {
 		if err := f(t, g); err != nil {
 			t.fail(g.last.blame(err))
 		}
-		for t.err == nil && g.take() {
+		for t.err == nil && g.peek() && g.lineKey == g.key {
+			g.state = used // skip what the job has not read
 		}
 	}
 }

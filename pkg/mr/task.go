@@ -36,25 +36,25 @@ func newTask(out io.Writer, memory int64) *Task {
 // Emit prints a line: the key and the values, joined by TABs. As in mapper, a TAB, LF or CR inside one
 // of them is printed as \t, \n or \r. If the output fails, the task ends when the job's function returns.
 func (t *Task) Emit(key string, values ...string) {
-	lines := mapop.AppendEscaped(t.lines, key)
+	t.lines = mapop.AppendEscaped(t.lines, key)
 	for _, value := range values {
-		lines = mapop.AppendEscaped(append(lines, '\t'), value)
+		t.lines = mapop.AppendEscaped(append(t.lines, '\t'), value)
 	}
-	t.endLine(lines)
+	t.endLine()
 }
 
 // EmitLine prints a line whose fields are already joined, such as one of the input. Its TABs stay;
 // an LF or CR is printed as by [Task.Emit].
 func (t *Task) EmitLine(line string) {
-	lines := t.lines
 	for field := range strings.SplitSeq(line, "\t") {
-		lines = append(mapop.AppendEscaped(lines, field), '\t')
+		t.lines = append(mapop.AppendEscaped(t.lines, field), '\t')
 	}
-	t.endLine(lines[:len(lines)-1])
+	t.lines = t.lines[:len(t.lines)-1]
+	t.endLine()
 }
 
-func (t *Task) endLine(lines []byte) {
-	if t.lines = append(lines, '\n'); len(t.lines) >= record.DefaultBlockSize {
+func (t *Task) endLine() {
+	if t.lines = append(t.lines, '\n'); len(t.lines) >= record.DefaultBlockSize {
 		t.flush()
 	}
 }

@@ -6,6 +6,7 @@ package cmdline
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,6 +50,11 @@ var streamingOptions = map[string]arity{
 	"-background": none, "-verbose": none, "-debug": none, "-help": none, "-info": none,
 	"-file": many, "-jobconf": one, "-cacheFile": many, "-cacheArchive": many,
 	"-dfs": one, "-additionalconfspec": one,
+}
+
+// Names returns the names of all Hadoop's options.
+func Names() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(genericOptions)), slices.Sorted(maps.Keys(streamingOptions)))
 }
 
 // Parse reads Hadoop's words, without streamjob's own options.
