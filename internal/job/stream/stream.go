@@ -65,6 +65,8 @@ func (l *Layout) Append(dst, key, value []byte) []byte {
 // tell: a program may ignore that much, and no more.
 const writeSize = 128 << 10
 
+const longRecord = 1 << 20
+
 // A Writer writes records as lines.
 type Writer struct {
 	to     io.Writer
@@ -77,10 +79,30 @@ func NewWriter(to io.Writer, layout Layout) *Writer { return &Writer{to: to, lay
 
 // Put is a Sink.
 func (w *Writer) Put(key, value []byte) error {
+	if len(key)+len(value) > longRecord {
+		return w.putLong(key, value)
+	}
 	w.buffer = append(w.layout.Append(w.buffer, key, value), '\n')
 	if len(w.buffer) > writeSize {
 		return w.Flush()
 	}
+	return nil
+}
+
+// putLong writes a record from where it lies, since a copy would count against the memory bound.
+func (w *Writer) putLong(key, value []byte) error {
+	pieces := [][]byte{w.buffer, key, []byte(w.layout.Separator), value}
+	if w.layout.NoKey {
+		pieces = [][]byte{w.buffer, value}
+	} else if w.layout.NoValue {
+		pieces = [][]byte{w.buffer, key}
+	}
+	for _, piece := range pieces {
+		if _, err := w.to.Write(piece); err != nil {
+			return err
+		}
+	}
+	w.buffer = append(w.buffer[:0], '\n')
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -53,6 +54,22 @@ func FuzzLines(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestWriterKeepsLongRecordsInPlace(t *testing.T) {
+	long := strings.Repeat("v", longRecord+1)
+	for layout, want := range map[Layout]string{
+		{Separator: "::"}: "a::1\nb::" + long + "\nc::3\n",
+		{NoKey: true}:     "1\n" + long + "\n3\n",
+		{NoValue: true}:   "a\nb\nc\n",
+	} {
+		var got strings.Builder
+		w := NewWriter(&got, layout)
+		err := errors.Join(w.Put([]byte("a"), []byte("1")), w.Put([]byte("b"), []byte(long)), w.Put([]byte("c"), []byte("3")), w.Flush())
+		if err != nil || got.String() != want || cap(w.buffer) > writeSize {
+			t.Errorf("%+v: got %.20q, %v, through a buffer of %d bytes", layout, got.String(), err, cap(w.buffer))
+		}
+	}
 }
 
 func FuzzSplit(f *testing.F) {
