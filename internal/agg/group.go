@@ -23,13 +23,14 @@ type part interface {
 	reset()
 	// add takes a value that is known to be valid, as it stood in the input.
 	add(value []byte)
-	// merge takes in a part of the same kind, which covers later lines.
+	// merge takes in a part of the same kind, which covers later lines and must then be reset.
 	merge(later part)
 	// encode appends the part's place in a partial result; decode merges one in and returns what follows.
 	encode(dst []byte) []byte
 	decode(text []byte) (rest []byte, ok bool)
-	// cost is the memory to allow for the values held, with room to grow them and print them.
-	cost() int64
+	// cost is the memory to allow for the values held, with room to grow them and print them,
+	// as a result or as a partial one.
+	cost(partial bool) int64
 }
 
 // arithmetic is the scratch space that a group's parts share.
@@ -56,7 +57,7 @@ func (p *Plan) NewGroup() *Group {
 		case spec.kind.isText():
 			g.parts = append(g.parts, &texts{kind: spec.kind})
 		default:
-			g.parts = append(g.parts, &sample{arithmetic: &g.arithmetic})
+			g.parts = append(g.parts, &sample{limit: p.GroupLimit, arithmetic: &g.arithmetic})
 		}
 	}
 	return g
@@ -78,8 +79,9 @@ func emptied[T any](s []T) []T {
 	return s[:0]
 }
 
-// Merge takes in a group of later lines. It fails if the group has outgrown its limit.
+// Merge takes in a group of later lines, and empties that. It fails if g has outgrown its limit.
 func (g *Group) Merge(later *Group) error {
+	defer later.Reset(nil)
 	for i, part := range g.parts {
 		part.merge(later.parts[i])
 	}
@@ -89,7 +91,7 @@ func (g *Group) Merge(later *Group) error {
 func (g *Group) checkSize() error {
 	var cost int64
 	for _, part := range g.parts {
-		cost += part.cost()
+		cost += part.cost(g.plan.Combiner)
 	}
 	if cost <= g.plan.GroupLimit {
 		return nil

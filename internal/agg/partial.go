@@ -71,17 +71,28 @@ func (g *Group) appendPartial(dst []byte) []byte {
 			return plain
 		}
 	}
-	g.text = g.appendParts(append(g.text[:0], g.plan.signature...))
 	dst = append(dst, partialPrefix...)
-	for _, b := range g.text {
-		if b <= ' ' || b > '~' || b == '%' || b == g.plan.Sep {
+	return g.plan.escape(g.appendParts(append(dst, g.plan.signature...)), len(dst))
+}
+
+// escape escapes text[start:]. It works in place, from the end, since the text may be a huge group's.
+func (p *Plan) escape(text []byte, start int) []byte {
+	harmful := func(b byte) bool { return b <= ' ' || b > '~' || b == '%' || b == p.Sep }
+	from, escapes := len(text), 0
+	for _, b := range text[start:] {
+		escapes += int(bit(harmful(b)))
+	}
+	text = extended(text, 2*escapes)
+	for to := len(text); to > from; {
+		from, to = from-1, to-1
+		b := text[from]
+		if text[to] = b; harmful(b) {
 			const digits = "0123456789ABCDEF"
-			dst = append(dst, '%', digits[b>>4], digits[b&15])
-		} else {
-			dst = append(dst, b)
+			to -= 2
+			text[to], text[to+1], text[to+2] = '%', digits[b>>4], digits[b&15]
 		}
 	}
-	return dst
+	return text
 }
 
 // readsBack reports whether a reducer would take the plain text of a total for that total.

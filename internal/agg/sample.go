@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/mem"
 )
 
 // sample is the part that quantiles need: every number of a group.
@@ -16,6 +17,8 @@ type sample struct {
 	count   int64
 	extra   int64 // the memory of repeats
 	sorted  bool
+	limit   int64  // the memory that its group may have
+	free    func() // if smalls is outside the heap
 	*arithmetic
 }
 
@@ -27,8 +30,15 @@ type repeat struct {
 // maxRepeat bounds a count in a partial result, so that the counts that fit in memory fit an int64.
 const maxRepeat = math.MaxUint32
 
+// largeSample is the count above which a sample that is merged into leaves the heap.
+const largeSample = 1 << 18
+
 func (s *sample) reset() {
-	*s = sample{smalls: emptied(s.smalls), repeats: emptied(s.repeats), arithmetic: s.arithmetic}
+	if s.free != nil {
+		s.free()
+		s.smalls = nil
+	}
+	*s = sample{smalls: emptied(s.smalls), repeats: emptied(s.repeats), limit: s.limit, arithmetic: s.arithmetic}
 }
 
 func (s *sample) addSmall(value decimal.Small) {
@@ -51,6 +61,12 @@ func (s *sample) add(value []byte) { s.addRepeat(s.parse(value), 1) }
 
 func (s *sample) merge(later part) {
 	other := later.(*sample)
+	if s.free == nil && len(s.smalls) > largeSample {
+		// In address space of its own it is never copied again, which would more than double its memory.
+		if room, free, err := mem.Reserve[decimal.Small](int(s.limit)); err == nil {
+			s.smalls, s.free = append(room, s.smalls...), free
+		}
+	}
 	s.smalls = append(s.smalls, other.smalls...)
 	s.count += int64(len(other.smalls))
 	s.sorted = false
@@ -59,7 +75,12 @@ func (s *sample) merge(later part) {
 	}
 }
 
-func (s *sample) cost() int64 { return 2 * (8*int64(len(s.smalls)) + s.extra) }
+func (s *sample) cost(partial bool) int64 {
+	if partial {
+		return 56*int64(len(s.smalls)) + 6*s.extra
+	}
+	return 10*int64(len(s.smalls)) + 3*s.extra
+}
 
 func (s *sample) sort() {
 	if s.sorted {
@@ -173,7 +194,7 @@ func (s *sample) decode(text []byte) ([]byte, bool) {
 		if ok && len(text) > 0 && text[0] == '*' {
 			times, text, ok = cutCount(text[1:], maxRepeat)
 		}
-		if small, fits := literal.Small(); fits && times <= 4 { // so few are smaller one by one
+		if small, fits := literal.Small(); fits && times <= 16 { // so few are smaller one by one
 			for range times {
 				s.addSmall(small)
 			}

@@ -1,8 +1,8 @@
 package agg
 
 // A state is a row on its way from a Table, through a sorter, to Runs: its cells as varints, and then
-// its notes as they are. It never outlives the process. Writing the notes as a partial result instead,
-// sorted and as text, made a median over 1,000 keys five times as slow.
+// its notes as they are. It never outlives the process. A partial result in its place
+// would cost a sort, and printing and parsing each value.
 
 import (
 	"encoding/binary"

@@ -34,7 +34,7 @@ const (
 // it with WriteLines or EachState. The caller does the same after the last input, and closes it.
 func (p *Plan) NewTable(memory int64, spill func(*Table) error) *Table {
 	if p.HoldsValues() {
-		memory /= 4 // one key may have all the notes, and they are then copied to a Group and to its text
+		memory /= 6 // one key may have all the notes, and they are then copied to a Group and to its text
 	}
 	return &Table{
 		hashedRows: p.newHashedRows(), input: p.newReader(), group: p.NewGroup(),

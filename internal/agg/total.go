@@ -80,4 +80,4 @@ func (t *total) decode(text []byte) ([]byte, bool) {
 	return rest, ok
 }
 
-func (t *total) cost() int64 { return 0 }
+func (t *total) cost(bool) int64 { return 0 }

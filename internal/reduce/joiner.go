@@ -32,7 +32,6 @@ func (j *joiner) add(s *agg.Segment) error {
 	var err error
 	if j.continues(s) {
 		err = j.open.Merge(s.First)
-		s.First.Reset(nil) // which may hold a huge line
 	} else {
 		err = j.replace(&s.First)
 	}

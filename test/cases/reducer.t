@@ -133,3 +133,7 @@ $ reducer --combiner list </dev/null
 $ reducer -t, set </dev/null
 ? 2
 ! --join
+
+== the quantiles of one large group
+$ seq 1000001 | reducer -S16M --total median p99.9 p0
+500001\t999001\t1
