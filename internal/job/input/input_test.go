@@ -37,11 +37,11 @@ func TestSplitsHoldEachRecordOnce(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "in")
 	for seed := range uint64(400) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		text := []string{"", "", byteOrderMark}[rng.IntN(3)]
+		text := []byte([]string{"", "", byteOrderMark}[rng.IntN(3)])
 		for range rng.IntN(30) {
-			text += []string{"a", "b", "\n", "\n", "\r", "\r\n"}[rng.IntN(6)]
+			text = append(text, "ab\n\n\r"[rng.IntN(5)])
 		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		if err := os.WriteFile(path, text, 0o600); err != nil {
 			t.Fatal(err)
 		}
 		file := File{path, int64(len(text))}

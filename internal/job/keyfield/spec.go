@@ -42,7 +42,7 @@ func WholeKey() *Spec { return &Spec{ranges: []keyRange{{startField: 1, startByt
 // Parse reads options such as "-k1,1 -k2,2nr". With no -k, the range is the whole key.
 func Parse(options, separator string) (*Spec, error) {
 	spec := &Spec{separator: []byte(separator)}
-	var global string
+	var global []string
 	for words := strings.Fields(options); len(words) > 0; words = words[1:] {
 		text, isRange := strings.CutPrefix(words[0], "-k")
 		if isRange && text == "" && len(words) > 1 {
@@ -57,7 +57,7 @@ func Parse(options, separator string) (*Spec, error) {
 			}
 			spec.ranges = append(spec.ranges, r)
 		case text == "-n" || text == "-r" || text == "-nr":
-			global += text
+			global = append(global, text)
 		default:
 			spec.Ignored = append(spec.Ignored, words[0])
 		}
@@ -66,7 +66,7 @@ func Parse(options, separator string) (*Spec, error) {
 		spec.ranges = WholeKey().ranges
 	}
 	for i, r := range spec.ranges {
-		spec.ranges[i].flags = cmp.Or(r.flags, parseFlags(global))
+		spec.ranges[i].flags = cmp.Or(r.flags, parseFlags(strings.Join(global, "")))
 	}
 	return spec, nil
 }

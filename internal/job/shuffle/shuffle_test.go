@@ -112,11 +112,11 @@ func TestCombinedOutputIsOnlyMerged(t *testing.T) {
 			w.Commit()
 		}
 		records, sorted := sortAll(t, store, 0, Order{Combined: true}, extsort.Options{Memory: 1 << 20})
-		got := ""
+		var got []byte
 		for _, r := range records {
-			got += r.key
+			got = append(got, r.key...)
 		}
-		if got != want || sorted.Disordered == slices.IsSorted([]byte(want)) {
+		if string(got) != want || sorted.Disordered == slices.IsSorted([]byte(want)) {
 			t.Errorf("%s: got %s, disordered %v; want %s", splits, got, sorted.Disordered, want)
 		}
 	}
