@@ -45,7 +45,6 @@ func (k *regex) newMapper() mapper             { return &regexMapper{regex: k} }
 
 type regexMapper struct {
 	*regex
-	keyLowerer
 	starts scan.Bitmap
 }
 
@@ -57,7 +56,7 @@ func (m *regexMapper) mapBlock(out *batch, block *record.Block) error {
 		key := len(out.lines)
 		out.lines = m.by.expand(out.lines, found.text, found.groups)
 		if m.lowerKeys {
-			out.lines = m.lower(out.lines, key)
+			out.lines = lowerFrom(out.lines, key)
 		}
 		out.lines = m.value.expand(append(out.lines, '\t'), found.text, found.groups)
 		if err := out.endLine(found.line); err != nil {

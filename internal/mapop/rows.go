@@ -14,7 +14,6 @@ type pick struct {
 
 type fieldMapper struct {
 	*fields
-	keyLowerer
 	cutter cutter
 	row    row
 
@@ -117,7 +116,7 @@ func (m *fieldMapper) emit(out *batch, data []byte) {
 	fields, lines := m.row.fields, out.lines
 	for i := range m.picks {
 		if i == m.keys && m.Lower {
-			lines = m.lower(lines, len(out.lines))
+			lines = lowerFrom(lines, len(out.lines))
 		}
 		p := &m.picks[i]
 		if p.text != nil {

@@ -101,12 +101,11 @@ func lowerASCII(eight uint64) uint64 {
 	return eight | (fromA&^pastZ&highBits)>>2
 }
 
-// A keyLowerer lower-cases keys where they stand.
-type keyLowerer struct{ key []byte }
-
-func (l *keyLowerer) lower(lines []byte, start int) []byte {
-	l.key = append(l.key[:0], lines[start:]...)
-	return appendLower(lines[:start], l.key)
+// lowerFrom lower-cases the end of lines. The result may be longer, so it is made behind them and then moved down.
+func lowerFrom(lines []byte, start int) []byte {
+	end := len(lines)
+	lines = appendLower(lines, lines[start:])
+	return append(lines[:start], lines[end:]...)
 }
 
 // A wordSpacer does the work of --split letters by rewriting text, so that the
