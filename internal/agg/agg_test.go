@@ -12,7 +12,7 @@ import (
 	"github.com/millrace/millrace/internal/scan"
 )
 
-func newPlan(t testing.TB, list string, combiner bool) *Plan {
+func newPlan(t *testing.T, list string, combiner bool) *Plan {
 	t.Helper()
 	aggregates, err := ParseList(list)
 	if err != nil {
@@ -127,6 +127,26 @@ func TestMemoryDoesNotFollowSeparatorsOrOutput(t *testing.T) {
 	}
 	if bounds, held := cap(runs.bounds), len(segment.inner); bounds > hugeLine || held > 2*largestInner {
 		t.Errorf("room for %d bounds, and %d bytes of output held", bounds, held)
+	}
+}
+
+func TestALargeRowBecomesSeveralStates(t *testing.T) {
+	var lines []byte
+	for i := range 5000 {
+		lines = fmt.Appendf(lines, "k\t%d.1234567890123\n", i)
+	}
+	plan := newPlan(t, "count,sum,var,median", false)
+	table, runs, segment := plan.NewTable(1<<30, nil), plan.NewRuns(), new(Segment)
+	defer table.Close()
+	runs.Begin(segment)
+	states := 0
+	err := errors.Join(table.AddLines(lines), table.EachState(func(key, state []byte) error {
+		states++
+		return runs.AddState(key, state)
+	}), runs.EndStates())
+	const want = "k\t5000\t12498117.2839450615\t2083750\t2499.6234567890123\n"
+	if got := segment.First.AppendLine(nil); err != nil || states < 2 || string(got) != want {
+		t.Errorf("%d states give %q (%v), want %q", states, got, err, want)
 	}
 }
 

@@ -5,7 +5,7 @@ import "slices"
 // Fields is a range of whole fields, counted from 1.
 type Fields struct{ First, Last int }
 
-// ToEnd, as the Last of some Fields, reaches to the end of the line.
+// ToEnd is the Last of Fields that reach to the end of the line.
 const ToEnd = 1 << 30
 
 // layout is where a line's key is.

@@ -176,6 +176,7 @@ func (r *rows) appendTotals(out *[]byte, row int, key []byte) bool {
 		}
 		line = cells[o.cell].Append(append(line, p.Sep), o.format)
 	}
-	*out = append(line, '\n')
+	line = append(line, '\n')
+	*out = line
 	return true
 }

@@ -12,7 +12,7 @@ type Runs struct {
 	Trace bool
 
 	reader
-	rows
+	rows    rows
 	segment *Segment
 	targets []uint32 // for each line of the batch, its run; run 0 continues the group that is open
 	starts  []uint32 // for each run from 1 on, its first line
@@ -28,7 +28,7 @@ func (p *Plan) NewRuns() *Runs {
 
 // Begin empties s, and makes it the segment that input is added to.
 func (r *Runs) Begin(s *Segment) {
-	s.reset(r.rows.plan)
+	s.reset(r.plan)
 	r.segment = s
 }
 
@@ -122,7 +122,7 @@ func bit(b bool) uint32 {
 func (r *Runs) reduce(b *batch, starts []uint32) error {
 	s := r.segment
 	r.rows.reset(len(starts) + 1)
-	r.update(r.targets, b)
+	r.rows.update(r.targets, b)
 	if r.targets[0] == 0 {
 		if err := r.extend(s.open(), 0); err != nil {
 			return err
@@ -139,7 +139,7 @@ func (r *Runs) reduce(b *batch, starts []uint32) error {
 			s.putOff(&r.rows, row, key)
 			continue
 		}
-		if inner && r.appendTotals(&s.inner, row, key) {
+		if inner && r.rows.appendTotals(&s.inner, row, key) {
 			continue
 		}
 		s.open().Reset(key)
@@ -150,14 +150,14 @@ func (r *Runs) reduce(b *batch, starts []uint32) error {
 			s.inner = s.Last.AppendLine(s.inner)
 		}
 	}
-	if len(r.notes.pages) >= hugeLine {
-		r.notes = notes{}
+	if len(r.rows.notes.pages) >= hugeLine {
+		r.rows.notes = notes{}
 	}
 	return nil
 }
 
 func (r *Runs) extend(g *Group, row int) error {
-	r.load(g, row)
+	r.rows.load(g, row)
 	return g.checkSize()
 }
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-func number(t testing.TB, text string) *Number {
+func number(t *testing.T, text string) *Number {
 	t.Helper()
 	literal, err := Parse([]byte(text), '.', MaxDigits)
 	if err != nil {

@@ -16,7 +16,7 @@ type Format struct {
 	Places int  // round to this many decimals, halves away from zero; or Shortest
 }
 
-// Shortest, as a Format's Places, prints a number exactly and without needless zeros.
+// Shortest is the Places of a Format that prints a number exactly and without needless zeros.
 const Shortest = -1
 
 // Plain is the format of counts and of numbers that programs read back.

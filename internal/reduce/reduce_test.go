@@ -40,6 +40,7 @@ type trial struct {
 }
 
 func eachTrial(t *testing.T, n int, test func(trial)) {
+	t.Helper()
 	for seed := range n {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { test(trial{t, rand.New(rand.NewPCG(uint64(seed), 0))}) })
 	}
@@ -168,5 +169,21 @@ func TestManyKeysSpill(t *testing.T) {
 		opts := options(t.T, "count", "max")
 		opts.Unsorted = true
 		t.compare(nil, t.run(opts, lines), oracle(lines, []string{"count", "max"}, -1))
+	})
+}
+
+// Such groups lie across blocks and sorter records, and outgrow the cache.
+func TestLargeGroups(t *testing.T) {
+	eachTrial(t, 4, func(t trial) {
+		lines := make([]string, 30000)
+		for i := range lines {
+			lines[i] = fmt.Sprintf("%d\t%s", t.IntN(2), t.digits(5))
+		}
+		aggregates := []string{"count", "distinct", "p90"}
+		opts := options(t.T, aggregates...)
+		want := oracle(lines, aggregates, -1)
+		for _, opts.Unsorted = range []bool{false, true} {
+			t.compare(aggregates, t.run(opts, lines), want)
+		}
 	})
 }

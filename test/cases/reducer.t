@@ -137,3 +137,7 @@ $ reducer -t, set </dev/null
 == the quantiles of one large group
 $ seq 1000001 | reducer -S16M --total median p99.9 p0
 500001\t999001\t1
+
+== aggregates of many fields at once
+$ { printf 'k\t'; seq -s $'\t' 2 20; printf 'k\t'; seq -s $'\t' 4 22; } | reducer median:{2..20} | cut -f2,20
+3\t21
