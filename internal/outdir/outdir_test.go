@@ -16,13 +16,13 @@ func must(t *testing.T, err error) {
 }
 
 // stageOnePart stages a folder whose part 0 holds text.
-func stageOnePart(t *testing.T, opts Options, text string) *Dir {
+func stageOnePart(t *testing.T, opts Options) *Dir {
 	t.Helper()
 	d, err := Stage(opts)
 	must(t, err)
 	part, err := d.CreatePart(0)
 	must(t, err)
-	_, err = part.Write([]byte(text))
+	_, err = part.Write([]byte("x"))
 	must(t, errors.Join(err, part.Close()))
 	return d
 }
@@ -41,13 +41,13 @@ func wantTree(t *testing.T, want ...string) {
 
 func TestDiscardLeavesNotEvenParents(t *testing.T) {
 	t.Chdir(t.TempDir())
-	stageOnePart(t, Options{Path: "a/b/out/"}, "x").Discard()
+	stageOnePart(t, Options{Path: "a/b/out/"}).Discard()
 	wantTree(t)
 }
 
 func TestAnEmptyFolderIsKept(t *testing.T) {
 	t.Chdir(t.TempDir())
-	d := stageOnePart(t, Options{Path: "."}, "x")
+	d := stageOnePart(t, Options{Path: "."})
 	must(t, d.Commit())
 	d.Discard()
 	wantTree(t, "_SUCCESS", "part-00000")
@@ -57,7 +57,7 @@ func TestForceReplacesThroughALink(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.Symlink("real", "out"))
 	for _, prefix := range []string{"part-r-", "x"} {
-		d := stageOnePart(t, Options{Path: "out", Prefix: prefix, Force: true}, "x")
+		d := stageOnePart(t, Options{Path: "out", Prefix: prefix, Force: true})
 		must(t, d.Commit())
 		d.Discard()
 		wantTree(t, "out", "real", "real/_SUCCESS", "real/"+prefix+"00000")
@@ -66,7 +66,7 @@ func TestForceReplacesThroughALink(t *testing.T) {
 
 func TestCommitSparesWhatCameMeanwhile(t *testing.T) {
 	t.Chdir(t.TempDir())
-	d := stageOnePart(t, Options{Path: "out", Force: true}, "x")
+	d := stageOnePart(t, Options{Path: "out", Force: true})
 	must(t, os.MkdirAll("out/mine", 0o777))
 	if err := d.Commit(); !errors.Is(err, ErrExists) {
 		t.Errorf("Commit: %v", err)

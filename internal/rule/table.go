@@ -65,14 +65,14 @@ func (t *table) add(line []byte) error {
 		if bytes.ContainsAny(line, ",;") {
 			return problem.Hint(err, "mapper fields --csv --by 1 --value 2 turns CSV into a table; add -t ';' for semicolons")
 		}
-		return t.suspectHeading(err)
+		return t.suspectHeading(err, nil)
 	}
 	key, text := line[:tab], bytes.TrimSpace(line[tab+1:])
 	bucket, err := strconv.Atoi(string(text))
 	earlier, listed := t.buckets[string(key)]
 	switch {
 	case err != nil || bucket < 0 || bucket >= partition.MaxBuckets:
-		return t.suspectHeading(fmt.Errorf("the bucket of %s is %s, not a number from 0 to %d", problem.Quote(key), problem.Quote(text), partition.MaxBuckets-1))
+		return t.suspectHeading(fmt.Errorf("the bucket of %s is %s, not a number from 0 to %d", problem.Quote(key), problem.Quote(text), partition.MaxBuckets-1), text)
 	case !t.tabInKeys && bytes.IndexByte(key, '\t') >= 0:
 		return problem.Hint(fmt.Errorf("%s has more than two columns, but the key is one field", problem.Quote(line)), "-k1,2 makes a key of two")
 	case listed && earlier != bucket:
@@ -84,8 +84,9 @@ func (t *table) add(line []byte) error {
 	return nil
 }
 
-func (t *table) suspectHeading(err error) error {
-	if len(t.buckets) > 0 {
+// suspectHeading adds a hint if the first row has nothing like a number for its bucket.
+func (t *table) suspectHeading(err error, bucket []byte) error {
+	if len(t.buckets) > 0 || bytes.ContainsAny(bucket, "0123456789") {
 		return err
 	}
 	return problem.Hint(err, "a table has no header or title row; --table <(tail -n +2 FILE) drops one")
