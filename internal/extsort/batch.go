@@ -88,6 +88,16 @@ func (b *Batch) addStub(key, value []byte) {
 
 func isStub(data []byte, at int) bool { return data[at] == longMark && data[at+longHeader-1] != 0 }
 
+// All yields the key and value of each record.
+func (b *Batch) All(yield func(key, value []byte) bool) {
+	for at := 0; at < len(b.data); {
+		l := locate(b.data, at)
+		if at = l.end(); !yield(b.data[l.key():][:l.keyLen], b.data[l.value:][:l.valueLen]) {
+			return
+		}
+	}
+}
+
 // Size returns the bytes that the batch holds.
 func (b *Batch) Size() int { return len(b.data) }
 

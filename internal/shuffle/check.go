@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/millrace/millrace/internal/extsort"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/record"
 )
@@ -29,17 +30,20 @@ func Check(opts Options) error {
 	whole := sequence{strict: opts.Sort.Unique}
 	err = record.Each(src, opts.Sort.Workers, func() func(*record.Block, *checkedBlock) error {
 		keyer := order.newKeyer()
+		var lines extsort.Batch
 		return func(block *record.Block, checked *checkedBlock) error {
+			lines.Reset()
+			keyer.addLines(&lines, block)
 			checked.sequence = sequence{strict: opts.Sort.Unique, last: checked.last}
-			checked.err = keyer.follow(block, &checked.sequence, func(_, _ []byte) {})
+			checked.err = checked.follow(&lines, nil)
 			return nil // a fault at the block's first line, which only the commit can see, comes before this one
 		}
 	}, func(block *record.Block, checked *checkedBlock) error {
 		first := block.Data[:bytes.IndexByte(block.Data, order.end)]
-		if _, ok := whole.next(order.fields.AppendKeys(nil, first, order.keys)); !ok {
+		if whole.begun && !whole.allows(bytes.Compare(order.fields.AppendKeys(nil, first, order.keys), whole.last)) {
 			return disorder(0, first)
 		}
-		whole.last = append(whole.last[:0], checked.last...)
+		whole.begun, whole.last = true, append(whole.last[:0], checked.last...)
 		return checked.err
 	})
 	if err == nil {
@@ -60,32 +64,26 @@ type sequence struct {
 	last   []byte
 }
 
-// next reports whether key differs from the one before it, and whether it may follow it.
-func (s *sequence) next(key []byte) (fresh, ok bool) {
-	order := 1
-	if s.begun {
-		order = bytes.Compare(key, s.last)
-	}
-	s.begun, s.last = true, append(s.last[:0], key...)
-	return order > 0, order > 0 || order == 0 && !s.strict
-}
+// allows takes how a key compares with the one before it.
+func (s *sequence) allows(order int) bool { return order > 0 || order == 0 && !s.strict }
 
-// follow passes the lines of a block, with their ends, to visit until one is out of order.
-func (k *keyer) follow(block *record.Block, seq *sequence, visit func(key, line []byte)) error {
-	k.survey.see(block)
-	start := uint32(0)
-	for _, end := range k.lineEnds(block.Data) {
-		line := block.Data[start:end]
-		key := k.encode(line)
-		fresh, ok := seq.next(key)
-		if !ok {
-			return disorder(int(start), line)
+// follow goes through the lines of a block until one is out of order. It adds each key's first line to firsts, if not nil.
+func (s *sequence) follow(lines, firsts *extsort.Batch) error {
+	last, offset := s.last, 0
+	for key, line := range lines.All {
+		order := 1
+		if s.begun {
+			order = bytes.Compare(key, last)
 		}
-		if fresh || !k.unique {
-			visit(key, block.Data[start:end+1])
+		if !s.allows(order) {
+			return disorder(offset, line[:len(line)-1])
 		}
-		start = end + 1
+		if firsts != nil && order > 0 {
+			firsts.Add(key, line)
+		}
+		s.begun, last, offset = true, key, offset+len(line)
 	}
+	s.last = append(s.last[:0], last...)
 	return nil
 }
 

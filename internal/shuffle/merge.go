@@ -54,9 +54,10 @@ func Merge(opts Options) error {
 
 // A merger is what the inputs of a merge share. They are read one at a time.
 type merger struct {
-	opts   Options
-	header *record.Header
-	keyer  *keyer
+	opts    Options
+	header  *record.Header
+	keyer   *keyer
+	repeats extsort.Batch // under -u, a block with all its lines
 }
 
 // start opens files only until one has given the header, since there may be more than can be open at once.
@@ -106,7 +107,13 @@ func (in *sortedInput) fill(batch *extsort.Batch) error {
 	if err != nil {
 		return err
 	}
-	if err := in.keyer.follow(&in.block, &in.seq, batch.Add); err != nil {
+	lines, firsts := batch, (*extsort.Batch)(nil)
+	if in.opts.Sort.Unique { // the merge would gather all of a key's lines before it dropped them
+		in.repeats.Reset()
+		lines, firsts = &in.repeats, batch
+	}
+	in.keyer.addLines(lines, &in.block)
+	if err := in.seq.follow(lines, firsts); err != nil {
 		return problem.Hint(in.block.Locate(err), "-m needs files that are sorted by the same keys; without it, shuffle sorts them")
 	}
 	return nil

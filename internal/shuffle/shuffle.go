@@ -63,7 +63,6 @@ type order struct {
 	fields keyspec.Fields
 	keys   []keyspec.Key
 	end    byte // of a line
-	unique bool
 	survey *survey
 }
 
@@ -74,7 +73,7 @@ func newOrder(opts Options, header *record.Header) (*order, error) {
 	if err := keyspec.Inherit(opts.Keys, opts.Flags); err != nil {
 		return nil, err
 	}
-	o := &order{fields: opts.Fields, keys: opts.Keys, end: opts.Input.End(), unique: opts.Sort.Unique}
+	o := &order{fields: opts.Fields, keys: opts.Keys, end: opts.Input.End()}
 	o.survey = newSurvey(o, opts.Input.Meter)
 	return o, nil
 }
