@@ -45,7 +45,7 @@ func (b *batch) flush() error {
 
 // appendShort is append for a text that is likely to be short, and has slack after it. Two wide moves,
 // whose excess is later overwritten, take the place of a call of memmove and its guesses at the length.
-// With them --ngram 2 takes less than half the time.
+// Printing n-grams with it, straight from the text, took less than half the time of memmove through a buffer.
 func appendShort(lines, text []byte) []byte {
 	n := len(lines)
 	if len(text) > slack || cap(lines)-n < slack {
