@@ -13,11 +13,16 @@ func (b *Block) warnOfMisreading() {
 	if b.from.decoded && bytes.Contains(b.Data, []byte("\uFFFD")) {
 		opts.Meter.Warnf("%s: bytes that are not valid in its encoding were read as U+FFFD", b.File)
 	}
+	if b.First && opts.crEndsLine() && !b.from.decoded && wideText.Match(b.Data) {
+		opts.Meter.Warnf("%s looks like UTF-16 with no byte order mark, and is read as bytes; mapper --encoding utf-16le or utf-16be decodes it", b.File)
+	}
 	// Tab-separated data is seldom quoted and is the hot path, so only its start is looked at.
 	if opts.Unquoted && (b.First || opts.Separator != "\t") && looksQuoted(b.Data, opts.Separator) {
 		opts.Meter.Warnf("%s looks like quoted CSV, but quotes mean nothing here; mapper fields --csv reads them", b.File)
 	}
 }
+
+var wideText = regexp.MustCompile(`\A\x00?(?:[\t\n -~]\x00){6}`)
 
 // quotedRows match, for each separator, a row that a CSV reader would cut or spell otherwise.
 var quotedRows = sync.OnceValue(func() map[string]*regexp.Regexp {

@@ -74,3 +74,13 @@ $ seq 100000 >in; shuffle --stats --progress -S 256K in | wc -l | tr -d ' '
 ! read +100,000 records, 575 KiB
 ! wrote +100,000 records
 ! spills +[1-9]
+
+== UTF-16 with no mark draws a warning, and --encoding reads it
+$ printf 'wheel turns\n' | iconv -t UTF-16LE >le; printf 'wheel turns\n' | iconv -t UTF-16BE >be
+$ mapper le >/dev/null
+! le looks like UTF-16.*--encoding
+$ shuffle be >/dev/null
+! be looks like UTF-16
+$ mapper --encoding utf-16be be
+wheel\t1
+turns\t1
