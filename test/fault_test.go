@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -80,7 +81,7 @@ func (s *site) files() map[string]string {
 func (s *site) run(command string, fault int, meanwhile func(*os.Process)) (syscall.WaitStatus, string) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(s.t.Context(), "bash", "-c", "exec "+command+" -T tmp")
-	cmd.Dir, cmd.Env, cmd.Stderr = s.dir, append(s.env, fmt.Sprint("MILLRACE_FAULT=", fault)), &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = s.dir, append(slices.Clone(s.env), fmt.Sprint("MILLRACE_FAULT=", fault)), &stderr
 	if err := cmd.Start(); err != nil {
 		s.t.Fatal(err)
 	}

@@ -59,11 +59,11 @@ func checkCombinations(call *cli.Call) error {
 
 // loneFlags returns the letters of the key flags that were given as options of their own.
 func loneFlags(call *cli.Call) string {
-	var letters string
+	var letters []string
 	for _, f := range call.Flags() {
-		if f.Short != "" && strings.Contains(keyspec.Flags, f.Short) && (call.IsSet(f.Name) || f.Name == call.String("sort")+"-sort") {
-			letters += f.Short
+		if strings.ContainsAny(f.Short, keyspec.Flags) && (call.IsSet(f.Name) || f.Name == call.String("sort")+"-sort") {
+			letters = append(letters, f.Short)
 		}
 	}
-	return letters
+	return strings.Join(letters, "")
 }

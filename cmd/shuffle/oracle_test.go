@@ -82,11 +82,11 @@ func randomTrial(rng *rand.Rand, lines int) trial {
 		both, end = append(both, "-z"), "\x00"
 	}
 	for range lines {
-		line := randomCell(rng)
+		tr.input = append(tr.input, randomCell(rng)...)
 		for range rng.IntN(4) {
-			line += pick(rng, sep, sep, sep, sep+" ", sep+"\t", sep+"\n") + randomCell(rng)
+			tr.input = append(tr.input, pick(rng, sep, sep, sep, sep+" ", sep+"\t", sep+"\n")+randomCell(rng)...)
 		}
-		tr.input = append(tr.input, line+end...)
+		tr.input = append(tr.input, end...)
 	}
 	tr.shuffle, tr.sort = append(tr.shuffle, both...), slices.Concat([]string{"-s"}, tr.sort, both)
 	return tr
@@ -167,7 +167,7 @@ func TestTuningChangesNoByte(t *testing.T) {
 			t.Fatalf("seed %d: status %d, %d bytes", seed, status, len(want))
 		}
 		for _, codec := range []string{"none", "s2", "zstd"} {
-			args := append(tr.shuffle, "--spill-compress", codec, "-S", pick(rng, "1b", "100K", "400K"), "--parallel", pick(rng, "1", "2", "7"))
+			args := append(slices.Clone(tr.shuffle), "--spill-compress", codec, "-S", pick(rng, "1b", "100K", "400K"), "--parallel", pick(rng, "1", "2", "7"))
 			got, _ := filter(t, tr.input, "shuffle", args...)
 			requireSame(t, fmt.Sprintf("seed %d: shuffle %q", seed, args), got, want)
 		}

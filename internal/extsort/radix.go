@@ -71,7 +71,8 @@ func (r *radix) sortAlike(items []uint64, depth int) {
 			continue
 		}
 		first := i - 1
-		for i++; i < len(items) && items[i]^items[first] <= offsets; i++ {
+		for i++; i < len(items) && items[i]^items[first] <= offsets; {
+			i++
 		}
 		r.sortFrom(items[first:i], depth)
 	}

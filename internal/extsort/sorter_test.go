@@ -32,6 +32,7 @@ func randomPairs(rng *rand.Rand) []pair {
 
 // tinySorter needs only a few hundred records to spill and to merge in several passes.
 func tinySorter(t *testing.T, rng *rand.Rand, opts Options) *Sorter {
+	t.Helper()
 	opts.Spill = spill.Options{Dir: t.TempDir(), Codec: spill.Codec(rng.IntN(3))}
 	opts.Memory = 1 << (8 + rng.IntN(14))
 	s := New(opts)

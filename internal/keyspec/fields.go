@@ -74,7 +74,8 @@ func (f Fields) skip(line []byte, at, n int) int {
 
 func (f Fields) fieldEnd(line []byte, at int) int {
 	if f.Blanks {
-		for at = skipBlanks(line, at); at < len(line) && !isBlank(line[at]); at++ {
+		for at = skipBlanks(line, at); at < len(line) && !isBlank(line[at]); {
+			at++
 		}
 		return at
 	}

@@ -82,7 +82,8 @@ func appendNumeric(dst, text []byte) []byte {
 		if decimals == 8 {
 			return readDecimal(text).append(dst)
 		}
-		for ; decimals > 0 && digits[whole+decimals] == '0'; decimals-- {
+		for decimals > 0 && digits[whole+decimals] == '0' {
+			decimals--
 		}
 		count += decimals
 		packed = (packed | fraction>>(4*whole)) &^ (math.MaxUint64 >> (4 * count))

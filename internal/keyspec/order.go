@@ -46,14 +46,14 @@ func parseOrder(flags string) (Order, error) {
 // Unless the key is the last, no encoding is the start of another, so that the next key may follow.
 func (o Order) Append(dst, text []byte, last bool) []byte {
 	start := len(dst)
-	switch {
-	case o.Kind == Numeric:
+	switch o.Kind {
+	case Numeric:
 		dst = appendNumeric(dst, text)
-	case o.Kind == General:
+	case General:
 		dst = appendGeneral(dst, text)
-	case o.Kind == Human:
+	case Human:
 		dst = appendHuman(dst, text, o.Fold)
-	case o.Kind == Version:
+	case Version:
 		dst = appendVersion(dst, text, o.Fold)
 	default:
 		if last && !o.Reverse {

@@ -76,7 +76,7 @@ func (f *file) readLines(b *Block) error {
 	if err != nil {
 		return err
 	}
-	data := append(room[:0], f.carry...)
+	data := room[:copy(room, f.carry)]
 	searched := 0 // data before this holds no end of a record
 	for !f.ended {
 		if room, err = b.room(len(data), len(data)+1); err != nil {

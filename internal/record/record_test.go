@@ -90,10 +90,11 @@ func TestAnyWayOfSavingGivesTheSameLines(t *testing.T) {
 	for seed := range uint64(1200) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		pieces := []string{"a", "é", "\t", "\n", "\r\n", "\r", strings.Repeat("long", rng.IntN(40))}
-		var text string
+		var typed strings.Builder
 		for range rng.IntN(1 << rng.IntN(13)) {
-			text += pieces[rng.IntN(len(pieces))]
+			typed.WriteString(pieces[rng.IntN(len(pieces))])
 		}
+		text := typed.String()
 		opts := Options{
 			BlockSize: 1 << rng.IntN(14), Raw: rng.IntN(5) == 0, Fill: rng.IntN(2) == 0,
 			SkipLines: rng.IntN(2) * rng.IntN(4), MaxLine: DefaultMaxLine,
