@@ -91,7 +91,8 @@ func (c *Call) Spelling(name string) string {
 }
 
 // TakeWords removes from the operands, and returns, up to limit leading ones that isWord accepts:
-// a kind of mapper, or aggregates. It is a usage error if the user may have meant a file.
+// a kind of mapper, or aggregates. It is a usage error if the user may have meant a file,
+// except in a task, whose input is stdin and whose folder may well hold a job's "words" or "count".
 func (c *Call) TakeWords(limit int, isWord func(string) bool) ([]string, error) {
 	n := 0
 	for n < min(limit, c.beforeDashes) && isWord(c.Operands[n]) {
@@ -100,7 +101,7 @@ func (c *Call) TakeWords(limit int, isWord func(string) bool) ([]string, error) 
 	words := c.Operands[:n]
 	c.Operands, c.beforeDashes = c.Operands[n:], c.beforeDashes-n
 	for _, word := range words {
-		if _, err := os.Stat(word); err == nil && len(c.Operands) == 0 {
+		if _, err := os.Stat(word); err == nil && len(c.Operands) == 0 && !inTask() {
 			err := problem.Usagef("%s has a meaning here, but is also the name of a file", problem.Quote(word))
 			return nil, problem.Hint(err, "write ./%s to read the file, or add - to read stdin", word)
 		}

@@ -36,3 +36,8 @@ a
 $ seq 400000 >in; for mb in -1 8; do mapreduce_task_id=t mapreduce_map_memory_mb=$mb shuffle --stats in 2>&1 >/dev/null | awk '/spills/ {print ($3 + 0 > 0 ? "spills" : "fits")}'; done
 fits
 spills
+
+== a job's input may be named like a kind of mapper or an aggregate
+$ echo 'a b a' | tee words >count; streamjob --quiet -input words -output out -mapper 'mapper words' -reducer 'reducer count'; cat out/part-00000
+a\t2
+b\t1

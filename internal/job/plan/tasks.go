@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/millrace/millrace/internal/agg"
 	"github.com/millrace/millrace/internal/disk"
 	"github.com/millrace/millrace/internal/job/program"
 	"github.com/millrace/millrace/internal/job/workdir"
@@ -86,9 +87,10 @@ func (b *builder) locate(role string, words []string) {
 	if slices.ContainsFunc(b.line.Values("-file"), func(path string) bool { return filepath.Clean(path) == filepath.Clean(words[0]) }) {
 		words[0] = filepath.Base(words[0])
 	}
-	for i, word := range words {
+	for i, word := range withoutToolWords(words) {
 		if i > 1 && words[i-1] == "-c" && program.IsShell(words[0]) {
-			for piece := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune(" \t\n|&;<>()='\"", r) }) {
+			pieces := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(" \t\n|&;<>()='\"", r) })
+			for _, piece := range withoutToolWords(pieces) {
 				b.warnIfLacking(role, piece)
 			}
 			continue
@@ -99,6 +101,22 @@ func (b *builder) locate(role string, words []string) {
 		b.warnIfLacking(role, word)
 	}
 }
+
+// withoutToolWords blanks the kind after mapper and the aggregates after reducer, which name no file.
+func withoutToolWords(words []string) []string {
+	kept, tool := slices.Clone(words), ""
+	for i, word := range words {
+		_, notAggregate := agg.Parse(word)
+		if tool == "reducer" && notAggregate == nil || tool == "mapper" && slices.Contains(mapperKinds, word) {
+			kept[i] = ""
+		} else {
+			tool = filepath.Base(word)
+		}
+	}
+	return kept
+}
+
+var mapperKinds = []string{"words", "letters", "fields", "regex"}
 
 // warnIfLacking warns if word names a file of the user's that is not shipped.
 func (b *builder) warnIfLacking(role, word string) {
