@@ -44,14 +44,33 @@ func NewPool(root string, shipments []Shipment, launch string) (*Pool, error) {
 			p.links[entry.Name()] = filepath.Join(launch, entry.Name())
 		}
 	}
+	if len(shipments) == 0 {
+		return p, nil
+	}
+	shipped := filepath.Join(root, "shipped")
 	for _, s := range shipments {
-		target := filepath.Join(root, "shipped", s.Name)
-		if err := s.deliver(target); err != nil {
+		if err := s.deliver(filepath.Join(shipped, s.Name)); err != nil {
 			return nil, fmt.Errorf("shipping %s: %w", s.Path, err)
 		}
-		p.links[s.Name] = target
+		delete(p.links, s.Name)
+	}
+	// Python and Node follow the link to a script, and look for its modules beside the copy.
+	if err := undo.Atomically(func() error { return p.linkIn(shipped) }); err != nil {
+		return nil, err
+	}
+	for _, s := range shipments {
+		p.links[s.Name] = filepath.Join(shipped, s.Name)
 	}
 	return p, nil
+}
+
+func (p *Pool) linkIn(dir string) error {
+	for name, target := range p.links {
+		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Take returns a folder that holds the links and nothing else.
@@ -63,10 +82,8 @@ func (p *Pool) Take() (dir string, err error) {
 		if dir, err = os.MkdirTemp(p.root, "task-"); err != nil {
 			return err
 		}
-		for name, target := range p.links {
-			if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
-				return err
-			}
+		if err := p.linkIn(dir); err != nil {
+			return err
 		}
 		return os.Chtimes(dir, untouched, untouched)
 	})
