@@ -105,3 +105,37 @@ $ mkdir in; for i in $(seq 150); do echo "$i" >"in/$i"; done; ulimit -n 48; stre
 
 == memory and parallelism change no byte
 $ seq 40000 | awk '{ print $1 * 7919 % 1009 "\t" $1 }' >in; job() { streamjob --quiet -D mapreduce.job.maps=5 -input in -mapper cat "$@"; }; job -output a --parallel 1; job -output b --parallel 4 -S 64K; job -output c -combiner cat -S 64K; diff -r a b; diff -r a c; LC_ALL=C sort -s -k1,1 in | cmp - a/part-00000
+
+== a word that happens to name the input draws no warning
+$ echo a b >in; streamjob --quiet -input in -output out -mapper 'bash -c "for w in $(cat); do echo $w; done"'; cat out/part*
+a\t
+b\t
+$ echo c >stop; streamjob --quiet --force -input in -output out -mapper 'grep -vf stop'
+! add -files stop
+
+== a shipped script finds the modules beside its original, except in a rehearsal
+$ echo a >in; echo 'word=found' >lib.sh; echo '. "$(dirname "$(readlink "$0")")/lib.sh"; echo $word' >m.sh
+$ streamjob --quiet -files m.sh -input in -output out -mapper 'sh m.sh'; cat out/part*
+found\t
+$ streamjob --quiet --rehearse -files m.sh -input in -output out2 -mapper 'sh m.sh'
+? 1
+! only shipped files
+! lib.sh
+
+== -file renames a program however its path is spelt, and -files says what to call it
+$ echo a >in; mkdir src; printf '#!/bin/sh\ncat\n' >src/m.sh
+$ streamjob --quiet --rehearse -file "$PWD/src/m.sh" -input in -output out -mapper src/m.sh; cat out/part*
+a\t
+$ streamjob --quiet --force -files src/m.sh -input in -output out -mapper 'sh src/m.sh'
+! -files ships it as m.sh
+
+== shell syntax with no blanks round it
+$ echo a >in; streamjob -input in -output out -mapper 'cut -f1|sort'
+? 1
+! no shell, so \|
+$ streamjob -input in -output out -mapper 'LC_ALL=C sort'
+? 1
+! no shell, so LC_ALL=C
+$ streamjob -input in -output out -mapper 'grep -E x1|x2'
+? 1
+! nothing matches

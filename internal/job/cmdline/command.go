@@ -1,7 +1,9 @@
 package cmdline
 
 import (
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -9,6 +11,16 @@ var className = regexp.MustCompile(`^([a-z_]\w*\.)+[A-Z][\w$]+$`)
 
 // IsClassName reports whether the value of -mapper, -combiner or -reducer is spelt like a Java class.
 func IsClassName(command string) bool { return className.MatchString(command) }
+
+// ShipsProgram reports whether -file names a command's first word, however the
+// two spell the path. Hadoop then calls the program by its base name.
+func (l *Line) ShipsProgram(word string) bool {
+	program, err := filepath.Abs(word)
+	return err == nil && slices.ContainsFunc(l.Values("-file"), func(path string) bool {
+		shipped, err := filepath.Abs(path)
+		return err == nil && shipped == program
+	})
+}
 
 // SplitCommand cuts the value of -mapper, -combiner or -reducer into a program
 // and its arguments, as Hadoop does. There is no shell: words end at spaces,

@@ -84,22 +84,28 @@ func (b *builder) isShipped(path string) bool {
 // locate gives a program that -file ships its name in the task's folder, and
 // warns of the files in a command that a cluster would lack.
 func (b *builder) locate(role string, words []string) {
-	if slices.ContainsFunc(b.line.Values("-file"), func(path string) bool { return filepath.Clean(path) == filepath.Clean(words[0]) }) {
+	if b.line.ShipsProgram(words[0]) {
 		words[0] = filepath.Base(words[0])
 	}
-	for i, word := range withoutToolWords(words) {
-		if i > 1 && words[i-1] == "-c" && program.IsShell(words[0]) {
-			pieces := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(" \t\n|&;<>()='\"", r) })
-			for _, piece := range withoutToolWords(pieces) {
-				b.warnIfLacking(role, piece)
-			}
-			continue
+	for _, word := range withoutToolWords(possibleFiles(words)) {
+		if b.lacks(word) && !b.isCoincidence(word) {
+			b.warnf("the %s names %s, which a cluster would lack; %s", role, word, b.cureFor(word))
 		}
-		if _, value, ok := strings.Cut(word, "="); ok {
-			b.warnIfLacking(role, value)
-		}
-		b.warnIfLacking(role, word)
 	}
+}
+
+// possibleFiles returns a command's words, the values of those like --stop=FILE, and the words of a shell's script.
+func possibleFiles(words []string) (all []string) {
+	for i, word := range words {
+		if i > 1 && words[i-1] == "-c" && program.IsShell(words[0]) {
+			all = append(all, strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(" \t\n|&;<>()='\"", r) })...)
+		} else if _, value, ok := strings.Cut(word, "="); ok {
+			all = append(all, word, value)
+		} else {
+			all = append(all, word)
+		}
+	}
+	return all
 }
 
 // withoutToolWords blanks the kind after mapper and the aggregates after reducer, which name no file.
@@ -118,22 +124,36 @@ func withoutToolWords(words []string) []string {
 
 var mapperKinds = []string{"words", "letters", "fields", "regex"}
 
-// warnIfLacking warns if word names a file of the user's that is not shipped.
-func (b *builder) warnIfLacking(role, word string) {
-	info, err := os.Stat(word)
-	switch {
-	case err != nil, strings.Trim(word, "./") == "":
-		return
-	case info.IsDir() && !strings.Contains(word, "/"): // more likely a word that happens to name a folder
-		return
-	case filepath.IsAbs(word) && !isUsersOwn(word), !filepath.IsAbs(word) && b.isShipped(word):
-		return
+// lacks reports whether word names a file of the user's that is not shipped.
+func (b *builder) lacks(word string) bool {
+	if _, err := os.Stat(word); err != nil || strings.Trim(word, "./") == "" {
+		return false
 	}
-	cure := "add -files " + word
-	if name := filepath.Base(word); name != filepath.Clean(word) {
-		cure += " and call it " + name
+	if filepath.IsAbs(word) {
+		return isUsersOwn(word)
 	}
-	b.warnf("the %s names %s, which a cluster would lack; %s", role, word, cure)
+	return !b.isShipped(word)
+}
+
+// isCoincidence reports whether word is more likely a plain word than the file that it happens to name:
+// a folder, or the job's input, as in "for w in" with -input in.
+func (b *builder) isCoincidence(word string) bool {
+	if info, err := os.Stat(word); err == nil && info.IsDir() {
+		return !strings.Contains(word, "/")
+	}
+	return !strings.Contains(word, ".") && slices.ContainsFunc(b.Input.Patterns, func(path string) bool { return filepath.Base(path) == word })
+}
+
+// cureFor says how a command gets at a file that a cluster would lack.
+func (b *builder) cureFor(path string) string {
+	absolute, _ := filepath.Abs(path) // "" is no shipment's path
+	if i := slices.IndexFunc(b.Shipments, func(s workdir.Shipment) bool { return s.Path == absolute }); i >= 0 {
+		return "-files ships it as " + b.Shipments[i].Name + ", so call it that"
+	}
+	if name := filepath.Base(path); name != filepath.Clean(path) {
+		return "add -files " + path + " and call it " + name
+	}
+	return "add -files " + path
 }
 
 // isUsersOwn reports whether an absolute path is under the launch folder or the home folder.

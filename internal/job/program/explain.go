@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -97,16 +98,38 @@ func (r *run) grepCause(status int) string {
 
 // likelyCause looks for the slips that most often keep a command from working.
 func (p *Program) likelyCause(setting Setting) string {
-	for _, operator := range []string{"|", "||", "&&", ";", "<", ">", ">>", "2>&1"} {
-		if slices.Contains(p.Words, operator) && strings.Contains(p.Command, " "+operator) {
-			return fmt.Sprintf(`there is no shell, so %s is a plain argument; write -%s 'bash -o pipefail -c "..."'`, operator, p.Role)
-		}
+	if syntax := p.shellSyntax(setting.Dir); syntax != "" {
+		return fmt.Sprintf(`there is no shell, so %s is plain text; write -%s 'bash -o pipefail -c "..."'`, syntax, p.Role)
 	}
 	if len(p.Words) > 1 && IsShell(p.Words[0]) && strings.HasSuffix(firstLine(within(setting.Dir, p.Words[1])), "\r") {
 		return crlfCause(p.Words[1])
 	}
 	if path := find(p.Words[0], setting.Dir); path != "" {
 		return scriptCause(p.Words[0], firstLine(path), setting.Dir)
+	}
+	return ""
+}
+
+var (
+	quoted     = regexp.MustCompile(`'[^']*'?|"[^"]*"?`)
+	pipedTo    = regexp.MustCompile(`\| *([^ |]+)`)
+	assignment = regexp.MustCompile(`^\w+=`)
+)
+
+// shellSyntax returns a piece of the command that was meant for a shell, or "".
+func (p *Program) shellSyntax(dir string) string {
+	bare := quoted.ReplaceAllString(p.Command, "''")
+	for word := range strings.FieldsSeq(bare) {
+		if slices.Contains([]string{"|", "||", "&&", ";", "<", ">", ">>", "2>&1", "2>/dev/null"}, word) {
+			return word
+		}
+	}
+	// With no blanks round it, a bar is as likely a separator or part of a pattern, unless a program follows.
+	if next := pipedTo.FindStringSubmatch(bare); next != nil && find(next[1], dir) != "" {
+		return "|"
+	}
+	if assignment.MatchString(bare) {
+		return p.Words[0]
 	}
 	return ""
 }
