@@ -5,6 +5,7 @@ package disk
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -154,4 +155,12 @@ func Cause(err error) error {
 		return e.Err
 	}
 	return err
+}
+
+// SpareDescriptors returns how many files a tool's work may have open at once, which is at least one.
+func SpareDescriptors() int {
+	const own = 16 // for the standard streams, the input, the spill file and the runtime
+	var limit syscall.Rlimit
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // if that fails, none is spare
+	return max(int(min(limit.Cur, math.MaxInt32))-own, 1)
 }

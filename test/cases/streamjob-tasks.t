@@ -99,7 +99,7 @@ out
 side
 
 == many files and many reducers need few descriptors
-$ mkdir in; for i in $(seq 150); do echo "$i" >"in/$i"; done; ulimit -n 48; streamjob --quiet --parallel 2 -input in -output out -mapper cat -reducer cat -numReduceTasks 150; ls out | wc -l; cat out/part* | awk '{ s += $1 } END { print s }'
+$ mkdir in; for i in $(seq 150); do echo "$i" >"in/$i"; done; ulimit -n 48; streamjob --quiet --parallel 64 -input in -output out -mapper cat -reducer cat -numReduceTasks 150; ls out | wc -l; cat out/part* | awk '{ s += $1 } END { print s }'
 151
 11325
 

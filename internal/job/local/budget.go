@@ -2,6 +2,7 @@ package local
 
 import (
 	"github.com/millrace/millrace/internal/codec"
+	"github.com/millrace/millrace/internal/disk"
 	"github.com/millrace/millrace/internal/job/plan"
 )
 
@@ -26,9 +27,14 @@ const (
 	bzip2Buffers      = 24 << 20
 )
 
+// taskDescriptors is what one task takes at most: a program's pipes as it starts, a
+// second program's in a rehearsal, its split or its part, and spill files.
+const taskDescriptors = 16
+
 func newBudget(p *plan.Plan, splits int, options Options) budget {
 	margin := options.Memory/8 + 32<<20
-	atOnce := func(tasks int, buffers int64) int { return max(1, min(tasks, options.Parallel, int(margin/buffers))) }
+	parallel := min(options.Parallel, disk.SpareDescriptors()/taskDescriptors)
+	atOnce := func(tasks int, buffers int64) int { return max(1, min(tasks, parallel, int(margin/buffers))) }
 
 	var partBuffers int64
 	if p.Output.Compression == codec.Bzip2 {

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -31,7 +32,7 @@ func newPipes() (ours, theirs *pipes, err error) {
 	theirs.stdin, ours.stdin, errs[0] = os.Pipe()
 	ours.stdout, theirs.stdout, errs[1] = os.Pipe()
 	ours.stderr, theirs.stderr, errs[2] = os.Pipe()
-	return ours, theirs, errors.Join(errs[:]...)
+	return ours, theirs, cmp.Or(errs[:]...)
 }
 
 // widenAfter is how much must pass through a pipe before it is enlarged. Until
