@@ -55,7 +55,8 @@ func (c *Call) Resources() (Resources, error) {
 }
 
 func defaultMemory() int64 {
-	memory := min(512<<20, mem.Allowed()/4)
+	// A hash table maps several times what it may use.
+	memory := min(512<<20, mem.Allowed()/4, max(mem.AddressSpace()/8, 4<<20))
 	if inTask() {
 		return min(memory, containerMemory()/8) // it also holds a JVM, and perhaps a pipeline of tools
 	}

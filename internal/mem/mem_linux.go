@@ -2,6 +2,7 @@ package mem
 
 import (
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"strconv"
@@ -16,6 +17,18 @@ func Allowed() int64 {
 	var info unix.Sysinfo_t
 	_ = unix.Sysinfo(&info) // fails only for a bad pointer
 	return cgroupLimit(os.DirFS("/"), int64(info.Totalram)*int64(info.Unit))
+}
+
+// AddressSpace returns how many more bytes ulimit -v lets the process map.
+func AddressSpace() int64 {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_AS, &limit); err != nil || limit.Cur > math.MaxInt64 {
+		return math.MaxInt64
+	}
+	statm, _ := os.ReadFile("/proc/self/statm") // without it, nothing counts as mapped
+	mapped, _, _ := strings.Cut(string(statm), " ")
+	pages, _ := strconv.ParseInt(mapped, 10, 64)
+	return int64(limit.Cur) - pages*int64(os.Getpagesize())
 }
 
 // cgroupLimit lowers limit to that of the process's cgroup and of each above it, under version 1 or 2.
