@@ -61,7 +61,8 @@ func TestAFileCutAnywhereIsAnError(t *testing.T) {
 	for f := Gzip; f <= LZ4; f++ {
 		packed := pack(t, f, numbers(100), 1)
 		for size := 1; size < len(packed); size++ {
-			if _, err := unpack(f, packed[:size]); err == nil {
+			known, _ := Sniff("part"+f.Suffix(), bufio.NewReader(bytes.NewReader(packed[:size])))
+			if _, err := unpack(known, packed[:size]); err == nil {
 				t.Errorf("%v cut at %d of %d reads as whole", f, size, len(packed))
 			}
 		}

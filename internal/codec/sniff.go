@@ -43,10 +43,35 @@ func Sniff(name string, r *bufio.Reader) (Format, error) {
 			return s.format, err
 		}
 	}
-	if f := BySuffix(name); f >= Deflate {
+	if f := BySuffix(name); f >= Deflate || endsInSignature(r, f) {
 		return f, nil
 	}
 	return None, nil
+}
+
+// endsInSignature reports whether all that r has to give is the start of one of the format's signatures.
+// Such a file is cut off, though it takes its name to tell it from text.
+func endsInSignature(r *bufio.Reader, f Format) bool {
+	for _, s := range signatures {
+		if s.format != f || f == None {
+			continue
+		}
+		head, _ := r.Peek(len(s.magic)) // an error other than the end comes back at the next read
+		if len(head) > 0 && s.magic[0] != '?' && matches(head, s.magic) {
+			return true
+		}
+	}
+	return false
+}
+
+// matches reports whether magic starts with head.
+func matches(head []byte, magic string) bool {
+	for i, c := range head {
+		if c != magic[i] && (magic[i] != '?' || c == '\n') {
+			return false
+		}
+	}
+	return true
 }
 
 // StartsWith reports whether r is about to give magic. It looks no further than the first difference,
@@ -60,7 +85,7 @@ func StartsWith(r *bufio.Reader, magic string) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if head[i] != magic[i] && (magic[i] != '?' || head[i] == '\n') {
+		if !matches(head, magic) {
 			return false, nil
 		}
 	}
