@@ -81,6 +81,9 @@ func (m *Meter) Restart(size int64) {
 	m.bar = nil
 }
 
+// Only the last row of a wrapped line can be redrawn, so a narrow terminal is told to cut the bar off instead.
+const wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
+
 // bar shows how much of the input has been read. A nil bar shows nothing.
 type bar struct {
 	stderr io.Writer
@@ -106,7 +109,7 @@ func (b *bar) draw(label string, done int64) {
 	}
 	_ = b.widget.Set64(done) // fails only past the total
 	b.clear()
-	_, _ = io.WriteString(b.stderr, label+" "+strings.TrimSpace(b.widget.String()))
+	_, _ = io.WriteString(b.stderr, wrapOff+label+" "+strings.TrimSpace(b.widget.String())+wrapOn)
 }
 
 func (b *bar) clear() {
