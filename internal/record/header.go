@@ -24,7 +24,7 @@ const maxHeaderLines = 1000
 // readPreamble drops the lines to skip and takes the header.
 func (f *file) readPreamble() error {
 	for f.lines < f.opts.SkipLines && !f.ended {
-		if _, err := f.appendLine(nil); err != nil {
+		if err := f.passLine(0, func([]byte) {}); err != nil {
 			return err
 		}
 	}
@@ -48,27 +48,49 @@ func (f *file) readPreamble() error {
 	return nil
 }
 
-// appendLine reads one line, less its end. It goes byte by byte, which will do for the first few.
+// appendLine reads one line, less its end.
 func (f *file) appendLine(line []byte) ([]byte, error) {
-	f.lines++
-	for len(line) <= f.opts.MaxLine {
-		c, err := f.text.ReadByte()
-		if f.ended = errors.Is(err, io.EOF); f.ended {
-			return line, nil
-		}
-		afterCR := f.afterCR
-		f.afterCR = c == '\r' && f.opts.crEndsLine()
-		switch {
-		case err != nil:
-			return nil, err
-		case afterCR && c == '\n':
-		case f.afterCR || c == f.opts.End():
-			return line, nil
-		default:
-			line = append(line, c)
-		}
+	pieces := [][]byte{line} // joined at the end, since a line past the limit would be copied over and over
+	if err := f.passLine(len(line), func(piece []byte) { pieces = append(pieces, bytes.Clone(piece)) }); err != nil {
+		return nil, err
 	}
-	return nil, &LineError{File: f.name, Line: f.lines, Err: longLine(f.opts)}
+	return bytes.Join(pieces, nil), nil
+}
+
+// passLine reads one line, and shows it to see in pieces, less its end. length is that of its record so far.
+func (f *file) passLine(length int, see func([]byte)) error {
+	f.lines++
+	for length <= f.opts.MaxLine {
+		_, err := f.text.Peek(1)
+		if f.ended = errors.Is(err, io.EOF); f.ended {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		ready, _ := f.text.Peek(f.text.Buffered())
+		afterCR := f.afterCR
+		if f.afterCR = false; afterCR && ready[0] == '\n' {
+			_, _ = f.text.Discard(1)
+			continue
+		}
+		piece := f.beforeLineEnd(ready)
+		see(piece)
+		if length += len(piece); len(piece) < len(ready) && length <= f.opts.MaxLine {
+			f.afterCR = ready[len(piece)] == '\r'
+			_, _ = f.text.Discard(len(piece) + 1)
+			return nil
+		}
+		_, _ = f.text.Discard(len(piece))
+	}
+	return &LineError{File: f.name, Line: f.lines, Err: longLine(f.opts)}
+}
+
+func (f *file) beforeLineEnd(data []byte) []byte {
+	data, _, _ = bytes.Cut(data, []byte{f.opts.End()})
+	if f.opts.crEndsLine() {
+		data, _, _ = bytes.Cut(data, []byte("\r"))
+	}
+	return data
 }
 
 // Names cuts the header at sep, or at runs of blanks if sep is empty.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/millrace/millrace/internal/codec"
 	"github.com/millrace/millrace/internal/disk"
 	"github.com/millrace/millrace/internal/problem"
 )
@@ -33,6 +34,19 @@ func Files(operands []string) ([]string, error) {
 		names[i] = f.name
 	}
 	return names, err
+}
+
+// Packed reports whether a file is compressed. Of a pipe, which cannot be read twice, only the name can tell.
+func Packed(name string) bool {
+	if info, err := os.Stat(name); err == nil && name != Stdin && info.Mode().IsRegular() {
+		f := file{operand: newOperand(name, info), opts: new(Options)}
+		defer f.close()
+		if f.openStored() == nil { // a fault is reported when the file is read
+			format, _ := codec.Sniff(name, f.text)
+			return format != codec.None
+		}
+	}
+	return codec.BySuffix(name) != codec.None
 }
 
 // expand opens nothing, so that any number of files can be named and a FIFO is not disturbed.
@@ -86,6 +100,9 @@ func visibleFiles(dir string) ([]operand, error) {
 func stat(name string) (fs.FileInfo, error) {
 	if name == Stdin {
 		info, err := os.Stdin.Stat()
+		if err == nil && info.IsDir() { // it has no name by which to list it
+			err = unix.EISDIR
+		}
 		return info, fileError(name, err)
 	}
 	info, err := os.Stat(name)

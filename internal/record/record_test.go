@@ -149,3 +149,20 @@ func TestQuotedCSVIsToldFromTextWithQuotes(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileIsKnownToBePackedByItsContent(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, file := range map[string]struct {
+		content string
+		packed  bool
+	}{
+		"gzip": {"\x1f\x8b\x08\x00", true}, "text.gz": {"text\n", false}, "part.snappy": {"\x00\x00\x00\x00", true},
+	} {
+		if err := os.WriteFile(name, []byte(file.content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := Packed(name); got != file.packed {
+			t.Errorf("Packed(%q) is %v", name, got)
+		}
+	}
+}

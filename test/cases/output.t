@@ -70,7 +70,7 @@ reporter:status:shuffle read
 == --stats and --progress go to stderr
 $ seq 100000 >in; shuffle --stats --progress -S 256K in | wc -l | tr -d ' '
 100000
-! 100%
+! \x1b\[\?7l.*100%.*\x1b\[\?7h
 ! read +100,000 records, 575 KiB
 ! wrote +100,000 records
 ! spills +[1-9]
@@ -84,3 +84,26 @@ $ shuffle be >/dev/null
 $ mapper --encoding utf-16be be
 wheel\t1
 turns\t1
+
+== a folder on stdin is not taken for one called -
+$ mkdir ./-; echo a >./-/f; shuffle <.
+? 1
+! -: is a directory
+
+== a compressed file that is cut off within its signature is an error, and text of that name is text
+$ echo a | gzip | head -c 2 >cut.gz; shuffle cut.gz
+? 1
+! cut.gz: the gzip data is cut off
+$ echo B >text.bz2; printf B >text; shuffle text.bz2 text
+B
+B
+
+== lines before the data may be long and end in any way, up to --max-line
+$ printf '%04095d\r\n\r\r\n%09000d\ra\n' 0 0 >in; shuffle --skip-lines 3 --header --max-line 9000b in | wc -c
+9003
+$ shuffle --skip-lines 3 --header --max-line 8999b in
+? 1
+! in:4: the line is longer
+$ shuffle --skip-lines 1 --max-line 1M </dev/zero
+? 1
+! -:1: the line is longer
