@@ -22,7 +22,7 @@ func merge[Result any](s *Sorter, runs []run, newWorker func() func(*Records, *R
 	if s.opts.Limit > 0 {
 		workers, wanted = 1, s.opts.Limit // only in order can it be known where to stop
 	}
-	return parallel.Ordered(workers,
+	err = parallel.Ordered(workers,
 		func(t *mergeTask[Result]) (bool, error) {
 			if wanted == 0 {
 				return false, nil
@@ -46,6 +46,10 @@ func merge[Result any](s *Sorter, runs []run, newWorker func() func(*Records, *R
 			}
 		},
 		func(t *mergeTask[Result]) error { return commit(&t.result) })
+	if err != nil || s.opts.Limit == 0 {
+		return err
+	}
+	return exhaustGiven(runs)
 }
 
 type mergeTask[Result any] struct {

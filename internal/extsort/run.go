@@ -1,6 +1,7 @@
 package extsort
 
 import (
+	"errors"
 	"io"
 	"slices"
 
@@ -14,6 +15,7 @@ type run struct {
 	// cost is the memory that reading it takes.
 	cost   int64
 	extent spill.Extent // if it is on disk
+	given  bool         // by AddSorted
 }
 
 func (s *Sorter) heldRuns() []run {
@@ -33,11 +35,12 @@ func (s *Sorter) heldRuns() []run {
 
 // AddSorted takes records that are in order already, and merges rather than sorts them. It cannot be mixed with Add or Commit.
 // fill is called as they are needed; it adds some to the batch, or returns io.EOF. cost is the memory that it holds meanwhile.
-// Of the sources given so, at most maxOpen are read at once.
+// Of the sources given so, at most maxOpen are read at once. Each is read to its end, whatever the Limit.
 func (s *Sorter) AddSorted(fill func(*Batch) error, cost int64, maxOpen int) {
 	var batch Batch
 	s.runs = append(s.runs, run{
-		cost: max(cost, s.plan.merge/int64(maxOpen)),
+		cost:  max(cost, s.plan.merge/int64(maxOpen)),
+		given: true,
 		next: func() ([]byte, error) {
 			batch.Reset()
 			if err := fill(&batch); err != nil {
@@ -47,6 +50,23 @@ func (s *Sorter) AddSorted(fill func(*Batch) error, cost int64, maxOpen int) {
 			return batch.data, nil
 		},
 	})
+}
+
+// exhaustGiven reads what a merge has left of the runs from AddSorted. Only at its end
+// does such a source let go of its file, and is it known that it was in order.
+func exhaustGiven(runs []run) error {
+	for _, r := range runs {
+		for r.given {
+			_, err := r.next()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // spill moves the runs in memory to disk.

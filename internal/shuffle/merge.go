@@ -3,9 +3,9 @@ package shuffle
 import (
 	"errors"
 	"io"
+	"slices"
 	"syscall"
 
-	"github.com/millrace/millrace/internal/codec"
 	"github.com/millrace/millrace/internal/extsort"
 	"github.com/millrace/millrace/internal/output"
 	"github.com/millrace/millrace/internal/problem"
@@ -63,7 +63,11 @@ type merger struct {
 // start opens files only until one has given the header, since there may be more than can be open at once.
 func (m *merger) start(files []string) ([]*sortedInput, error) {
 	var inputs []*sortedInput
-	for _, name := range files {
+	stdin := slices.Index(files, record.Stdin)
+	for i, name := range files {
+		if name == record.Stdin && i > stdin {
+			continue // two readers would each get pieces of its lines
+		}
 		src, err := record.Open([]string{name}, m.opts.Input)
 		if err == nil && m.header == nil {
 			m.header, err = src.Header()
@@ -90,19 +94,29 @@ type sortedInput struct {
 }
 
 func (in *sortedInput) cost() int64 {
-	if codec.BySuffix(in.name) != codec.None {
+	if record.Packed(in.name) {
 		return packedCost
 	}
 	return plainCost
 }
 
+func (in *sortedInput) checkHeader() error {
+	own, err := in.src.Header()
+	if err != nil || own == nil {
+		return err
+	}
+	return in.header.Match(own, in.opts.Input.Separator)
+}
+
 func (in *sortedInput) fill(batch *extsort.Batch) error {
+	if !in.seq.begun {
+		if err := in.checkHeader(); err != nil {
+			return err
+		}
+	}
 	err := in.src.Next(&in.block)
 	if errors.Is(err, io.EOF) {
 		in.block = record.Block{}
-	}
-	if err == nil && in.block.First && in.header != nil {
-		err = in.header.Match(in.block.Header, in.opts.Input.Separator)
 	}
 	if err != nil {
 		return err

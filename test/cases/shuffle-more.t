@@ -126,3 +126,17 @@ $ printf 'n,m\n4.0E+01,2\n+3,200\n' | shuffle -t, --header -k n-:g
 n,m
 +3,200
 4.0E+01,2
+
+== --top on a merge still reads every file to its end, and closes it
+$ mkdir d; for i in $(seq 100 139); do seq $i 40 999999 >d/$i; done; (ulimit -n 20; shuffle -mn --top 2 d)
+100
+101
+$ echo 7 >>d/139; shuffle -mn --top 2 -o out d
+? 1
+! d/139:24998: disorder
+
+== a merge checks the header of a file with no rows, and reads stdin once
+$ printf 'k\tn\na\t1\n' >1; printf 'n\tk\n' >2; shuffle -m --header 1 2 >/dev/null
+? 1
+! 2:1: the header
+$ seq 100000 | shuffle -mn - - | cmp - <(seq 100000)
