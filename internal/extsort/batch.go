@@ -98,8 +98,8 @@ func (b *Batch) All(yield func(key, value []byte) bool) {
 	}
 }
 
-// Size returns the bytes that the batch holds.
-func (b *Batch) Size() int { return len(b.data) }
+// Size returns about how many bytes the batch holds. It is 0 only if no record was added.
+func (b *Batch) Size() int { return len(b.data) + len(b.waiting)*int(unsafe.Sizeof(giant{})) }
 
 // Reset empties the batch.
 func (b *Batch) Reset() { b.data, b.shelved = recycle(b.data), shelved{} }

@@ -147,6 +147,16 @@ func TestWholeKeysStayInOneBatch(t *testing.T) {
 	}
 }
 
+func TestABatchWithOnlyAGiantKeyIsNotEmpty(t *testing.T) {
+	s := New(Options{Memory: 1 << 20, Spill: spill.Options{Dir: t.TempDir()}})
+	defer s.Close()
+	worker := s.NewWorker()
+	worker.Add(make([]byte, s.plan.giant+1), nil)
+	if worker.Size() == 0 {
+		t.Error("its size is 0, so a caller would drop it")
+	}
+}
+
 func TestSortingABatchAllocatesNothing(t *testing.T) {
 	worker, runs := New(Options{Memory: 1 << 20}).NewWorker(), new(Runs)
 	line := []byte("a key that is somewhat long\t1\n")
