@@ -167,13 +167,13 @@ func (e *BadLine) numberHint(mayBeHeader bool) string {
 	if date.Match(value) && (e.column.user == "min" || e.column.user == "max") {
 		return "min and max compare numbers; for dates and times, sort by them with shuffle, and take first or last"
 	}
-	if match := marked.FindSubmatch(value); match != nil && (!mayBeHeader || !bytes.ContainsFunc(match[1], unicode.IsLetter)) {
-		return "a number is digits, with at most a sign (+ or -), a point and an exponent; take out the rest first, as sed can"
-	}
 	hint := skipHint
-	if shellSafe.Match(value) && printable.Match(value) {
+	switch match := marked.FindSubmatch(value); {
+	case match != nil && (!mayBeHeader || !bytes.ContainsFunc(match[1], unicode.IsLetter)):
+		hint = "a number is digits, with at most a sign (+ or -), a point and an exponent; take out the rest first, as sed can; " + hint
+	case shellSafe.Match(value) && printable.Match(value):
 		hint = fmt.Sprintf("--missing %s reads it as a missing value; %s", value, hint)
-	} else if printable.Match(value) {
+	case printable.Match(value):
 		hint = fmt.Sprintf("--missing '%s' reads it as a missing value; %s", value, hint)
 	}
 	if mayBeHeader && bytes.ContainsFunc(value, unicode.IsLetter) {

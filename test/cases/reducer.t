@@ -141,3 +141,30 @@ $ seq 1000001 | reducer -S16M --total median p99.9 p0
 == aggregates of many fields at once
 $ { printf 'k\t'; seq -s $'\t' 2 20; printf 'k\t'; seq -s $'\t' 4 22; } | reducer median:{2..20} | cut -f2,20
 3\t21
+
+== a row whose key and value are both empty is counted, unless it is a spreadsheet's empty row
+$ printf ',,x\n,2,y\n' >in; mapper fields --csv --value 2 in | reducer count sum
+\t2\t2
+! missing values: 1$
+$ mapper fields --csv --value 2 --combine=count in | reducer count
+\t2
+$ printf 'a\t1\n\t\t\n \na\t2\n' | reducer
+a\t3
+$ printf 'a;1\n;\na;2\n' | reducer -t ';' count
+a;2
+$ printf 'k\tv\na\t1\n\t\na\t2\n' | reducer --header count
+k\tcount
+a\t2
+
+== a --missing text draws no warning after a combiner
+$ printf 'a\t-\nb\t2\n' >in; reducer --combiner min --missing - in | reducer min --missing -
+a\t
+b\t2
+$ mapper fields --value 2 --combine=max --missing - in | shuffle | reducer max
+a\t
+b\t2
+
+== text that starts with digits may be a header too, or a line to drop
+$ printf 'team\t1st\na\t1\n' | reducer
+? 1
+! --header.*--skip-bad
