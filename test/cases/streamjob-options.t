@@ -99,3 +99,12 @@ BZip2/part-00001.bz2 30000
 ZStandard/part-00001.zst 30000
 Snappy/part-00001.snappy 30000
 Lz4/part-00001.lz4 30000
+
+== the key's own separator is asked for only where it would count
+$ echo a,b,c >in; job() { streamjob --quiet --force -D stream.map.output.field.separator=, -D stream.num.map.output.key.fields=2 -D "mapreduce.partition.keypartitioner.options=$1" -partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner -numReduceTasks 2 -input in -output out -mapper cat 2>&1; }; for keys in -k1 -k1,2 -k1.1,1.4 -k1,1 -k2 -k1,2.1; do echo "$keys $(job $keys | grep -c 'cuts keys at TAB')"; done
+-k1 0
+-k1,2 0
+-k1.1,1.4 0
+-k1,1 1
+-k2 1
+-k1,2.1 1

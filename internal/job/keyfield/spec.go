@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -92,6 +93,16 @@ func (s *Spec) LastField() int {
 		last = max(last, r.startField)
 	}
 	return last
+}
+
+// NeedsSeparator reports whether what the Spec selects, of a key with so many fields, depends on where they are cut.
+func (s *Spec) NeedsSeparator(fields int) bool {
+	return slices.ContainsFunc(s.ranges, func(r keyRange) bool {
+		if r.endByte > 0 {
+			return r.startField > 1 || r.endField > 1
+		}
+		return r.startField > 1 || 0 < r.endField && r.endField < fields
+	})
 }
 
 // cut returns the bytes of key that r selects, and whether they are present.

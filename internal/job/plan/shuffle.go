@@ -154,7 +154,7 @@ func (b *builder) keySpec(property, options string) *keyfield.Spec {
 	case !isCommand || b.Shuffle.NoValues:
 	case separator == b.mapOutputSeparator() && spec.LastField() > mapper.Output.KeyFields:
 		b.warnf("%s names field %d, but sees only the key, and stream.num.map.output.key.fields is %d", property, spec.LastField(), mapper.Output.KeyFields)
-	case !b.isSet(separatorProperty) && separator != b.mapOutputSeparator() && mapper.Output.KeyFields > 1:
+	case !b.isSet(separatorProperty) && separator != b.mapOutputSeparator() && mapper.Output.KeyFields > 1 && spec.NeedsSeparator(mapper.Output.KeyFields):
 		b.warnf("%s cuts keys at TAB, not at %q, unless %s says so", property, b.mapOutputSeparator(), separatorProperty)
 	}
 	return spec
