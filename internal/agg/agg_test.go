@@ -114,7 +114,7 @@ func TestTableAdaptsToOtherKeys(t *testing.T) {
 
 func TestMemoryDoesNotFollowSeparatorsOrOutput(t *testing.T) {
 	tabs := strings.Repeat("\t", 2*hugeLine)
-	lines, want := []byte("a\t1\n"+tabs+"\nb\t2"+tabs+"\n"), []byte("\t0\nb\t2\n")
+	lines, want := []byte("a\t1\n"+tabs+"\nb\t2"+tabs+"\n"), []byte("b\t2\n")
 	for i := range 5000 {
 		lines = fmt.Appendf(lines, "%d\t%de990\n", i, 1+i%9)
 		want = fmt.Appendf(want, "%d\t%d%0990d\n", i, 1+i%9, 0)

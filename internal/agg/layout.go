@@ -37,12 +37,6 @@ func (p *Plan) isBlank(line []byte) bool {
 	return !slices.ContainsFunc(line, func(b byte) bool { return b != p.Sep })
 }
 
-// skips reports whether a line is no data. One of only separators is a spreadsheet's empty row, except
-// in the form that mapper prints, with TABs and no header: there it is an empty key with empty values.
-func (p *Plan) skips(line []byte) bool {
-	return len(line) == 0 || p.isBlank(line) && (p.Sep != '\t' || p.Names != nil)
-}
-
 // locate returns which field c is in a line of the given number of fields.
 func (p *Plan) locate(c *column, fields int) (int, error) {
 	switch {

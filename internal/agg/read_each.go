@@ -35,7 +35,7 @@ func (r *reader) readEach() *BadLine {
 			continue
 		}
 		l := cutLine{r.chunk, r.bounds[start : end+1]}
-		if start = end; r.plan.skips(l.text(1, ToEnd)) {
+		if start = end; r.plan.isBlank(l.text(1, ToEnd)) {
 			continue
 		}
 		tally, extras := r.tally, len(r.extras)

@@ -142,11 +142,10 @@ $ seq 1000001 | reducer -S16M --total median p99.9 p0
 $ { printf 'k\t'; seq -s $'\t' 2 20; printf 'k\t'; seq -s $'\t' 4 22; } | reducer median:{2..20} | cut -f2,20
 3\t21
 
-== a row whose key and value are both empty is counted, unless it is a spreadsheet's empty row
-$ printf ',,x\n,2,y\n' >in; mapper fields --csv --value 2 in | reducer count sum
-\t2\t2
-! missing values: 1$
-$ mapper fields --csv --value 2 --combine=count in | reducer count
+== a line of only separators is an empty row, in a pipe and in a job
+$ printf 'a\n\na\n' >in; streamjob --quiet -input in -output out -mapper cat -reducer 'reducer count'; cat out/part-00000
+a\t2
+$ printf ',,x\n,2,y\n' | mapper fields --csv | reducer count
 \t2
 $ printf 'a\t1\n\t\t\n \na\t2\n' | reducer
 a\t3
