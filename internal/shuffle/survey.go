@@ -81,6 +81,9 @@ func (s *survey) checkNumbers(block *record.Block, key *keyspec.Key) {
 		var found [][]byte
 		for _, line := range sample {
 			start, end := s.fields.Span(line, key)
+			if s.fields.Blanks { // such a field starts with the blanks before it
+				start = end - len(bytes.TrimLeft(line[start:end], " \t"))
+			}
 			if cell, _, _ := bytes.Cut(line[start:end], []byte{s.fields.Sep}); m.pattern.Match(cell) {
 				found = append(found, cell)
 			}

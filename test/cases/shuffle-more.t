@@ -74,6 +74,8 @@ $ printf 'a\t2\nb\t1\n' | shuffle -n >/dev/null
 ! no key of -k1,1 is a number
 $ printf 'a\t1,5\nb\t1,25\n' | shuffle -k2,2n >/dev/null
 ! "1,25" are read only up to the comma
+$ printf 'a\t1,5\nb\t1,25\n' | shuffle -W -k2,2n >/dev/null
+! "1,25" are read only up to the comma
 $ printf 'a\nb\t1\n' | shuffle -k2,2n >/dev/null
 
 == quoted CSV draws one warning
