@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	bzip2writer "github.com/dsnet/compress/bzip2"
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"github.com/klauspost/pgzip"
@@ -73,7 +72,7 @@ func (f Format) NewReader(r io.Reader) (io.ReadCloser, error) {
 func (f Format) decoder(r io.Reader) (io.ReadCloser, error) {
 	switch f {
 	case Gzip:
-		return gzip.NewReader(r)
+		return newMembers(r, gzipOpener())
 	case Zstd:
 		d, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(MaxWindow), zstd.WithDecoderMaxMemory(MaxWindow))
 		if err != nil {
@@ -83,7 +82,7 @@ func (f Format) decoder(r io.Reader) (io.ReadCloser, error) {
 	case Bzip2:
 		return io.NopCloser(bzip2.NewReader(r)), nil
 	case Deflate:
-		return newZlibStreams(r)
+		return newMembers(r, openZlib)
 	case Snappy, LZ4:
 		return io.NopCloser(&blockReader{r: r, format: f}), nil
 	default:

@@ -107,3 +107,14 @@ $ shuffle --skip-lines 3 --header --max-line 8999b in
 $ shuffle --skip-lines 1 --max-line 1M </dev/zero
 ? 1
 ! -:1: the line is longer
+
+== zeros may pad a gzip file, but not stand in the middle of it
+$ { echo a | gzip; gzip </dev/null; echo b | gzip; head -c 9000 /dev/zero; } >padded.gz; shuffle padded.gz
+a
+b
+$ cat padded.gz padded.gz | shuffle
+? 1
+! the gzip data is corrupt: data follows a stretch of zeros
+$ { echo a | gzip; echo b | gzip | head -c 5; } | shuffle
+? 1
+! the gzip data is cut off
