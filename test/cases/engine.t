@@ -82,3 +82,13 @@ mapreduce.output.textoutputformat.separator and no -reducer; -reducer cat passes
 $ for out in 'out*' '{a,b}' / . a/.. hdfs://nn:9000/ s3a://bucket -r; do streamjob --engine hadoop --dry-run --force -input in -output "$out" 2>&1; done | grep -c 'force cannot replace'
 8
 ? 1
+
+== a wrapped script needs no execute bit, as a bare one needs none
+# Like Hadoop's local mode, the launcher lets a task see the original and not a copy.
+$ printf '#!/bin/sh\nshift 4; streamjob "$@" 2>/dev/null\n' >launch; chmod +x launch; printf '#!/bin/sh\ncat\n' >m.sh; echo a >in
+$ streamjob --engine hadoop --launcher ./launch -D a=b -files m.sh -input in -output out -mapper 'm.sh shuffle'; cat out/part*
+a\t
+
+== a wrapped program is renamed however -file spells its path
+$ streamjob --engine hadoop --dry-run -file ./src/m.sh -input in -output out -mapper src/m.sh --partition '--range i' | grep -o "mapper [a-z/]*m.sh"
+mapper m.sh

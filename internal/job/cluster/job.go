@@ -18,6 +18,8 @@ const (
 
 	// findShipped lets a task's shell find shipped programs, as Hadoop finds the first word of a command.
 	findShipped = `export PATH="$PWD:$PATH"; `
+	// makeExecutable is for a script of the user's that was saved without the bit.
+	makeExecutable = `test -x "$1" || chmod a+x "$1"; `
 	// userCommand stands for the user's command in a script that wraps it.
 	userCommand = `"$@"`
 )
@@ -57,8 +59,15 @@ func adapt(line *cmdline.Line, opts Options) (*job, error) {
 // cuts it into the same words as ever, and no shell reads them. The script must hold no single quote.
 func (j *job) wrap(role, shell, script string) {
 	command := j.Value(role)
-	if words := cmdline.SplitCommand(command); len(words) > 0 && slices.Contains(j.Values("-file"), words[0]) {
-		command = strings.Replace(command, words[0], path.Base(words[0]), 1) // as Hadoop does to a first word
+	if words := cmdline.SplitCommand(command); len(words) > 0 { // what Hadoop does to a first word is left to us
+		program := words[0]
+		if j.ShipsProgram(program) {
+			program = path.Base(program)
+			command = strings.Replace(command, words[0], program, 1)
+		}
+		if top, _, _ := strings.Cut(path.Clean(program), "/"); top != "" && j.ships(top) {
+			script = makeExecutable + script
+		}
 	}
 	j.set(role, strings.TrimSpace(fmt.Sprintf("%s -c '%s' %s %s", shell, findShipped+script, role[1:], command)))
 }
