@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/millrace/millrace/internal/codec"
+	"github.com/millrace/millrace/internal/disk"
 	"github.com/millrace/millrace/internal/outdir"
 	"github.com/millrace/millrace/internal/output"
 	"github.com/millrace/millrace/internal/parallel"
@@ -47,7 +48,7 @@ func (r *Router) Exec(command string) error {
 
 // commandsAtOnce is --parallel, unless descriptors or a quarter of -S will not stretch that far.
 func (r *Router) commandsAtOnce(memoryEach int64) int {
-	affordable := min(spareDescriptors()/commandDescriptors, int((r.Tool.Memory/4+spareMemory)/memoryEach))
+	affordable := min(disk.SpareDescriptors()/commandDescriptors, int((r.Tool.Memory/4+spareMemory)/memoryEach))
 	return max(min(r.Tool.Parallel, r.Rule.Buckets, affordable), 1)
 }
 

@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"math"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/millrace/millrace/internal/codec"
+	"github.com/millrace/millrace/internal/disk"
 	"github.com/millrace/millrace/internal/outdir"
 	"github.com/millrace/millrace/internal/spool"
 )
@@ -20,7 +19,6 @@ const (
 	largestBuffer  = 256 << 10 // of an open part, which has two
 	smallestBuffer = 16 << 10
 	packerMemory   = 6 << 20 // what a compressor may hold
-	ownDescriptors = 16      // for the standard streams, the input, the spill file and the runtime
 )
 
 // Parts writes each bucket, under the header if there is one, to its part of a folder.
@@ -31,7 +29,7 @@ func (r *Router) Parts(opts outdir.Options) error {
 		share -= packerMemory
 	}
 	return writeFolder(opts, func(dir *outdir.Dir) error {
-		if share >= 2*smallestBuffer && r.Rule.Buckets <= spareDescriptors() {
+		if share >= 2*smallestBuffer && r.Rule.Buckets <= disk.SpareDescriptors() {
 			size := largestBuffer
 			for int64(2*size) > share {
 				size /= 2
@@ -40,7 +38,7 @@ func (r *Router) Parts(opts outdir.Options) error {
 		}
 		return r.spooled(r.Tool.Memory, func(lines *spool.Spool) error {
 			header := r.headerLine()
-			return r.writeEachPart(dir, min(r.Tool.Workers, spareDescriptors()), func(_ context.Context, bucket int, w io.Writer) error {
+			return r.writeEachPart(dir, min(r.Tool.Workers, disk.SpareDescriptors()), func(_ context.Context, bucket int, w io.Writer) error {
 				return pour(w, io.MultiReader(bytes.NewReader(header), lines.Reader(bucket)))
 			})
 		})
@@ -57,13 +55,6 @@ func writeFolder(opts outdir.Options, fill func(*outdir.Dir) error) error {
 		return err
 	}
 	return dir.Commit()
-}
-
-// spareDescriptors returns how many files may be open at once, which is at least one.
-func spareDescriptors() int {
-	var limit syscall.Rlimit
-	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // if that fails, none is spare
-	return max(int(min(limit.Cur, math.MaxInt32))-ownDescriptors, 1)
 }
 
 // spooled reads the whole input into a spool, and hands that to use.
