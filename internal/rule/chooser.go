@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/millrace/millrace/internal/meter"
 	"github.com/millrace/millrace/internal/problem"
@@ -72,22 +71,32 @@ func (c *Chooser) blame(line []byte, err error) error {
 // WarnOfSeparator speaks up if a block lacks the separator, and another would plainly suit the rule better.
 func (c *Chooser) WarnOfSeparator(block *record.Block, m *meter.Meter) {
 	sep := []byte{c.opts.fields.Sep}
-	line, _, _ := bytes.Cut(block.Data, []byte("\n"))
 	if c.opts.kind == byExpr || block.Oversized() || bytes.Contains(block.Data, sep) {
 		return
 	}
+	first, _, _ := bytes.Cut(block.Data, []byte("\n"))
+	findsKey := c.keyFinder()
+	for line := range bytes.Lines(block.Data) {
+		if findsKey(line[:len(line)-1]) {
+			return
+		}
+	}
 	for _, other := range []string{"\t", ";", ",", " "} {
-		if !c.findsKey(line) && c.findsKey(bytes.ReplaceAll(line, []byte(other), sep)) {
+		if findsKey(bytes.ReplaceAll(first, []byte(other), sep)) {
 			m.Warnf("%s has no %q between its fields, so the rule misses the key; try -t '%s'", block.File, sep, other)
 			return
 		}
 	}
 }
 
-// findsKey reports whether a line has a key and, under --match, one of the list.
-func (c *Chooser) findsKey(line []byte) bool {
-	if c.opts.kind == byMatch {
-		return slices.Contains(splitList(c.opts.text), string(c.Key(line)))
+// keyFinder returns a function that reports whether a line has a key and, under --match, one of the list.
+func (c *Chooser) keyFinder() func(line []byte) bool {
+	if c.opts.kind != byMatch {
+		return func(line []byte) bool { return c.opts.fields.Has(line, c.opts.keys[0].Start.Field) }
 	}
-	return c.opts.fields.Has(line, c.opts.keys[0].Start.Field)
+	listed := len(splitList(c.opts.text))
+	return func(line []byte) bool {
+		bucket, _ := c.rule.Bucket(c.Key(line), line, c.Buckets) // a match has a bucket for every key
+		return bucket < listed
+	}
 }

@@ -115,3 +115,8 @@ $ printf '%s\n' a a a b z z | partition --range i,q --stats 2>&1 >/dev/null | gr
   bucket  lines  share  hottest keys
        0      3  50.0%  "a"
        2      2  33.3%  "z"
+
+== keys with blanks draw no warning where the rule finds one of them
+$ printf 'New York\nNew\n' | partition --match New
+1\tNew York
+0\tNew
