@@ -10,7 +10,7 @@ VERSION ?= $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || ec
 GO_BUILD = CGO_ENABLED=0 go build -trimpath \
 	-ldflags '-s -w -X github.com/millrace/millrace/internal/cli.version=$(VERSION)'
 
-.PHONY: build demo test test-race test-hadoop bench pgo lint share install uninstall dist clean
+.PHONY: build demo test test-race test-hadoop bench lint share install uninstall dist clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -38,10 +38,6 @@ test-hadoop:
 bench: build
 	go run ./bench $(BENCH)
 
-pgo:
-	$(GO_BUILD) -pgo=off -tags profile -o .tools/profile/ ./cmd/...
-	go run ./bench -pgo -bin .tools/profile $(BENCH)
-
 # Lint. A tool's version is part of its folder's name, so a new pin installs it afresh.
 
 GOLANGCI_LINT := .tools/golangci-lint/2.12.2/bin/golangci-lint
@@ -51,8 +47,8 @@ home = $(abspath $(@D)/..)
 pin = $(notdir $(home))
 
 lint: $(GOLANGCI_LINT) $(MYPY)
-	go vet -pgo=off ./...
-	go vet -pgo=off -tags faults,profile,hadoop ./...
+	go vet ./...
+	go vet -tags faults,profile,hadoop ./...
 	$(GOLANGCI_LINT) run
 	shellcheck .ci/run hadoop/hadoop $$(git ls-files '*.sh')
 	git ls-files '*.py' | xargs -n 1 $(MYPY) --strict --ignore-missing-imports --cache-dir .tools/mypy/cache

@@ -40,7 +40,6 @@ func run() error {
 	names := flag.String("works", "", "run only these works, joined by commas")
 	bin := flag.String("bin", "bin", "the `folder` of the Millrace commands")
 	peers := flag.String("peers", ".tools/peers/bin", "a `folder` to search for peers ahead of PATH")
-	pgo := flag.Bool("pgo", false, "write cmd/*/default.pgo in place of a table (see make pgo)")
 	flag.StringVar(&b.data, "data", "bench/data", "the `folder` that keeps the inputs: 2.7 GB at scale 1")
 	flag.IntVar(&b.runs, "runs", 3, "take the best of so many runs")
 	flag.IntVar(&b.scale, "scale", 1, "multiply the inputs' lines by this; above 1, implies -alone")
@@ -60,9 +59,6 @@ func run() error {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	if *pgo {
-		return b.refreshProfiles(chosen)
-	}
 	return b.compareAll(chosen)
 }
 

@@ -38,8 +38,7 @@ var builds sync.Map
 func Bin(tb testing.TB, tags ...string) string {
 	tb.Helper()
 	root := Root(tb)
-	// Each profile would have the whole standard library compiled again.
-	flags := []string{"-pgo=off", "-buildvcs=false", "-tags=" + strings.Join(tags, ",")}
+	flags := []string{"-buildvcs=false", "-tags=" + strings.Join(tags, ",")}
 	name := append([]string{"test"}, tags...)
 	if Race() {
 		flags = append(flags, "-race")
