@@ -96,9 +96,7 @@ var (
 	quotedField = regexp.MustCompile(`(^|[,;\t])"[^"]*"([,;\t]|$)`)
 	thousands   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(([,.'’_ \x{a0}\x{202f}])\d{2,3})*([,.'’_ \x{a0}\x{202f}])\d{3}([.,]\d+)?$`)
 	date        = regexp.MustCompile(`^\d+[-/.:]\d+[-/.:]\d|^\d+:\d\d$`)
-	marked      = regexp.MustCompile(`^(\PN{0,4})\pN([\pN\pP ]*\pN)?\PN{0,6}$`) // $1.50, 12%, (5), 3 kg
 	shellSafe   = regexp.MustCompile(`^[\w./:+%@,-]+$`)
-	printable   = regexp.MustCompile(`^[^'\pC]{1,40}$`)
 )
 
 // separators are the likely ones, those that are rarest inside a field first.
@@ -167,6 +165,9 @@ func (e *BadLine) numberHint(mayBeHeader bool) string {
 	if date.Match(value) && (e.column.user == "min" || e.column.user == "max") {
 		return "min and max compare numbers; for dates and times, sort by them with shuffle, and take first or last"
 	}
+	// Compiled here, since Unicode classes would add 2 ms to every start.
+	marked := regexp.MustCompile(`^(\PN{0,4})\pN([\pN\pP ]*\pN)?\PN{0,6}$`) // $1.50, 12%, (5), 3 kg
+	printable := regexp.MustCompile(`^[^'\pC]{1,40}$`)
 	hint := skipHint
 	switch match := marked.FindSubmatch(value); {
 	case match != nil && (!mayBeHeader || !bytes.ContainsFunc(match[1], unicode.IsLetter)):
