@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
+	"unicode/utf8"
 )
 
 // An input is either generated, as so many lines, or printed by a script that runs in the data folder.
@@ -38,6 +40,16 @@ var inputs = map[string]input{
 		lines: 2e6,
 		line:  sale(`{"id":%d,"city":"%s","item":"%s, boxed","amount":%d}`),
 	},
+
+	"skewed":     {lines: 8e6, line: skewedCount},
+	"one-key":    {lines: 8e6, line: counts(1)},
+	"short-keys": {lines: 20e6, line: shortKey},
+	"long-keys":  {lines: 150e3, line: longKey},
+	"cyrillic":   {lines: 1e6, line: cyrillicText},
+	"ascending":  {from: "mid", script: `sort -s -t $'\t' -k1,1 -S 256M -T . mid`},
+	"descending": {from: "ascending", script: `tac ascending`},
+	"few.gz":     {from: "few", script: `gzip -c few`},
+	"few.zst":    {from: "few", script: `zstd -c few`},
 
 	"sorted": {from: "many", script: `sort -s -t $'\t' -k1,1 -S 256M -T . many`},
 	"mid":    {from: "many", script: `head -n $((8000000 * SCALE)) many`},
@@ -110,6 +122,31 @@ func counts(words int) func([]byte, *rand.Rand) []byte {
 	return func(dst []byte, r *rand.Rand) []byte {
 		return appendCount(appendWord(dst, r.IntN(words)), r)
 	}
+}
+
+// zipf picks among n words so that, as in real text, the kth is about 1/k as common as the first.
+func zipf(r *rand.Rand, n float64) int { return int(math.Pow(n, r.Float64())) }
+
+func skewedCount(dst []byte, r *rand.Rand) []byte {
+	return appendCount(appendWord(dst, zipf(r, 5e6)), r)
+}
+
+func shortKey(dst []byte, r *rand.Rand) []byte {
+	return appendCount(append(dst, 'a'+byte(r.IntN(26)), 'a'+byte(r.IntN(26))), r)
+}
+
+func longKey(dst []byte, r *rand.Rand) []byte {
+	return appendCount(appendWord(fmt.Appendf(dst, "%01000d", 0), r.IntN(1e4)), r)
+}
+
+func cyrillicText(dst []byte, r *rand.Rand) []byte {
+	for range 8 {
+		for _, letter := range appendWord(nil, zipf(r, 5e5)) {
+			dst = utf8.AppendRune(dst, 'а'+rune(letter-'a'))
+		}
+		dst = append(dst, ' ')
+	}
+	return dst
 }
 
 func temperature(dst []byte, r *rand.Rand) []byte {

@@ -40,6 +40,7 @@ func run() error {
 	names := flag.String("works", "", "run only these works, joined by commas")
 	bin := flag.String("bin", "bin", "the `folder` of the Millrace commands")
 	peers := flag.String("peers", ".tools/peers/bin", "a `folder` to search for peers ahead of PATH")
+	varied := flag.Bool("shapes", false, "run the works of shapes.go instead")
 	flag.StringVar(&b.data, "data", "bench/data", "the `folder` that keeps the inputs: 2.7 GB at scale 1")
 	flag.IntVar(&b.runs, "runs", 3, "take the best of so many runs")
 	flag.IntVar(&b.scale, "scale", 1, "multiply the inputs' lines by this; above 1, implies -alone")
@@ -51,7 +52,11 @@ func run() error {
 	if b.scale > 1 {
 		b.alone, b.data = true, filepath.Join(b.data, fmt.Sprintf("x%d", b.scale))
 	}
-	chosen, err := choose(*names, b.alone)
+	all := works
+	if *varied {
+		all = shapes
+	}
+	chosen, err := choose(all, *names, b.alone)
 	if err != nil {
 		return err
 	}
@@ -62,10 +67,10 @@ func run() error {
 	return b.compareAll(chosen)
 }
 
-func choose(names string, alone bool) ([]work, error) {
+func choose(all []work, names string, alone bool) ([]work, error) {
 	var chosen []work
 	var known []string
-	for _, w := range works {
+	for _, w := range all {
 		known = append(known, w.name)
 	}
 	if names == "" {
@@ -76,7 +81,7 @@ func choose(names string, alone bool) ([]work, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("no work %q; there are %s", name, strings.Join(known, ", "))
 		}
-		w := works[i]
+		w := all[i]
 		if alone {
 			w.peers = nil
 		}

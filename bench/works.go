@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A work is one task, done by Millrace and by its peers. Every command finds the input under its own name, and
 // leaves its result in "out": a file, which is its stdout, or a folder that it makes.
@@ -43,9 +46,7 @@ var works = []work{
 	{
 		name: "words", input: "text",
 		millrace: entry{command: `mapper words --combine text | shuffle | reducer`},
-		peers: []entry{{peer: duckDB, floor: 1, goal: 2, command: sql(
-			`SELECT word, count(*) FROM (SELECT unnest(string_split(line, ' ')) AS word FROM %s) WHERE word <> '' GROUP BY word ORDER BY word`,
-			tsv("text", "line: 'VARCHAR'"))}},
+		peers: []entry{{peer: duckDB, floor: 1, goal: 2, command: sql(countWords, tsv("text", "line: 'VARCHAR'"))}},
 	},
 	{
 		name: "words-plain", input: "text",
@@ -139,6 +140,7 @@ var works = []work{
 const (
 	gnuSort      = `sort -s -t $'\t' -k1,1 -S 64M `
 	integers     = "k: 'VARCHAR', v: 'INTEGER'"
+	countWords   = `SELECT word, count(*) FROM (SELECT unnest(string_split(line, ' ')) AS word FROM %s) WHERE word <> '' GROUP BY word ORDER BY word`
 	sumByKey     = `SELECT k, sum(v) FROM %s GROUP BY k ORDER BY k`
 	sumByCity    = `SELECT city, sum(amount) FROM %s GROUP BY city ORDER BY city`
 	millerSum    = `--otsv --headerless-tsv-output stats1 -a sum -f amount -g city then sort -f city `
@@ -146,8 +148,8 @@ const (
 )
 
 // sql has DuckDB write the result of a query over a table straight to the output file.
-func sql(query, table string) string {
-	return fmt.Sprintf(`duckdb -c "COPY (`+query+`) TO 'out' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', USE_TMP_FILE false)"`, table)
+func sql(query, table string, settings ...string) string {
+	return fmt.Sprintf(`duckdb -c "`+strings.Join(settings, "")+`COPY (`+query+`) TO 'out' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', USE_TMP_FILE false)"`, table)
 }
 
 // tsv tells DuckDB all about a file, so that it spends no time on guessing.
