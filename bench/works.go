@@ -46,7 +46,7 @@ var works = []work{
 	{
 		name: "words", input: "text",
 		millrace: entry{command: `mapper words --combine text | shuffle | reducer`},
-		peers: []entry{{peer: duckDB, floor: 1, goal: 2, command: sql(countWords, tsv("text", "line: 'VARCHAR'"))}},
+		peers:    []entry{{peer: duckDB, floor: 1, goal: 2, command: sql(countWords, tsv("text", "line: 'VARCHAR'"))}},
 	},
 	{
 		name: "words-plain", input: "text",
