@@ -47,7 +47,7 @@ func (c *Call) Resources() (Resources, error) {
 		}
 	}
 	// Peak RSS is promised to stay under 1.25 x -S + 64 MiB. The rest of that is for code, and for the collector's lag.
-	debug.SetMemoryLimit(memory + memory/8 + 32<<20)
+	debug.SetMemoryLimit(memory + memory/8 + 28<<20)
 	return Resources{
 		Memory: memory, Parallel: parallel, Workers: min(parallel, 4+int(memory/(32<<20))),
 		Spill: spill.Options{Dir: dir, Meter: c.Meter},

@@ -109,7 +109,7 @@ func (s *Sorter) mergeToDisk(runs []run) (run, error) {
 	for _, r := range runs {
 		s.file.Release(r.extent)
 	}
-	merged.next = s.file.Reader(merged.extent).Next
+	merged.next = s.file.Consume(merged.extent)
 	return merged, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -26,10 +27,12 @@ func filled(t *testing.T, codec Codec) (*File, Extent) {
 	return f, extent
 }
 
-func readAll(f *File, extent Extent) ([]byte, error) {
+func readAll(f *File, extent Extent) ([]byte, error) { return drain(f.Reader(extent).Next) }
+
+func drain(next func() ([]byte, error)) ([]byte, error) {
 	var all []byte
-	for r := f.Reader(extent); ; {
-		page, err := r.Next()
+	for {
+		page, err := next()
 		if errors.Is(err, io.EOF) {
 			return all, nil
 		}
@@ -70,5 +73,35 @@ func TestAnyCutOrChangeIsAnError(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestConsumeReleasesItsOwnExtentAlone(t *testing.T) {
+	f := New(Options{Dir: t.TempDir()})
+	t.Cleanup(f.Close)
+	var extents [3]Extent
+	var contents [3][]byte
+	for i := range extents {
+		var frames []byte
+		for n := range 50 {
+			page := bytes.Repeat([]byte{'a' + byte(i), byte(n)}, 50_001) // so that no extent ends where a step does
+			frames, contents[i] = f.Frame(frames, page), append(contents[i], page...)
+		}
+		var err error
+		if extents[i], err = f.Append(frames); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	if got, err := drain(f.Consume(extents[1])); err != nil || !bytes.Equal(got, contents[1]) {
+		t.Errorf("consumed %d bytes of %d, error %v", len(got), len(contents[1]), err)
+	}
+	for _, i := range []int{0, 2} {
+		if got, err := readAll(f, extents[i]); err != nil || !bytes.Equal(got, contents[i]) {
+			t.Errorf("extent %d: read %d bytes of %d, error %v", i, len(got), len(contents[i]), err)
+		}
+	}
+	if got, _ := readAll(f, extents[1]); runtime.GOOS == "linux" && len(got) > 0 {
+		t.Errorf("%d bytes of the consumed extent are still there", len(got))
 	}
 }
