@@ -96,6 +96,8 @@ func TestConsumeReleasesItsOwnExtentAlone(t *testing.T) {
 	if got, err := drain(f.Consume(extents[1])); err != nil || !bytes.Equal(got, contents[1]) {
 		t.Errorf("consumed %d bytes of %d, error %v", len(got), len(contents[1]), err)
 	}
+	f.releasing.Lock() // waits for the last release
+	defer f.releasing.Unlock()
 	for _, i := range []int{0, 2} {
 		if got, err := readAll(f, extents[i]); err != nil || !bytes.Equal(got, contents[i]) {
 			t.Errorf("extent %d: read %d bytes of %d, error %v", i, len(got), len(contents[i]), err)
