@@ -108,7 +108,8 @@ func (f *File) Consume(extent Extent) func() ([]byte, error) {
 	}
 }
 
-// releaseAside starts a Release, unless one is under way. A merge that waits for the device to do it takes 6% longer.
+// releaseAside starts a Release, unless one is under way. A release can wait for the device,
+// and doing it inside the merge made a sort of 3.8 GB 6% slower.
 func (f *File) releaseAside(extent Extent) bool {
 	if !f.releasing.TryLock() {
 		return false
