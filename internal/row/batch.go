@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/io/input"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A Batch is some rows of a block, cut into fields. It is valid until its reader's next call of Next or Load.
@@ -55,6 +56,19 @@ func (b *Batch) Row(r int) Span {
 func (b *Batch) Line(r int) []byte {
 	s := b.Row(r)
 	return b.Data[s.Start : s.End+1]
+}
+
+// Lines returns where each row lies, with its end. It reuses the memory of buf.
+func (b *Batch) Lines(buf []Span) []Span {
+	lines := slices.Grow(buf[:0], b.count)[:b.count]
+	if b.stride > 0 {
+		scan.Gather(lines, b.before, b.stride, b.stride, 1)
+		return lines
+	}
+	for r, p := range b.places[:len(lines)] {
+		lines[r] = Span{Start: int(p.start), End: int(p.end) + 1}
+	}
+	return lines
 }
 
 // Width returns how many fields row r has. See Needs.Most.
@@ -148,9 +162,7 @@ func rowAt(rows []uint32, at int) int {
 
 func gather(spans []Span, bounds []uint32, stride int, rows []uint32) {
 	if rows == nil {
-		for at, k := 0, 0; at < len(spans); at, k = at+1, k+stride {
-			spans[at] = Span{Start: int(bounds[k] + 1), End: int(bounds[k+1])}
-		}
+		scan.Gather(spans, bounds, stride, 1, 0)
 		return
 	}
 	for at, r := range rows[:len(spans)] {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // AppendEscaped appends a field of TSV: with TAB, LF and CR spelt out, so that it can forge neither a field nor a line.
@@ -139,12 +140,9 @@ func AppendJSONString(dst, text []byte) (quoted []byte, whole bool) {
 	return append(dst, '"'), whole
 }
 
-// short is how many bytes two wide moves copy. For a field that is no longer, they take the place of a call of memmove
-// and its guesses at the length; their excess is overwritten by what follows. See BenchmarkAppendColumns.
-const short = 32
-
 // appendUnseen appends rows with no look at what their fields hold.
 func appendUnseen(dst []byte, columns []Column, first, last int, sep, end byte) []byte {
+	const short = scan.Short
 	size := (last - first) * len(columns)
 	for i := range columns {
 		for _, s := range columns[i].Spans[first:last] {
@@ -158,8 +156,7 @@ func appendUnseen(dst []byte, columns []Column, first, last int, sep, end byte) 
 			c := &columns[i]
 			s := c.Spans[r]
 			if s.End-s.Start <= short && s.Start+short <= cap(c.Data) {
-				from, to := (*[short]byte)(c.Data[s.Start:s.Start+short]), (*[short]byte)(dst[n:n+short])
-				*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
+				scan.MoveShort((*[short]byte)(dst[n:n+short]), (*[short]byte)(c.Data[s.Start:s.Start+short]))
 			} else {
 				copy(dst[n:], c.Data[s.Start:s.End])
 			}

@@ -2,14 +2,18 @@ package row
 
 // Comments, repeated headers and empty lines are no rows.
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/millrace/millrace/internal/scan"
+)
 
 const byteOrderMark = "\xef\xbb\xbf"
 
 // findSuspects lists the first bytes of such lines, so that nearly all rows are cleared by one look.
 func (r *Reader) findSuspects() {
 	t := r.table
-	r.skip, r.suspect, r.header = r.Skip, [256]bool{}, nil
+	r.skip, r.doubts, r.header = r.Skip, scan.Doubts{End: t.end}, nil
 	starts := string([]byte{t.end}) + t.Input.Comment[:min(len(t.Input.Comment), 1)]
 	if r.Skip >= SkipSeparators || t.Sep == "" {
 		starts += t.Sep + " \t\r"
@@ -23,17 +27,17 @@ func (r *Reader) findSuspects() {
 		starts += " "
 	}
 	if header := r.Columns.header; header != nil && r.Columns.headerWidth > 1 {
-		r.header = []byte(header.Text)
+		r.header, r.doubts.Length = []byte(header.Text), uint32(len(header.Text))
 		starts += byteOrderMark[:1] // cat leaves the mark of a later file in front of its header
 	}
 	for _, first := range []byte(starts) {
-		r.suspect[first] = true
+		r.doubts.First[first] = true
 	}
 }
 
 // drop reports whether a line is no row, and notes it if it is a header.
 func (r *Reader) drop(line []byte) bool {
-	if len(line) > 0 && !r.suspect[line[0]] && len(line) != len(r.header) || !r.isNoRow(line) {
+	if len(line) > 0 && !r.doubts.First[line[0]] && len(line) != len(r.header) || !r.isNoRow(line) {
 		return false
 	}
 	r.Tally.repeated = r.Tally.repeated || r.isHeader(line)

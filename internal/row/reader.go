@@ -39,11 +39,11 @@ type Reader struct {
 
 	quotesSeen bool // warnOfQuotes has looked at the block
 
-	header  []byte    // the header's text, if a line that equals it is to be dropped
-	spaces  bool      // a line of spaces is no row
-	suspect [256]bool // the first bytes of the lines that may be no rows
-	skip    Emptiness // for which suspect was made
-	general bool      // for tests: take no short cut
+	header  []byte      // the header's text, if a line that equals it is to be dropped
+	spaces  bool        // a line of spaces is no row
+	doubts  scan.Doubts // of the lines that may be no rows
+	skip    Emptiness   // for which the doubts were found
+	general bool        // for tests: take no short cut
 
 	bounds, before, ends []uint32
 	quotes               quoteScanner
@@ -163,7 +163,7 @@ func (r *Reader) takeAsGrid(lines int) bool {
 		return false
 	}
 	for k := 0; ; k += stride {
-		k = nextDoubt(b.Data, b.before, k, stride, r.table.end, uint32(len(r.header)), &r.suspect)
+		k = r.doubts.Next(b.Data, b.before, k, stride)
 		if k == len(b.ends) {
 			break
 		}
@@ -186,22 +186,6 @@ func (r *Reader) takeAsGrid(lines int) bool {
 	}
 	b.count, b.stride, b.width, b.lacking = lines, stride, width, r.lacks(width)
 	return true
-}
-
-// nextDoubt passes over the lines from bound k on that end where a grid would have it, and that start
-// as only a row can. Inlined, its loop would run out of registers.
-//
-//go:noinline
-func nextDoubt(data []byte, bounds []uint32, k, stride int, end byte, headerLen uint32, suspect *[256]bool) int {
-	start := bounds[k] + 1
-	for ; k+stride < len(bounds); k += stride {
-		stop := bounds[k+stride]
-		if data[stop] != end || suspect[data[start]] || stop-start == headerLen {
-			break
-		}
-		start = stop + 1
-	}
-	return k
 }
 
 // allEmpty reports whether the field after every stride-th bound is empty.
@@ -247,7 +231,7 @@ func (r *Reader) cutEach(rest []byte, size int) {
 	}
 	usual := uint32(math.MaxUint32) // a width that admit has passed, and need not look at again
 	for pos, good := 0, true; pos < size && good; pos = b.size {
-		suspect := r.suspect[rest[pos]]
+		suspect := r.doubts.First[rest[pos]]
 		if suspect && t.isComment(rest[pos:]) {
 			b.size = pos + bytes.IndexByte(rest[pos:], t.end) + 1
 			continue

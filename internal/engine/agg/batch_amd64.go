@@ -28,23 +28,6 @@ func foldAVX2(words []decimal.Small, stride int, targets []uint32, inputs [][]de
 //go:noescape
 func foldOneSum(words []decimal.Small, stride int, targets []uint32, inputs []decimal.Small) int
 
-// gatherSpans takes the spans of single fields two at a time.
-func gatherSpans(spans []scan.Span, bounds []uint32, fields, stride int) {
-	pairs := len(spans) &^ 1
-	if fields > 1 || pairs == 0 || !hasAVX2 {
-		gatherSpansPortable(spans, bounds, fields, stride)
-		return
-	}
-	_ = bounds[(len(spans)-1)*stride+1]
-	gatherPairsAVX2(spans[:pairs], &bounds[0], stride)
-	if pairs < len(spans) {
-		gatherSpansPortable(spans[pairs:], bounds[pairs*stride:], fields, stride)
-	}
-}
-
-//go:noescape
-func gatherPairsAVX2(spans []scan.Span, bounds *uint32, stride int)
-
 func numberRuns(targets, starts []uint32, data []byte, keys []scan.Span) uint32 {
 	if len(keys) == 1 || !hasAVX2 { // a key that is alone may be huge, and have no slack
 		return numberRunsPortable(targets, starts, data, keys)

@@ -126,29 +126,6 @@ done:
 	MOVQ CX, ret+80(FP)
 	RET
 
-// func gatherPairsAVX2(spans []scan.Span, bounds *uint32, stride int)
-TEXT ·gatherPairsAVX2(SB), NOSPLIT, $0-40
-	MOVQ     spans_base+0(FP), DI
-	MOVQ     spans_len+8(FP), CX
-	MOVQ     bounds+24(FP), SI
-	MOVQ     stride+32(FP), DX
-	VPCMPEQQ X1, X1, X1
-	VPSRLQ   $63, X1, X1          // a field starts 1 after its first bound
-	PCALIGN  $64
-
-next:
-	VMOVQ     (SI), X0
-	VMOVHPS   (SI)(DX*4), X0, X0
-	VPADDD    X1, X0, X0
-	VPMOVZXDQ X0, Y0
-	VMOVDQU   Y0, (DI)
-	LEAQ      (SI)(DX*8), SI
-	ADDQ      $32, DI
-	SUBQ      $2, CX
-	JNZ       next
-	VZEROUPPER
-	RET
-
 // func numberRunsAVX2(targets, starts []uint32, data []byte, keys []scan.Span) uint32
 //
 // It does not branch on a change, which would be mispredicted for each of many small groups.

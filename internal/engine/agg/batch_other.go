@@ -11,10 +11,6 @@ func foldTogether([]decimal.Small, int, []uint32, [][]decimal.Small, []lane) (ce
 	return 1, 0
 }
 
-func gatherSpans(spans []scan.Span, bounds []uint32, fields, stride int) {
-	gatherSpansPortable(spans, bounds, fields, stride)
-}
-
 func numberRuns(targets, starts []uint32, data []byte, keys []scan.Span) uint32 {
 	return numberRunsPortable(targets, starts, data, keys)
 }

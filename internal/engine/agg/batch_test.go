@@ -47,23 +47,6 @@ func TestCellsFoldTogetherAsTheyDoAlone(t *testing.T) {
 	}
 }
 
-func TestGatherSpansMatchesItsPortableTwin(t *testing.T) {
-	bounds := []uint32{math.MaxUint32}
-	for i := range uint32(40) {
-		bounds = append(bounds, i*i)
-	}
-	for n := range 10 {
-		for stride := 1; stride <= 4; stride++ {
-			got, want := make([]scan.Span, n), make([]scan.Span, n)
-			gatherSpans(got, bounds[:n*stride+1], 1, stride)
-			gatherSpansPortable(want, bounds, 1, stride)
-			if !slices.Equal(got, want) {
-				t.Errorf("stride %d: got %v, want %v", stride, got, want)
-			}
-		}
-	}
-}
-
 func TestNumberRunsMatchesItsPortableTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	data := make([]byte, 4100+runSlack)

@@ -103,25 +103,15 @@ func (r *reader) cutKeys(b *row.Batch, rows []uint32) {
 	case p.Total:
 		clear(r.keys)
 	case isGrid && rows == nil && p.adjacent && !p.escaped:
-		gatherSpans(r.keys, bounds[p.Key[0].First-1:], min(p.keyEnd, b.Width(0))-p.Key[0].First+1, stride)
+		scan.Gather(r.keys, bounds[p.Key[0].First-1:], stride, min(p.keyEnd, b.Width(0))-p.Key[0].First+1, 0)
 	case isGrid && rows == nil && p.adjacent && p.keyEnd <= b.Width(0) && r.markSeparators(b):
-		gatherSpans(r.keys, bounds[p.Key[0].First-1:], p.keyEnd-p.Key[0].First+1, stride)
+		scan.Gather(r.keys, bounds[p.Key[0].First-1:], stride, p.keyEnd-p.Key[0].First+1, 0)
 	case p.single:
 		column := row.Column{Spans: r.keys}
 		b.Column(&column, p.keyEnd-1, rows)
 	case rows == nil && p.keyEnd != ToEnd && r.joinColumns(b):
 	default:
 		r.joinKeys(b, rows)
-	}
-}
-
-// gatherSpansPortable takes a span of so many fields from every stride-th of the bounds. Inlined, its loop would
-// run out of registers.
-//
-//go:noinline
-func gatherSpansPortable(spans []scan.Span, bounds []uint32, fields, stride int) {
-	for i, at := 0, 0; i < len(spans); i, at = i+1, at+stride {
-		spans[i] = scan.Span{Start: int(bounds[at] + 1), End: int(bounds[at+fields])}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // Records lie end to end, in the same form in a batch, in memory and on disk:
 //
-//	value length, key start, key length    a byte each; or the byte 255, four bytes each, and a byte that marks a stub
+//	value length, key start, key length    a byte each; or the byte 255, four bytes each, and a byte for the kind
 //	value
 //	key                                    unless it lies within the value, as a field of a line does
 //
@@ -21,6 +21,13 @@ const (
 	shortHeader = 3
 	longHeader  = 1 + 3*4 + 1
 	longMark    = 255
+)
+
+// The kinds of record. A stub stands for more than it holds, until Drain restores it.
+const (
+	plainRecord = iota
+	giantStub   // see shelf
+	repeatStub  // its value is a count, and then the value that comes so many times
 )
 
 // slack is how far hot loops may read and write past the end of records, to move whole words.
@@ -133,10 +140,49 @@ func (b *Batch) addShort(keyText []byte, keys []scan.Span, valueText []byte, val
 
 func (b *Batch) shelve(key, value []byte) {
 	key, value = b.shelf.put(key, value)
-	b.data = append(append(appendLongHeader(b.data, len(value), len(value), len(key), 1), value...), key...)
+	b.data = append(append(appendLongHeader(b.data, len(value), len(value), len(key), giantStub), value...), key...)
 }
 
-func isStub(data []byte, at int) bool { return data[at] == longMark && data[at+longHeader-1] != 0 }
+const (
+	countSize = 8
+	// spelledOut is the most bytes of equal values that are stored as they are, since stubs are restored on one core.
+	spelledOut = 1 << 10
+)
+
+// AddRepeated adds a record whose key is value[:keyLen] so many times, in little room. The batch must be a Worker's,
+// and the sorter must Join, with neither Unique nor a Limit.
+func (b *Batch) AddRepeated(value []byte, keyLen, count int) {
+	switch size := count * len(value); {
+	case count == 1 || shortHeader+len(value) > b.shelf.limit:
+		for range count {
+			b.AddWithin(value, 0, keyLen)
+		}
+	case size <= spelledOut:
+		b.addCopies(value, keyLen, count)
+	default:
+		b.shelf.used.Store(true)
+		b.data = appendLongHeader(b.data, countSize+len(value), countSize, keyLen, repeatStub)
+		b.data = append(binary.NativeEndian.AppendUint64(b.data, uint64(count)), value...)
+	}
+}
+
+// addCopies adds one record whose value is so many copies, end to end.
+func (b *Batch) addCopies(value []byte, keyLen, count int) {
+	size := count * len(value)
+	data := appendHeader(mem.Stretch(b.data, longHeader+size+slack), size, 0, keyLen)
+	copies := data[len(data):][:size]
+	for done := copy(copies, value); done < size; {
+		done += copy(copies[done:], copies[:done])
+	}
+	b.data = data[:len(data)+size]
+}
+
+func kindAt(data []byte, at int) byte {
+	if data[at] != longMark {
+		return plainRecord
+	}
+	return data[at+longHeader-1]
+}
 
 // Size returns how many bytes the batch holds. It is 0 only if no record was added.
 func (b *Batch) Size() int { return len(b.data) }
@@ -154,15 +200,15 @@ func appendHeader(dst []byte, valueLen, keyStart, keyLen int) []byte {
 	if max(valueLen, keyLen) < longMark {
 		return append(dst, byte(valueLen), byte(keyStart), byte(keyLen))
 	}
-	return appendLongHeader(dst, valueLen, keyStart, keyLen, 0)
+	return appendLongHeader(dst, valueLen, keyStart, keyLen, plainRecord)
 }
 
-func appendLongHeader(dst []byte, valueLen, keyStart, keyLen int, stub byte) []byte {
+func appendLongHeader(dst []byte, valueLen, keyStart, keyLen int, kind byte) []byte {
 	dst = append(dst, longMark)
 	for _, n := range [...]int{valueLen, keyStart, keyLen} {
 		dst = binary.NativeEndian.AppendUint32(dst, uint32(n))
 	}
-	return append(dst, stub)
+	return append(dst, kind)
 }
 
 // A layout is a record's header, and where its value starts in the data that holds it.

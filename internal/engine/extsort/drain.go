@@ -2,6 +2,7 @@ package extsort
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 )
 
@@ -81,7 +82,7 @@ func drain[Result any](s *Sorter, withKeys bool, newWorker func() func(*Records,
 	})
 }
 
-// A restorer puts giants in the places of their stubs, and cuts what results into batches again.
+// A restorer puts giants and repeats in the places of their stubs, and cuts what results into batches again.
 type restorer struct {
 	sorter   *Sorter
 	withKeys bool
@@ -94,20 +95,41 @@ func (r *restorer) restore(sorted []byte) error {
 	s := r.sorter
 	for at := 0; at < len(sorted); {
 		key, value, end := split(sorted, at)
-		if !isStub(sorted, at) {
+		var err error
+		switch kindAt(sorted, at) {
+		case plainRecord:
 			r.batch.Add(key, value)
-		} else if err := s.shelf.restore(&r.batch, readStub(value), r.withKeys); err != nil {
-			return err
+		case giantStub:
+			err = s.shelf.restore(&r.batch, readStub(value), r.withKeys)
+		case repeatStub:
+			err = r.repeat(value[countSize:], len(key), int(binary.NativeEndian.Uint64(value)))
 		}
 		at = end
-		if at < len(sorted) && (r.batch.Size() < s.plan.batch || s.opts.WholeKeys && bytes.Equal(key, keyAt(sorted, at))) {
-			continue
+		if err == nil && (at == len(sorted) || r.batch.Size() >= s.plan.batch && !(s.opts.WholeKeys && bytes.Equal(key, keyAt(sorted, at)))) {
+			err = r.flush()
 		}
-		r.records.list(r.batch.data)
-		if err := r.emit(&r.records); err != nil {
+		if err != nil {
 			return err
 		}
-		r.batch.data = r.batch.data[:0]
 	}
 	return nil
+}
+
+// repeat adds so many copies of a value, and leaves the last of them in the batch.
+func (r *restorer) repeat(value []byte, keyLen, count int) error {
+	most := max(r.sorter.plan.collect/len(value), 1)
+	for ; count > most; count -= most {
+		r.batch.addCopies(value, keyLen, most)
+		if err := r.flush(); err != nil {
+			return err
+		}
+	}
+	r.batch.addCopies(value, keyLen, count)
+	return nil
+}
+
+func (r *restorer) flush() error {
+	r.records.list(r.batch.data)
+	r.batch.data = r.batch.data[:0]
+	return r.emit(&r.records)
 }

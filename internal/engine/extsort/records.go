@@ -75,7 +75,7 @@ func (r *Records) list(data []byte) {
 }
 
 func (r *Records) hasStubs() bool {
-	return slices.ContainsFunc(r.items, func(item uint64) bool { return isStub(r.data, int(item&r.radix.offsets)) })
+	return slices.ContainsFunc(r.items, func(item uint64) bool { return kindAt(r.data, int(item&r.radix.offsets)) != plainRecord })
 }
 
 // dropRepeats keeps the first record of each key.

@@ -23,7 +23,7 @@ type shelf struct {
 	file  *spill.File
 	limit int // a record with more bytes is a giant
 	page  int
-	used  atomic.Bool
+	used  atomic.Bool // a stub has been made, of either kind
 
 	mu     sync.Mutex
 	keys   []longKey // ascending, each once

@@ -47,20 +47,6 @@ func (s *sink) flush() error {
 	return err
 }
 
-// appendShort is append for a text that is likely to be short, and has slack after it. Two wide moves,
-// whose excess is later overwritten, take the place of a call of memmove and its guesses at the length.
-// See BenchmarkMap/n-grams.
-func appendShort(lines, text []byte) []byte {
-	n := len(lines)
-	if len(text) > slack || cap(lines)-n < slack {
-		return append(lines, text...)
-	}
-	from, to := text[:slack], lines[n:n+slack]
-	*(*[wide]byte)(to) = [wide]byte(from)
-	*(*[wide]byte)(to[wide:]) = [wide]byte(from[wide:])
-	return lines[:n+len(text)]
-}
-
 // A buffer holds a column whose texts lie in no input. Its memory is reused.
 type buffer struct{ row.Column }
 

@@ -181,13 +181,13 @@ func (m *wordMapper) emitGrams(out *sink, text []byte, spans []scan.Span) error 
 			continue
 		}
 		for i, before := range gram { // each is printed, and gives its place to the next
-			lines = append(appendShort(lines, text[before.Start:before.End]), ' ')
+			lines = append(scan.AppendShort(lines, text[before.Start:before.End]), ' ')
 			gram[i] = word
 			if i > 0 {
 				gram[i-1] = before
 			}
 		}
-		lines = appendShort(appendShort(lines, text[word.Start:word.End]), m.ending)
+		lines = scan.AppendShort(scan.AppendShort(lines, text[word.Start:word.End]), m.ending)
 		if len(lines) > out.limit {
 			out.lines = lines
 			if err := out.flush(); err != nil {

@@ -1,14 +1,14 @@
 package partition
 
-import "slices"
+import (
+	"slices"
 
-const (
-	// groupedBuckets is the most buckets for which grouping a block's lines pays. With more, a bucket has
-	// too few lines in one block.
-	groupedBuckets = 2048
-	// shortLine is the size of the fixed move that copies a short line. It must not exceed input.Slack.
-	shortLine = 32
+	"github.com/millrace/millrace/internal/scan"
 )
+
+// groupedBuckets is the most buckets for which grouping a block's lines pays. With more, a bucket has
+// too few lines in one block.
+const groupedBuckets = 2048
 
 // A sink keeps buckets apart. It is given each one's bytes in order.
 type sink interface {
@@ -54,7 +54,7 @@ func (r *router) group(b *routed) {
 	size := 0
 	for i, p := range pieces {
 		pieces[i] = piece{size, size + p.end}
-		size += p.end + shortLine // the gap takes what the move of a short line carries too far
+		size += p.end + scan.Short // the gap takes what the move of a short line carries too far
 	}
 	for i, l := range lines {
 		places[i] += uint32(pieces[l.bucket].start)
@@ -65,25 +65,13 @@ func (r *router) group(b *routed) {
 
 // moveLines copies each line to its place. Those are worked out before, or each move would wait for the place of the last.
 func moveLines(text, data []byte, lines []line, places []uint32) {
+	const short = scan.Short
 	for i, place := range places[:len(lines)] {
 		start, end, at := int(lines[i].start), int(lines[i].end), int(place)
-		if end-start > shortLine {
+		if end-start > short {
 			copy(text[at:], data[start:end])
 			continue
 		}
-		from, to := (*[shortLine]byte)(data[start:start+shortLine:start+shortLine]), (*[shortLine]byte)(text[at:at+shortLine:at+shortLine])
-		*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
+		scan.MoveShort((*[short]byte)(text[at:at+short:at+short]), (*[short]byte)(data[start:start+short:start+short]))
 	}
-}
-
-// copyLine is copy for a line of a block. It may overwrite up to shortLine bytes of dst past the line.
-// A move of fixed size has no branch on the line's length, which no processor can predict.
-func copyLine(dst, line []byte) int {
-	if len(line) > shortLine {
-		return copy(dst, line)
-	}
-	from, to := (*[shortLine]byte)(line[:shortLine]), (*[shortLine]byte)(dst)
-	*(*[16]byte)(to[:]) = [16]byte(from[:])
-	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
-	return len(line)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/millrace/millrace/internal/io/output"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/row"
+	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/tool/partition/rule"
 	"github.com/millrace/millrace/pkg/partition"
 )
@@ -66,15 +67,13 @@ func (r *router) prefixer(prefixOf func(bucket int) string) func(*routed) {
 		longest = max(longest, p.size)
 	}
 	return func(b *routed) {
-		room := len(b.data) + longest*len(b.lines) + shortLine
-		text, size := slices.Grow(b.text[:0], room)[:room], 0
+		text := slices.Grow(b.text[:0], len(b.data)+longest*len(b.lines)+scan.Short)
 		for _, l := range b.lines {
-			p := &prefixes[l.bucket]
-			*(*[8]byte)(text[size:]) = p.text
-			size += p.size
-			size += copyLine(text[size:], b.at(l))
+			p, size := &prefixes[l.bucket], len(text)
+			*(*[8]byte)(text[size : size+8]) = p.text
+			text = scan.AppendShort(text[:size+p.size], b.at(l))
 		}
-		b.text = text[:size]
+		b.text = text
 	}
 }
 

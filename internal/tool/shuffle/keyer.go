@@ -56,7 +56,7 @@ func (k *keyer) value(b *row.Batch, r int) (_ []byte, err error) {
 // add makes a record of each row.
 func (k *keyer) add(to *extsort.Batch, b *row.Batch, keys *row.Column) error {
 	if k.selection == nil {
-		k.lines = findLines(k.lines, b)
+		k.lines = b.Lines(k.lines)
 		to.AddAll(keys.Data, keys.Spans, b.Data, k.lines)
 		return nil
 	}
@@ -68,21 +68,4 @@ func (k *keyer) add(to *extsort.Batch, b *row.Batch, keys *row.Column) error {
 		to.Add(keys.At(r), value)
 	}
 	return nil
-}
-
-// findLines returns where each row lies, with its end. It reuses the memory of buf.
-func findLines(buf []row.Span, b *row.Batch) []row.Span {
-	lines := slices.Grow(buf[:0], b.Len())[:b.Len()]
-	if bounds, stride, _ := b.Grid(); stride > 0 {
-		for r, k, start := 0, stride, int(bounds[0]+1); r < len(lines); r, k = r+1, k+stride {
-			end := int(bounds[k]) + 1
-			lines[r], start = row.Span{Start: start, End: end}, end
-		}
-		return lines
-	}
-	for r := range lines {
-		lines[r] = b.Row(r)
-		lines[r].End++
-	}
-	return lines
 }

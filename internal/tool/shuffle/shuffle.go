@@ -3,6 +3,8 @@
 // Each row becomes a record for the sorter. The record's key is the row's keys, encoded so that they compare
 // as bytes, and its value is the row as it will be printed. The output is then just the values, end to end.
 //
+// While rows differ only in their keys, they are counted in place of that (census.go).
+//
 // A check (check.go) makes sure that the keys ascend, and a merge (merge.go) reads each file through one. Under --per
 // (per.go), each worker keeps only the best rows of each group, and the sorter puts those in order.
 package shuffle
@@ -30,21 +32,39 @@ func Sort(opts Options) error {
 	}
 	defer p.table.Close()
 	return output.Write(opts.Output, func(w io.Writer) error {
-		err := row.Each(p.table, sorter.Workers(), func(reader *row.Reader) func(*extsort.Runs) error {
-			worker, keyer := sorter.NewWorker(), p.newKeyer(reader)
-			add := func(b *row.Batch) error { return keyer.add(&worker.Batch, b, keyer.keysOf(b, false)) }
-			return func(runs *extsort.Runs) error {
-				err := keyer.each(add)
-				worker.Sort(runs)
-				return err
-			}
-		}, func(_ *input.Block, runs *extsort.Runs) error { return sorter.Commit(runs) })
-		if err != nil {
+		if err := p.feed(sorter, newCensus(sorter, opts.Sort, p.selection == nil)); err != nil {
 			return err
 		}
 		p.survey.warn()
 		return p.printer.Write(w, p.top, sorter.WriteValues)
 	})
+}
+
+// feed gives the sorter all the rows, by way of the census.
+func (p *plan) feed(sorter *extsort.Sorter, census *census) error {
+	defer census.close()
+	err := row.Each(p.table, sorter.Workers(), func(reader *row.Reader) func(*sheet) error {
+		worker, keyer, teller := sorter.NewWorker(), p.newKeyer(reader), &teller{census: census}
+		return func(s *sheet) error {
+			teller.start(s)
+			err := keyer.each(func(b *row.Batch) error {
+				keys := keyer.keysOf(b, false)
+				if !s.isSorted {
+					keyer.lines = b.Lines(keyer.lines)
+					if teller.take(s, &worker.Batch, b.Data, keyer.lines, keys) {
+						return nil
+					}
+				}
+				return keyer.add(&worker.Batch, b, keys)
+			})
+			worker.Sort(&s.runs)
+			return err
+		}
+	}, func(_ *input.Block, s *sheet) error { return census.commit(s) })
+	if err != nil {
+		return err
+	}
+	return census.handOverAll(sorter.Workers())
 }
 
 // A plan is what the options come to, once the header has told the columns.

@@ -91,8 +91,14 @@ func (c *Chooser) cut(b *row.Batch) {
 // hashKeys is askRule for the default hash, which has a vector kernel.
 func (c *Chooser) hashKeys() {
 	c.hashes = scan.TextHashes(c.hashes, c.Keys.Data, c.Keys.Spans)
-	// Two multiplications give the remainder (Lemire's fastmod), in a fraction of a division's time.
 	buckets, n := c.buckets[:len(c.hashes)], uint64(c.Buckets)
+	if n&(n-1) == 0 {
+		for i, hash := range c.hashes {
+			buckets[i] = uint32(hash) & uint32(n-1)
+		}
+		return
+	}
+	// Two multiplications give the remainder (Lemire's fastmod), in a fraction of a division's time.
 	inverse := math.MaxUint64/n + 1
 	for i, hash := range c.hashes {
 		remainder, _ := bits.Mul64(inverse*uint64(hash&math.MaxInt32), n)

@@ -1,0 +1,165 @@
+package shuffle
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/millrace/millrace/internal/engine/extsort"
+	"github.com/millrace/millrace/internal/engine/keytable"
+	"github.com/millrace/millrace/internal/io/input"
+	"github.com/millrace/millrace/internal/sys/parallel"
+)
+
+// A census counts rows in place of sorting them, for as long as each row is its key and then the same few bytes, as
+// a mapper's "word TAB 1" is. Rows with equal keys are then the same, and have no order to keep.
+//
+// Workers only look the keys up, each in a dictionary of its own. The counting is done in the commit, which sees the
+// blocks in order. So at the first block with other rows, the counts are of exactly the rows before it. Those then
+// go to the sorter, one record for each key, and the census is over. See BenchmarkCensus.
+type census struct {
+	sorter *extsort.Sorter
+	share  int // of the memory, for one dictionary
+
+	learn sync.Once
+	tail  []byte // what follows each key, with the line's end
+
+	over         atomic.Bool
+	dictionaries []*dictionary // those that the commit has met, and not yet closed
+}
+
+const (
+	longestTail = 8
+	// leastShare holds enough words of a language to be worth the lookups.
+	leastShare = 2 << 20
+	// A dictionary of trialKeys or more is given up unless it has had rowsPerKey rows for each.
+	trialKeys, rowsPerKey = 1 << 16, 3
+)
+
+// A dictionary numbers the keys that one worker has met.
+type dictionary struct {
+	mu   sync.Mutex // keeps the worker out while the commit reads keys
+	keys *keytable.Table[int64]
+	rows int
+
+	counts []int // by number; only the commit touches them
+}
+
+// size adds the counts to the size of the keys.
+func (d *dictionary) size(keys int) int { return keys + 8*d.keys.Len() }
+
+// A sheet is what a worker hands to the commit for a block: the numbers of its keys, or else its sorted rows.
+type sheet struct {
+	numbers []uint32
+	in      *dictionary
+	retired *dictionary // the worker's one before, which no later block uses
+
+	isSorted bool
+	runs     extsort.Runs
+}
+
+// newCensus returns one that is over from the start unless rows are printed as they came, and all of them.
+func newCensus(sorter *extsort.Sorter, opts extsort.Options, asTheyCame bool) *census {
+	c := &census{sorter: sorter, share: int(opts.Memory / 5 / int64(sorter.Workers()))}
+	c.over.Store(!asTheyCame || opts.Unique || opts.Limit > 0 || c.share < leastShare)
+	return c
+}
+
+func (c *census) close() {
+	for _, d := range c.dictionaries {
+		d.keys.Close()
+	}
+}
+
+// addRows adds so many rows of one key. It spells the row in room, and returns that for the next call.
+func (c *census) addRows(to *extsort.Batch, room []byte, d *dictionary, number, count int) []byte {
+	var short [keytable.Slack]byte
+	key := d.keys.Key(number, &short)
+	room = append(append(slices.Grow(room[:0], len(key)+longestTail+input.Slack), key...), c.tail...)
+	to.AddRepeated(room, len(key), count)
+	return room
+}
+
+// commit takes the sheets in the order of their blocks.
+func (c *census) commit(s *sheet) error {
+	if d := s.retired; d != nil {
+		err := c.handOver(d, 1)
+		d.keys.Close()
+		c.dictionaries = slices.DeleteFunc(c.dictionaries, func(other *dictionary) bool { return other == d })
+		if err != nil {
+			return err
+		}
+	}
+	if s.in != nil && !slices.Contains(c.dictionaries, s.in) {
+		c.dictionaries = append(c.dictionaries, s.in)
+	}
+	if len(s.numbers) > 0 {
+		s.in.count(s.numbers)
+	}
+	if s.isSorted {
+		c.over.Store(true)
+	}
+	// Once the census is over, only blocks that were under way still bring counts.
+	if c.over.Load() {
+		if err := c.handOverAll(1); err != nil {
+			return err
+		}
+	}
+	if !s.isSorted {
+		return nil
+	}
+	return c.sorter.Commit(&s.runs)
+}
+
+func (d *dictionary) count(numbers []uint32) {
+	counts := d.counts
+	for _, number := range numbers {
+		for int(number) >= len(counts) {
+			counts = append(counts, 0)
+		}
+		counts[number]++
+	}
+	d.counts = counts
+}
+
+func (c *census) handOverAll(workers int) error {
+	for _, d := range c.dictionaries {
+		if err := c.handOver(d, workers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// handOver gives the sorter the rows that a dictionary has counted, a batch at a time.
+func (c *census) handOver(d *dictionary, workers int) error {
+	if len(d.counts) == 0 {
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	type batch struct {
+		from, to int // numbers of keys
+		runs     extsort.Runs
+	}
+	counts, done := d.counts, 0
+	d.counts = nil
+	step := max(c.sorter.BatchSize()/(d.keys.Used()/d.keys.Len()), 1)
+	next := func(b *batch) (bool, error) {
+		b.from, b.to = done, min(done+step, len(counts))
+		done = b.to
+		return b.from < b.to, nil
+	}
+	return parallel.Ordered(workers, next, func() func(*batch) error {
+		worker, room := c.sorter.NewWorker(), []byte(nil)
+		return func(b *batch) error {
+			for i, count := range counts[b.from:b.to] {
+				if count > 0 {
+					room = c.addRows(&worker.Batch, room, d, b.from+i, count)
+				}
+			}
+			worker.Sort(&b.runs)
+			return nil
+		}
+	}, func(b *batch) error { return c.sorter.Commit(&b.runs) })
+}
