@@ -200,6 +200,18 @@ b\t3\tBo
 $ seq 90000 | sed 's/$/\tl/' >l; (seq 1 2 120000; seq 1 7 120000) | sed 's/.*/&\tr&/' >r
 $ for kind in inner left full semi anti; do joiner $kind -S 1K --stats l r 2>stats | cmp - <(joiner $kind l r); done; grep -c spill stats
 1
+$ for kind in inner left full semi anti; do cat l | joiner $kind -S 1K - r | cmp - <(joiner $kind l r); done
+
+== on disk, a LEFT that is read twice is warned of and counted once, and must not change
+$ (printf 'k,v\nk,v\n'; seq 90000 | sed 's/$/,some text/') >l; (echo k,w; seq 400000 | sed 's/$/,r/') >r
+$ joiner --csv -H -S 1K --stats l r 2>err | cmp - <(joiner --csv -H l r 2>/dev/null)
+$ grep -c 'repeats the header' err; grep -c 'left  *90,000 rows matched' err
+1
+1
+$ sed '$d' l >shorter; (cat r; mv shorter l) | joiner --csv -H -S 1K -o out l -
+? 1
+! l: it changed between the two readings
+$ test ! -e out
 
 == a key that RIGHT calls otherwise
 $ printf 'customer,n\nann,1\n' >l; printf 'id,land\nann,Peru\n' >r; joiner --csv -H --by customer l r

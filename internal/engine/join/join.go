@@ -5,7 +5,7 @@
 //
 //   - A Join holds RIGHT in a hash table (table.go), and LEFT streams past it on all cores (probe.go).
 //   - If RIGHT outgrows the memory, the Join splits the keys of both sides into parts on disk, joins each
-//     part alone, and puts the answers back in LEFT's order (parts.go). The output is the same.
+//     part alone, and puts the answers back in LEFT's order (parts.go, disk.go). The output is the same.
 //   - Merge walks two sorted tables side by side, and holds only the rows of one key (merge.go).
 package join
 
@@ -50,6 +50,8 @@ type Options struct {
 	Unique bool
 	// CountRight asks for Counts.RightMatched, which costs 8 bytes a key.
 	CountRight bool
+	// RereadLeft says that the caller can give LEFT twice, if Again asks for that.
+	RereadLeft bool
 
 	Memory  int64
 	Workers int
@@ -76,7 +78,7 @@ func (e *RepeatError) Error() string {
 func LeastMemory(workers int) int64 { return int64(workers) * 512 << 10 }
 
 // A Join is a hash join. Give it all of RIGHT with Add. Then have Probers turn LEFT into Results, Commit
-// those in LEFT's order, and call Finish.
+// those in LEFT's order, do that once more if Again says so, and call Finish.
 type Join struct {
 	opts   Options
 	table  *table
@@ -115,10 +117,10 @@ func (j *Join) Add(rows *Rows) error {
 // Commit takes what a Prober made of the next rows of LEFT, and empties r for its next use.
 func (j *Join) Commit(r *Result) error {
 	defer r.reset()
-	j.counts.Left += r.rows
 	if j.disk != nil {
-		return j.disk.addLeft(r)
+		return j.disk.commit(r, &j.out, &j.counts)
 	}
+	j.counts.Left += r.rows
 	j.counts.LeftMatched += r.matched
 	if _, err := j.out.w.Write(r.lines); err != nil {
 		return err
@@ -134,6 +136,15 @@ func (j *Join) Commit(r *Result) error {
 		}
 	}
 	return j.out.flush()
+}
+
+// Again ends a reading of LEFT, and reports whether the join needs another.
+func (j *Join) Again() (bool, error) {
+	if j.disk == nil || j.disk.reading != firstReading {
+		return false, nil
+	}
+	j.disk.reading = secondReading
+	return true, j.disk.solve()
 }
 
 // Finish writes the lines that had to wait for the end of LEFT.

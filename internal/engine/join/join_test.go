@@ -85,8 +85,14 @@ func hashJoin(opts Options, left, right []testRow, w io.Writer) (Counts, error) 
 			return Counts{}, err
 		}
 	}
-	if err := probe(j, batches(left, false)); err != nil {
-		return Counts{}, err
+	for again := true; again; {
+		err := probe(j, batches(left, false))
+		if err == nil {
+			again, err = j.Again()
+		}
+		if err != nil {
+			return Counts{}, err
+		}
 	}
 	return j.Finish()
 }
@@ -127,9 +133,9 @@ func TestAnyMemoryGivesTheSameLines(t *testing.T) {
 	left, right := randomRows(1, 9000, 60_000, 3000), randomRows(2, 45_000, 60_000, 3)
 	for kind := range Anti + 1 {
 		want, wantCounts := mapJoin(kind, left, right)
-		for _, memory := range []int64{LeastMemory(1) * 3 / 2, 64 << 20} {
+		for i, memory := range []int64{LeastMemory(1) * 3 / 2, LeastMemory(1) * 3 / 2, 64 << 20} {
 			var got bytes.Buffer
-			opts := Options{Kind: kind, Shape: testShape, CountRight: true, Memory: memory, Workers: 2, Spill: spill.Options{Dir: t.TempDir()}}
+			opts := Options{Kind: kind, RereadLeft: i > 0, Shape: testShape, CountRight: true, Memory: memory, Workers: 2, Spill: spill.Options{Dir: t.TempDir()}}
 			counts, err := hashJoin(opts, left, right, &got)
 			if err != nil || got.String() != want || counts != wantCounts {
 				t.Errorf("kind %d in %d bytes: %d bytes and %+v, want %d and %+v: %v", kind, memory, got.Len(), counts, len(want), wantCounts, err)
@@ -173,6 +179,30 @@ func TestTheFirstRepeatIsNamedInAnyMemory(t *testing.T) {
 		_, err := hashJoin(opts, nil, right, io.Discard)
 		if repeat, ok := errors.AsType[*RepeatError](err); !ok || repeat.Place != 49_000 || string(repeat.Key) != "0" {
 			t.Errorf("in %d bytes: got %#v", memory, err)
+		}
+	}
+}
+
+func TestALeftThatChangesBetweenItsReadingsIsAnError(t *testing.T) {
+	left, right := randomRows(1, 2000, 60_000, 3000), randomRows(2, 20_000, 60_000, 1<<30)
+	swapped := slices.Clone(left)
+	swapped[10], swapped[11] = left[11], left[10]
+	for name, second := range map[string][]testRow{"same": left, "grown": append(left[:2000:2000], left...), "cut": left[:1999], "swapped": swapped} {
+		j := New(Options{Shape: testShape, RereadLeft: true, Memory: LeastMemory(1), Spill: spill.Options{Dir: t.TempDir()}}, io.Discard)
+		defer j.Close()
+		var err error
+		for _, rows := range batches(right, false) {
+			err = errors.Join(err, j.Add(rows))
+		}
+		err = errors.Join(err, probe(j, batches(left, false)))
+		again, unsolved := j.Again()
+		// Other batches than the first time are no change.
+		err = errors.Join(err, unsolved, probe(j, batches(second[:5], false)), probe(j, batches(second[5:], false)))
+		if err != nil || !again {
+			t.Fatalf("%s: a second reading is wanted: %t, %v", name, again, err)
+		}
+		if _, err := j.Finish(); errors.Is(err, ErrLeftChanged) == (name == "same") {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

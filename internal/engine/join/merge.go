@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A Source returns the next rows of one side, with their Orders, or nil at its end. The call after it may
@@ -99,7 +101,7 @@ func (m *merger) merge() error {
 
 func (m *merger) readRun() error {
 	c := &m.right
-	m.order = AppendShort(m.order[:0], c.rows.Orders.At(c.at))
+	m.order = scan.AppendShort(m.order[:0], c.rows.Orders.At(c.at))
 	for more := true; more; more = c.more() && bytes.Equal(c.rows.Orders.At(c.at), m.order) {
 		key := c.rows.Keys.At(c.at)
 		number := m.spellingOf(key)

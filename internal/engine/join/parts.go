@@ -13,6 +13,8 @@ package join
 //  3. The trail is read again, and each row takes the next answer of its part. A trail of RIGHT's rows does
 //     the same for the verdicts.
 //
+// Where LEFT can be read twice, its trail is not stored, but made at the second reading. That nearly halves what is written.
+//
 // A part that is still too large is parted again in the same way, by other bits of the hash. That cannot
 // split the rows of one key, so each parting gives one key a part of its own, which needs no table. It picks
 // the key of the row that did not fit: the more rows a key has, the likelier it is to be that one.
@@ -23,10 +25,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
-	"sync"
-	"sync/atomic"
 
-	"github.com/millrace/millrace/internal/sys/parallel"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 const (
@@ -78,29 +78,33 @@ func (p *parts) close() {
 	}
 }
 
-// route appends the part of each key to routes.
-func (p *parts) route(routes []byte, h *hasher, keys Column) []byte {
-	const odd = 0x9e3779b97f4a7c15
+const odd = 0x9e3779b97f4a7c15
+
+// route appends the part of each key to routes, and returns the keys' fingerprint too.
+func (p *parts) route(routes []byte, h *hasher, keys Column) ([]byte, fingerprint) {
 	salt := uint64(p.depth+1) * odd
 	batch := h.hash(keys.Data, keys.Spans)
 	defer batch.Release()
 	routes = slices.Grow(routes, len(keys.Spans))
 	added, others := routes[len(routes):][:len(keys.Spans)], uint64(p.count-1)
+	sum, scale := uint64(0), uint64(1)
 	for i := range added {
 		hash := batch.Hash(i)
+		sum, scale = sum*odd+hash, scale*odd
 		hi, lo := bits.Mul64(hash^salt, odd)
 		added[i] = byte(1 + (hi^lo)>>32*others>>32)
 		if hash == p.loneHash && bytes.Equal(keys.At(i), p.loneKey) {
 			added[i] = lonePart
 		}
 	}
-	return routes[:len(routes)+len(added)]
+	return routes[:len(routes)+len(added)], fingerprint{sum, scale - 1}
 }
 
 // routedKeys are fields on their way to the parts, and what goes to the trail with them.
 type routedKeys struct {
 	parts [mostParts][]byte
 	trail []byte
+	keys  fingerprint
 	huge  bool // one of the keys is
 }
 
@@ -113,7 +117,7 @@ func (r *routedKeys) add(routes []byte, keys Column) {
 			continue
 		}
 		room := (*[Slack + 1]byte)((*part)[n : n+Slack+1])
-		copySlack((*[Slack]byte)(room[1:]), (*[Slack]byte)(keys.Data[key.Start:key.Start+Slack]))
+		scan.MoveShort((*[Slack]byte)(room[1:]), (*[Slack]byte)(keys.Data[key.Start:key.Start+Slack]))
 		room[0] = byte(size + 1)
 		*part = (*part)[:n+1+size]
 	}
@@ -126,7 +130,7 @@ func (r *routedKeys) reset() {
 			r.parts[i] = nil
 		}
 	}
-	r.trail = emptied(r.trail)
+	r.trail, r.keys = emptied(r.trail), fingerprint{}
 }
 
 func (p *parts) write(r *routedKeys, to *store, trail int) error {
@@ -143,7 +147,7 @@ func (p *parts) write(r *routedKeys, to *store, trail int) error {
 
 // addRight stores each row as its key, and then its text and its place if the join has use for them.
 func (p *parts) addRight(rows *Rows) error {
-	p.routes = p.route(p.routes[:0], &p.hasher, rows.Keys)
+	p.routes, _ = p.route(p.routes[:0], &p.hasher, rows.Keys)
 	var place [8]byte
 	for i, part := range p.routes {
 		p.addField(part, rows.Keys.At(i))
@@ -207,116 +211,4 @@ func (p *parts) eachKeys(part int, take func(Column) error) error {
 		}
 	}
 	return r.err
-}
-
-// A diskJoin is the first parting, and what is learnt from all the parts under it.
-type diskJoin struct {
-	parts        *parts
-	rightMatched atomic.Int64
-
-	mu     sync.Mutex
-	repeat *RepeatError // the first in RIGHT's order
-}
-
-func newDiskJoin(opts *Options, loneKey []byte) *diskJoin {
-	opts.Spill.Meter.Spill()
-	return &diskJoin{parts: newParts(opts, opts.Memory, 0, loneKey)}
-}
-
-func (d *diskJoin) close() { d.parts.close() }
-
-func (d *diskJoin) addLeft(r *Result) error {
-	d.parts.huge = d.parts.huge || r.routed.huge
-	return d.parts.write(&r.routed, d.parts.keys, leftTrail)
-}
-
-func (d *diskJoin) finish(out *printer, counts *Counts) error {
-	if err := d.solveAll(); err != nil {
-		return err
-	}
-	if d.repeat != nil {
-		return d.repeat
-	}
-	counts.RightMatched = d.rightMatched.Load()
-	var closing sync.WaitGroup // freeing a large file takes a while
-	defer closing.Wait()
-	closing.Go(d.parts.right.close)
-	closing.Go(d.parts.keys.close)
-	if err := d.printLeft(out, counts); err != nil {
-		return err
-	}
-	err := d.parts.openTrail(rightTrail).follow(func(verdicts *reader) error {
-		for text, ok := verdicts.field(); ok; text, ok = verdicts.field() {
-			out.print(cutPiece(text))
-		}
-		return out.err
-	})
-	return cmp.Or(err, out.flush())
-}
-
-// printLeft prints what each row of LEFT makes with its answer.
-func (d *diskJoin) printLeft(out *printer, counts *Counts) error {
-	kind, shape, trail := d.parts.opts.Kind, out.shape, d.parts.openTrail(leftTrail)
-	simple := (kind.Pairs() || kind == Semi && len(shape.Fill) == 0) && shape.Pieces == 1 && len(shape.End) == 1
-	return trail.follow(func(answers *reader) error {
-		left, _ := trail.field()
-		right, matched := answers.field()
-		if trail.err != nil || answers.err != nil {
-			return trail.err
-		}
-		if matched {
-			counts.LeftMatched++
-		} else if kind.KeepsLeft() {
-			out.print(left, shape.Fill)
-		}
-		for ; matched; right, matched = answers.field() {
-			if kind == Semi {
-				out.print(left, shape.Fill)
-			} else if kind != Anti {
-				out.print(left, right)
-			}
-		}
-		if simple && out.err == nil {
-			var short int64
-			out.lines, short = trail.printShort(out.lines, shape.End[0], kind.KeepsLeft())
-			counts.LeftMatched += short
-		}
-		return out.err
-	})
-}
-
-// solveAll works on the parts in parallel. The tables share half of the memory, and the stores have the rest.
-func (d *diskJoin) solveAll() error {
-	opts := d.parts.opts
-	workers := max(opts.Workers, 1)
-	if d.parts.huge {
-		workers = 1
-	}
-	var solvers []*solver
-	defer func() {
-		for _, s := range solvers {
-			s.table.close()
-		}
-	}()
-	next := 0
-	return parallel.Ordered(workers,
-		func(part *int) (bool, error) {
-			*part = next
-			next++
-			return *part < d.parts.count, nil
-		},
-		func() func(*int) error {
-			s := &solver{join: d, table: newTable(opts, opts.Memory/int64(2*workers))}
-			solvers = append(solvers, s)
-			return func(part *int) error { return s.solve(d.parts, *part) }
-		},
-		func(*int) error { return nil })
-}
-
-func (d *diskJoin) noteRepeat(repeat *RepeatError) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.repeat == nil || repeat.Place < d.repeat.Place {
-		d.repeat = repeat
-	}
 }

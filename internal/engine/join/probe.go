@@ -187,9 +187,9 @@ func printShort(lines, data []byte, texts []scan.Span, heads []int64, end byte) 
 			return lines[:n], i
 		}
 		line := (*[shortLine]byte)(lines[n : n+shortLine])
-		copySlack((*[Slack]byte)(line[:]), (*[Slack]byte)(data[text.Start:text.Start+Slack]))
+		scan.MoveShort((*[Slack]byte)(line[:]), (*[Slack]byte)(data[text.Start:text.Start+Slack]))
 		if size > Slack {
-			copySlack((*[Slack]byte)(line[size-Slack:]), (*[Slack]byte)(data[text.End-Slack:text.End]))
+			scan.MoveShort((*[Slack]byte)(line[size-Slack:]), (*[Slack]byte)(data[text.End-Slack:text.End]))
 		}
 		binary.LittleEndian.PutUint64(line[size:], uint64(head))
 		size += uint(head>>56) & longestInline
@@ -201,16 +201,23 @@ func printShort(lines, data []byte, texts []scan.Span, heads []int64, end byte) 
 
 // route prepares rows for a join on disk.
 func (p *Prober) route(r *Result, keys Column, texts Texts) error {
-	p.rows = p.rows[:0]
-	for i := range keys.Spans {
-		p.rows = append(p.rows, uint32(i))
+	d := p.join.disk
+	routes, fingerprint := d.parts.route(p.routes[:0], &p.finder.hasher, keys)
+	p.routes = routes
+	r.routed.keys.extend(fingerprint)
+	if d.reading != secondReading {
+		r.routed.add(routes, keys)
 	}
-	left, err := texts(p.rows)
+	if d.reading == firstReading {
+		return nil
+	}
+	for len(p.rows) < len(routes) {
+		p.rows = append(p.rows, uint32(len(p.rows)))
+	}
+	left, err := texts(p.rows[:len(routes)])
 	if err != nil {
 		return err
 	}
-	p.routes = p.join.disk.parts.route(p.routes[:0], &p.finder.hasher, keys)
-	r.routed.add(p.routes, keys)
-	r.routed.trail = appendTrail(r.routed.trail, p.routes, left)
+	r.routed.trail = appendTrail(r.routed.trail, routes, left)
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Slack is how many bytes may be loaded from the start of any span, however short it is.
-const Slack = 32
+const Slack = scan.Short
 
 // A Column is a stretch of bytes for each of some rows. The capacity of Data must reach Slack bytes past
 // the start of each span.
@@ -28,7 +28,7 @@ func (c *Column) Reset() { c.Data, c.Spans = emptied(c.Data), c.Spans[:0] }
 // Append adds a row to a column that owns its memory.
 func (c *Column) Append(text []byte) {
 	start := len(c.Data)
-	c.Data = AppendShort(c.Data, text)
+	c.Data = scan.AppendShort(c.Data, text)
 	c.End(start)
 }
 
@@ -42,7 +42,7 @@ func (c *Column) appendAll(more *Column) {
 	}
 	data := mem.Stretch(c.Data, at-len(c.Data)+Slack)
 	for _, span := range more.Spans {
-		data = AppendShort(data, more.Data[span.Start:span.End])
+		data = scan.AppendShort(data, more.Data[span.Start:span.End])
 	}
 	c.Data = data
 }
@@ -130,30 +130,15 @@ func (s *Shape) appendLine(dst, left, right []byte) []byte {
 	for range s.Pieces - 1 {
 		var piece []byte
 		piece, left = cutPiece(left)
-		dst = AppendShort(dst, piece)
+		dst = scan.AppendShort(dst, piece)
 		piece, right = cutPiece(right)
-		dst = AppendShort(dst, piece)
+		dst = scan.AppendShort(dst, piece)
 	}
-	dst = AppendShort(AppendShort(dst, left), right)
+	dst = scan.AppendShort(scan.AppendShort(dst, left), right)
 	if len(s.End) == 1 {
 		return append(dst, s.End[0])
 	}
 	return append(dst, s.End...)
-}
-
-// AppendShort is append, without a call or a branch on the length where the text is short and both have slack.
-func AppendShort(dst, text []byte) []byte {
-	n := len(dst)
-	if len(text) > Slack || cap(text) < Slack || cap(dst)-n < Slack {
-		return append(dst, text...)
-	}
-	copySlack((*[Slack]byte)(dst[n:n+Slack]), (*[Slack]byte)(text[:Slack]))
-	return dst[:n+len(text)]
-}
-
-// copySlack copies in halves, since the compiler makes a call for a whole that may overlap.
-func copySlack(to, from *[Slack]byte) {
-	*(*[16]byte)(to[:16]), *(*[16]byte)(to[16:]) = *(*[16]byte)(from[:16]), *(*[16]byte)(from[16:])
 }
 
 // largestKept is the capacity past which a buffer is not reused.

@@ -70,7 +70,7 @@ func (s *solver) load(p *parts, part int) (inner *parts, err error) {
 // solveInner hands a part's keys of LEFT on to the parts within it, and solves those.
 func (s *solver) solveInner(p *parts, part int, inner *parts) error {
 	err := p.eachKeys(part, func(keys Column) error {
-		inner.routed.trail = inner.route(inner.routed.trail, &inner.hasher, keys)
+		inner.routed.trail, _ = inner.route(inner.routed.trail, &inner.hasher, keys)
 		inner.routed.add(inner.routed.trail, keys)
 		return inner.write(&inner.routed, inner.keys, leftTrail)
 	})

@@ -19,7 +19,7 @@ const endOfList = 0
 
 func appendField(dst, field []byte) []byte {
 	if len(field) < 0x7f {
-		return AppendShort(append(dst, byte(len(field)+1)), field)
+		return scan.AppendShort(append(dst, byte(len(field)+1)), field)
 	}
 	return append(binary.AppendUvarint(dst, uint64(len(field)+1)), field...)
 }
@@ -94,18 +94,24 @@ func (w *writer) flush() error {
 	return w.err
 }
 
-// readSize is small because a reader for each part is open at once.
-const readSize = 16 << 10
+const (
+	readSize = 16 << 10
+	// listSize is for when a reader of each part is open at once. Together they stay in a core's own cache.
+	listSize = 2 << 10
+)
 
 // A reader reads one stream. After a failure it seems to be at an end, and has the error in err.
 type reader struct {
 	from io.Reader
+	size int // of a read
 	data []byte
 	at   int // data[:at] has been read
 	err  error
 }
 
-func (s *store) reader(stream int) *reader { return &reader{from: s.spool.Reader(stream)} }
+func (s *store) reader(stream int) *reader {
+	return &reader{from: s.spool.Reader(stream), size: readSize}
+}
 
 // fill tries to have size unread bytes in data, and reports whether it has.
 func (r *reader) fill(size int) bool {
@@ -113,7 +119,7 @@ func (r *reader) fill(size int) bool {
 	if len(rest) >= size || r.from == nil {
 		return len(rest) >= size
 	}
-	room := max(size, readSize)
+	room := max(size, r.size)
 	if cap(r.data) != room+Slack {
 		r.data = make([]byte, room+Slack)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
 
@@ -157,7 +158,7 @@ func (t *table) link(head *int64, number uint32, text []byte) {
 	header := t.records[start : start+recordHeader]
 	binary.LittleEndian.PutUint64(header, uint64(number)<<32)
 	binary.LittleEndian.PutUint32(header[8:], uint32(len(text)))
-	t.records = AppendShort(t.records[:start+recordHeader], text)
+	t.records = scan.AppendShort(t.records[:start+recordHeader], text)
 	t.records = t.records[:roundUp(len(t.records))]
 
 	place := int64(start / placeUnit)

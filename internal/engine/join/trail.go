@@ -3,6 +3,7 @@ package join
 import (
 	"cmp"
 
+	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
 
@@ -15,7 +16,7 @@ func appendTrail(trail, routes []byte, texts Column) []byte {
 			continue
 		}
 		room := (*[Slack + 2]byte)(trail[n : n+Slack+2])
-		copySlack((*[Slack]byte)(room[2:]), (*[Slack]byte)(texts.Data[text.Start:text.Start+Slack]))
+		scan.MoveShort((*[Slack]byte)(room[2:]), (*[Slack]byte)(texts.Data[text.Start:text.Start+Slack]))
 		room[0], room[1] = routes[i], byte(size+1)
 		trail = trail[:n+2+size]
 	}
@@ -32,6 +33,7 @@ func (p *parts) openTrail(which int) *trail {
 	t := &trail{reader: *p.trails.reader(which)}
 	for part := range p.count {
 		t.lists[part] = *p.answers.reader(which*p.count + part)
+		t.lists[part].size = listSize
 	}
 	return t
 }
@@ -70,8 +72,8 @@ func (t *trail) printShort(lines []byte, end byte, keepsLeft bool) (_ []byte, ma
 			break
 		}
 		line := (*[room]byte)(lines[n : n+room])
-		copySlack((*[Slack]byte)(line[:]), (*[Slack]byte)(row[2:]))
-		copySlack((*[Slack]byte)(line[left:]), (*[Slack]byte)(answer[1:]))
+		scan.MoveShort((*[Slack]byte)(line[:]), (*[Slack]byte)(row[2:]))
+		scan.MoveShort((*[Slack]byte)(line[left:]), (*[Slack]byte)(answer[1:]))
 		line[left+right] = end
 		at, list.at, n, matched = at+2+int(left), list.at+2+int(right), n+int(left+right)+1, matched+1
 	}

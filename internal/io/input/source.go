@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/text/encoding"
@@ -75,7 +77,8 @@ func (o *Options) CREndsLine() bool { return !o.Raw && !o.Zero }
 
 // Source gives the blocks of several files, in order.
 type Source struct {
-	opts Options
+	opts  Options
+	named bool // all its files are regular, and can be opened again
 
 	mu       sync.Mutex // held while reading, so that Close can tell
 	claimed  int        // blocks
@@ -109,7 +112,8 @@ func newSource(files []operand, opts Options) *Source {
 	if opts.MaxLine == 0 {
 		opts.MaxLine = DefaultMaxLine
 	}
-	return &Source{opts: opts, waiting: files, givenUp: make(chan struct{})}
+	fleeting := func(f operand) bool { return f.size < 0 || f.name == Stdin || strings.HasPrefix(f.name, "/dev/") }
+	return &Source{opts: opts, named: !slices.ContainsFunc(files, fleeting), waiting: files, givenUp: make(chan struct{})}
 }
 
 // Header returns the header of the first file that has one, or nil. Call it before reading.
@@ -130,6 +134,10 @@ func (s *Source) Header() (*Header, error) {
 	}
 	return s.header, nil
 }
+
+// Rereadable reports whether opening the operands again gives the same text, and at little cost. Of compression it
+// judges by the file that is being read.
+func (s *Source) Rereadable() bool { return s.named && s.current != nil && !s.current.packed }
 
 // Comments returns the comments at the top of the first file. Call Header first.
 func (s *Source) Comments() Comments {

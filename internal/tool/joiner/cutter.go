@@ -11,6 +11,7 @@ import (
 	"github.com/millrace/millrace/internal/engine/join"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/row"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A cutter makes the engine's keys and texts of one side's rows. Each goroutine needs its own.
@@ -72,7 +73,7 @@ func (c *cutter) load(b *row.Batch) (join.Column, error) {
 				key = key[:start]
 				break
 			}
-			key = join.AppendShort(binary.AppendUvarint(key, uint64(len(field))), field)
+			key = scan.AppendShort(binary.AppendUvarint(key, uint64(len(field))), field)
 		}
 		c.keys.Data = key
 		c.keys.End(start)
@@ -306,7 +307,7 @@ func (c *cutter) appendBare(dst []byte, column int, fields row.Span) []byte {
 	if column > 0 {
 		dst = append(dst, c.side.Sep[0])
 	}
-	return join.AppendShort(dst, c.batch.Text(fields))
+	return scan.AppendShort(dst, c.batch.Text(fields))
 }
 
 // cut starts on a batch, and points rows at all that the engine needs of it. Places are offsets in the block.

@@ -64,6 +64,7 @@ func Run(opts Options) (err error) {
 }
 
 func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
+	r.Join.RereadLeft = r.left.Source.Rereadable()
 	j := join.New(r.Join, w)
 	defer j.Close()
 	err := each(r.right, r.Join.Workers, func(reader *row.Reader) func(*join.Rows) error {
@@ -77,8 +78,32 @@ func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
 	if err != nil {
 		return join.Counts{}, err
 	}
-	err = each(r.left, r.Join.Workers, func(reader *row.Reader) func(*join.Result) error {
-		c, prober := r.newCutter(r.left, reader), j.NewProber()
+	if err := r.probe(j, r.left); err != nil {
+		return join.Counts{}, err
+	}
+	again, err := j.Again()
+	if again && err == nil {
+		err = r.probeAgain(j)
+	}
+	if err != nil {
+		return join.Counts{}, err
+	}
+	return j.Finish()
+}
+
+func (r *run) probeAgain(j *join.Join) (err error) {
+	left, quiet := *r.left, r.Left.Rows
+	quiet.Input.Meter = nil // the first reading has given the warnings and the counts
+	left.Table, err = row.Open([]string{left.file}, quiet)
+	if err != nil {
+		return err
+	}
+	return r.probe(j, &left)
+}
+
+func (r *run) probe(j *join.Join, left *side) error {
+	return each(left, r.Join.Workers, func(reader *row.Reader) func(*join.Result) error {
+		c, prober := r.newCutter(left, reader), j.NewProber()
 		texts := c.texts
 		return func(result *join.Result) error {
 			return c.eachBatch(func(b *row.Batch) error {
@@ -90,10 +115,6 @@ func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
 			})
 		}
 	}, func(_ *input.Block, result *join.Result) error { return j.Commit(result) })
-	if err != nil {
-		return join.Counts{}, err
-	}
-	return j.Finish()
 }
 
 func (r *run) mergeJoin(w io.Writer) (join.Counts, error) {
@@ -105,6 +126,9 @@ func (r *run) explain(err error) error {
 	if repeat, ok := errors.AsType[*join.RepeatError](err); ok {
 		err = r.right.errorAt(repeat.Place, fmt.Errorf("the key %s is repeated, which --unique forbids", r.quoteKey(repeat.Key)))
 		return problem.Hint(err, "add a column to the key, or keep one row of each key with shuffle -u --by; without --unique, each row makes a match")
+	}
+	if errors.Is(err, join.ErrLeftChanged) {
+		return problem.Hint(fmt.Errorf("%s: %w", r.left.file, err), "give a file that grows on stdin, which is read once: joiner - RIGHT <LEFT")
 	}
 	if tie, ok := errors.AsType[*join.TieError](err); ok {
 		err = fmt.Errorf("%s: %w, such as %s and %s", r.right.file, tie, r.quoteKey(tie.First), r.quoteKey(tie.Key))

@@ -34,8 +34,16 @@ func joinFiles(t *rapid.T, dir, left, right string, memory int64, args ...string
 			t.Fatal(err)
 		}
 	}
-	out := filepath.Join(dir, "out")
-	call, err := Command.Parse(append(args, "-o", out, "-T", dir, filepath.Join(dir, "l"), filepath.Join(dir, "r")))
+	out, leftName := filepath.Join(dir, "out"), filepath.Join(dir, "l")
+	if rapid.Bool().Draw(t, "LEFT can be read only once") {
+		f, err := os.Open(leftName)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer f.Close()
+		leftName = fmt.Sprint("/dev/fd/", f.Fd())
+	}
+	call, err := Command.Parse(append(args, "-o", out, "-T", dir, leftName, filepath.Join(dir, "r")))
 	if err != nil {
 		t.Fatal(err)
 	}
