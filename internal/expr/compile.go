@@ -32,7 +32,7 @@ type compiler struct {
 }
 
 func compile(p *Program) *compiler {
-	m := &Machine{opts: &p.opts}
+	m := &Machine{opts: &p.opts, turn: &p.turn}
 	c := &compiler{program: p, machine: m, given: row.Named(p.opts.Names), spelt: map[string]int{}}
 	c.startStage()
 	m.first = c.stage
@@ -231,8 +231,10 @@ func (c *compiler) literal(tree *ast.IntegerNode) decimal.Small {
 			text = n.String()
 		}
 	}
+	spent := c.spent
+	c.spent = 0 // a literal cannot be left to the rows, however much other constants have taken
 	x := c.parseAny(0, withSlack([]byte(text)), '.')
-	c.wideFixed = c.wideUsed
+	c.wideFixed, c.spent = c.wideUsed, spent
 	if !isValue(x) {
 		c.fail(at.From, "", "%s is not a number of at most %d digits", problem.Quote(text), decimal.MaxDigits)
 		return decimal.One

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/problem"
@@ -141,6 +142,7 @@ type Program struct {
 	opts    Options
 	columns []Column
 	fields  map[reference]int // the answers of Named and Numbered
+	turn    sync.Mutex        // held by the worker whose row has large results
 }
 
 // Compile checks the names and types in the steps. It asks opts for every field that they read

@@ -307,13 +307,42 @@ func TestLimits(t *testing.T) {
 		{"round(1, a)", "1e9", "!bad decimals"},
 		{"len(1..a)", "1e12", "!bad more than 1000000 items"},
 		{"5 in 1..1e30", "", "true"},
-		{`replace(a, "x", a)`, strings.Repeat("x", 1<<16), "!bad more than 64 MiB"},
+		{`replace(a, "x", a)`, strings.Repeat("x", 1<<16), "!bad more than 32 MiB"},
 		{strings.Repeat("(", 101) + "1" + strings.Repeat(")", 101), "", "!usage more than 100 deep"},
 		{strings.Repeat("1+", 1000) + "1", "", "!usage more than 2000 terms"},
 		{"a in [" + strings.Repeat("1,", 5000) + "2]", "2", "true"},
 		{`"` + strings.Repeat("x", 1<<16) + `"`, "", "!usage longer than 64 KiB"},
 		{strings.Repeat("0 < (", 60) + "a" + strings.Repeat(") < 9 ? 1 : 2", 60), "5", "1"},
 	})
+}
+
+// Such rows are computed in memory that is freed after each, and one stage may still need what the one above has made.
+func TestLargeResultsAreWhole(t *testing.T) {
+	p := mustCompile(t, `let x=split(upper(a) + "," + a, ",")`, "explode y=x", `let z=join([y, b, y], "-")`, "let n=len(1..400000)")
+	var lines, want []string
+	for r, size := range []int{1, 1 << 20, 2, 3 << 19} {
+		lower, upper := strings.Repeat("k", size), strings.Repeat("K", size)
+		lines = append(lines, lower+"|b")
+		for _, y := range []string{upper, lower} {
+			want = append(want, fmt.Sprintf(`%d|["%s","%s"]|%s|%[4]s-b-%[4]s|400000`, r, upper, lower, y))
+		}
+	}
+	in := newTable(lines...)
+	if got := run(p, in); !slices.Equal(got, want) {
+		t.Errorf("got %.40q, want %.40q; faults: %v", got, want, in.faults)
+	}
+}
+
+func TestALongRowMayHaveLargerResults(t *testing.T) {
+	p := mustCompile(t, "let x=len(upper(a) + a + a)") // six times a in all
+	const size = 6 << 20
+	for length, bad := range map[int]bool{0: true, size: false} {
+		in, m := newTable(strings.Repeat("k", size)), p.NewMachine()
+		m.RowLength = func(int) int { return length }
+		if err := m.Run(in, func(*Result) error { return nil }); err != nil || (in.faults[0] != nil) != bad {
+			t.Errorf("a row of %d bytes: error %v, fault %v", length, err, in.faults[0])
+		}
+	}
 }
 
 func mustCompile(tb testing.TB, steps ...string) *Program {

@@ -25,7 +25,6 @@ type Fault struct {
 
 // The causes of faults. Most follow "x is 5,".
 var (
-	errTooLarge  = fmt.Errorf("the row's results would take more than %d MiB", rowBudget>>20)
 	errLongRange = fmt.Errorf("a range has more than %d items", maxRange)
 	errNotWhole  = errors.New("not a whole number")
 	errDecimals  = fmt.Errorf("not a number of decimals from -%d to %[1]d", decimal.MaxDigits)

@@ -156,7 +156,7 @@ func (s *stage) items() *node[*texts] {
 		out.data = list.data
 		for _, r := range rows {
 			it := list.items[s.item[r]]
-			out.spans[r], out.types[r] = it.Span, it.typ
+			out.spans[r], out.types[r] = it.span(), it.typ
 		}
 	}, varying{})
 }

@@ -18,12 +18,13 @@ const maxRange = 1_000_000
 
 // add appends an item to row r's list, which must be the last that was begun. It reports whether there was room.
 func (s *stage) add(out *lists, r uint8, text []byte, typ row.Type) bool {
-	if !s.afford(r, itemSize+len(text)) {
+	s.spent += itemSize + len(text)
+	if s.spent > windowBudget && (!s.affordMuchText(r, &out.data, len(text)) || !makeRoom(s, r, &out.items, 1)) {
 		return false
 	}
 	start := len(out.data)
 	out.data = append(out.data, text...)
-	out.items = append(out.items, item{row.Span{Start: start, End: len(out.data)}, typ})
+	out.items = append(out.items, item{uint32(start), uint32(len(out.data)), typ})
 	out.of[r].End++
 	return true
 }
@@ -112,11 +113,13 @@ func (s *stage) join(list *node[*lists], separator *node[*texts]) *node[*texts] 
 	return s.builtTexts(func(out *texts, rows []uint8) {
 		in, separators := list.eval(rows), separator.eval(rows)
 		for _, r := range rows {
+			items := in.at(r)
+			out.spans[r] = row.Span{}
+			if !s.affordText(r, &out.data, textSize(items)+len(items)*separators.size(r)) {
+				continue
+			}
 			data := out.data
-			for i, it := range in.at(r) {
-				if !s.afford(r, separators.size(r)+it.End-it.Start) {
-					break
-				}
+			for i, it := range items {
 				if i > 0 {
 					data = append(data, separators.at(r)...)
 				}
@@ -125,6 +128,14 @@ func (s *stage) join(list *node[*lists], separator *node[*texts]) *node[*texts] 
 			out.put(r, data)
 		}
 	}, list, separator)
+}
+
+// textSize returns the length of the texts of a list's items, which lie end to end.
+func textSize(items []item) int {
+	if len(items) == 0 {
+		return 0
+	}
+	return int(items[len(items)-1].end - items[0].start)
 }
 
 func (s *stage) countItems(list *node[*lists]) *node[*numbers] {
@@ -149,7 +160,7 @@ func (s *stage) itemAt(list *node[*lists], index *node[*numbers]) *node[*texts] 
 			}
 			out.spans[r], out.types[r] = row.Span{}, row.Missing
 			if present && uint64(i) < uint64(len(items)) {
-				out.spans[r], out.types[r] = items[i].Span, items[i].typ
+				out.spans[r], out.types[r] = items[i].span(), items[i].typ
 			}
 		}
 	}, list, index)
@@ -205,20 +216,23 @@ func (s *stage) printList(list *node[*lists]) *node[*texts] {
 	return s.builtTexts(func(out *texts, rows []uint8) {
 		in := list.eval(rows)
 		for _, r := range rows {
-			data := out.data
-			data = append(data, '[')
+			start := len(out.data)
+			out.data = append(out.data, '[')
 			for i, it := range in.at(r) {
-				before := len(data)
-				if i > 0 {
-					data = append(data, ',')
+				text, before := in.text(it), len(out.data)
+				if !s.affordText(r, &out.data, len(text)) {
+					break
 				}
-				data = appendJSON(data, in.text(it), it.typ)
-				if !s.afford(r, len(data)-before) {
+				if i > 0 {
+					out.data = append(out.data, ',')
+				}
+				out.data = appendJSON(out.data, text, it.typ)
+				if !s.afford(r, len(out.data)-before-len(text)) { // quotes and escapes
 					break
 				}
 			}
-			out.put(r, append(data, ']'))
-			out.types[r] = row.Literal
+			out.data = append(out.data, ']')
+			out.spans[r], out.types[r] = row.Span{Start: start, End: len(out.data)}, row.Literal
 		}
 	}, list)
 }
@@ -286,7 +300,7 @@ func (s *stage) member(object, key *node[*texts]) *node[*texts] {
 			}
 			// The input was checked when it was cut, so an error leaves nothing out.
 			_ = jsonparser.ObjectEach(in.at(r), func(name, raw []byte, of jsonparser.ValueType, _ int) error {
-				if bytes.Equal(name, keys.at(r)) && s.afford(r, len(raw)) {
+				if bytes.Equal(name, keys.at(r)) && s.affordText(r, &out.data, len(raw)) {
 					raw, out.types[r] = decodeJSON(raw, of, &room)
 					out.put(r, append(out.data, raw...))
 				}

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/row"
@@ -10,12 +11,6 @@ import (
 // windowSize is the most rows that are computed at once. Their vectors fit the processor's nearest cache,
 // and a row's number is a uint8, which indexes them with no check.
 const windowSize = len(decimal.Vector{})
-
-// The limits on the bytes of the texts, lists and long numbers that are computed.
-const (
-	windowBudget = 4 << 20  // a window that needs more is done again with fewer rows
-	rowBudget    = 64 << 20 // a row that needs more is bad
-)
 
 // allRows is the selection of a whole window.
 var allRows = func() (rows [windowSize]uint8) {
@@ -27,7 +22,11 @@ var allRows = func() (rows [windowSize]uint8) {
 
 // A Machine runs a Program, for one goroutine at a time.
 type Machine struct {
+	// RowLength, if set, returns the length of a row of the input. A long one may have larger results.
+	RowLength func(r int) int
+
 	opts   *Options
+	turn   *sync.Mutex // the Program's
 	first  *stage
 	in     Input
 	emit   func(*Result) error
@@ -58,8 +57,7 @@ type stage struct {
 	faulty   bool
 	reported int // the rows before this have had their faults reported
 
-	spent   int  // bytes, against the budgets
-	crowded bool // the window has passed its budget, and its results are void
+	budget
 
 	wide      []*decimal.Ratio // what the links in number vectors lead to
 	wideFixed int              // how many of those are constants
@@ -97,6 +95,7 @@ func (s *stage) runWindow() (done int, err error) {
 	s.window++
 	s.clearFaults()
 	s.spent, s.crowded, s.wideUsed = 0, false, s.wideFixed
+	defer s.closeBudget()
 	s.kept = allRows
 	rows := s.kept[:s.size]
 	for i := 0; i < len(s.steps) && len(rows) > 0; i++ {
@@ -193,27 +192,6 @@ func (s *stage) reportAbove(r int) error {
 		return err
 	}
 	return s.parent.reportAbove(int(s.above[r]))
-}
-
-// afford reports whether row r may have a value of so many bytes. If not, any other value will do,
-// since the row is now bad or the window will be done again.
-func (s *stage) afford(r uint8, size int) bool {
-	s.spent += size
-	return s.spent <= windowBudget || s.affordMuch(r)
-}
-
-func (s *stage) affordMuch(r uint8) bool {
-	switch {
-	case s.running == nil: // the steps are over, and a column that they computed is being printed
-		return true
-	case s.size > 1:
-		s.crowded = true
-	case s.spent > rowBudget:
-		s.fail(r, Fault{cause: errTooLarge})
-	default:
-		return true
-	}
-	return false
 }
 
 // A Result is some of the rows that the steps kept. It is valid until emit returns.

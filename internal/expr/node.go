@@ -43,9 +43,14 @@ func newNode[V vector](s *stage, out V, compute func(out V, rows []uint8), opera
 	n := &node[V]{out: out, compute: compute, stage: s}
 	if !slices.ContainsFunc(operands, func(o operand) bool { return !o.isConstant() }) {
 		s.size = 1
+		spent := s.spent
 		compute(out, allRows[:1])
 		out.spread()
 		n.constant, s.wideFixed = !s.faulty, s.wideUsed
+		if s.faulty {
+			s.spent = spent
+			out.reset()
+		}
 		s.clearFaults()
 	}
 	return n
@@ -215,12 +220,14 @@ type lists struct {
 }
 
 type item struct {
-	row.Span
-	typ row.Type
+	start, end uint32 // in data
+	typ        row.Type
 }
 
-// itemSize is about what an item takes of memory, beside its text.
-const itemSize = 24
+func (it item) span() row.Span { return row.Span{Start: int(it.start), End: int(it.end)} }
+
+// itemSize is what an item takes of memory, beside its text.
+const itemSize = 12
 
 func (l *lists) reset()  { l.items, l.data = emptied(l.items), emptied(l.data) }
 func (l *lists) spread() { spread(&l.of) }
@@ -231,4 +238,4 @@ func (s *stage) lists(compute func(out *lists, rows []uint8), operands ...operan
 
 func (l *lists) at(r uint8) []item { return l.items[l.of[r].Start:l.of[r].End] }
 
-func (l *lists) text(it item) []byte { return l.data[it.Start:it.End] }
+func (l *lists) text(it item) []byte { return l.data[it.start:it.end] }

@@ -155,7 +155,7 @@ func (s *stage) rewrite(label string, v *value, f func(dst, text []byte) []byte)
 		in := text.eval(rows)
 		for _, r := range rows {
 			out.spans[r] = row.Span{}
-			if s.afford(r, in.size(r)) {
+			if s.affordText(r, &out.data, in.size(r)) {
 				out.put(r, f(out.data, in.at(r)))
 			}
 		}
@@ -202,7 +202,7 @@ func (s *stage) concatenate(label string, a, b *value) *value {
 		xs, ys := left.eval(rows), right.eval(rows)
 		for _, r := range rows {
 			out.spans[r] = row.Span{}
-			if s.afford(r, xs.size(r)+ys.size(r)) {
+			if s.affordText(r, &out.data, xs.size(r)+ys.size(r)) {
 				out.put(r, append(append(out.data, xs.at(r)...), ys.at(r)...))
 			}
 		}
@@ -218,7 +218,7 @@ func (s *stage) replace(label string, args []*value) *value {
 			rest, from, to := in.at(r), olds.at(r), substitutes.at(r)
 			times := bytes.Count(rest, from) * count(len(from) > 0)
 			out.spans[r] = row.Span{}
-			if !s.afford(r, len(rest)+times*(len(to)-len(from))) {
+			if !s.affordText(r, &out.data, len(rest)+times*(len(to)-len(from))) {
 				continue
 			}
 			data := out.data

@@ -223,7 +223,7 @@ func chosen[T any, V interface {
 func (s *stage) copyTexts(out, in *texts, rows []uint8) {
 	for _, r := range rows {
 		out.spans[r], out.types[r] = row.Span{}, in.types[r]
-		if s.afford(r, in.size(r)) {
+		if s.affordText(r, &out.data, in.size(r)) {
 			out.put(r, append(out.data, in.at(r)...))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/row"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // jsonState is what the workers learn of the paths.
@@ -96,6 +97,14 @@ func (m *fieldMapper) printObjects() error {
 		m.gathered = append(m.gathered, m.texts(from, i))
 	}
 	for at, r := range m.rows {
+		line := m.batch.Row(int(r))
+		if size := line.End - line.Start + m.gatheredSize(at); size > m.out.limit {
+			if err := m.out.expect(size); err != nil {
+				return err
+			}
+			mem.Discard(m.objects.object)
+			m.objects.object = make([]byte, 0, size+size/16)
+		}
 		m.editObject(at, int(r))
 		compact := bytes.NewBuffer(m.out.lines)
 		if err := json.Compact(compact, m.objects.object); err != nil {
@@ -138,8 +147,9 @@ func (m *fieldMapper) editObject(at, r int) {
 				p.object = append(p.object, ',')
 			}
 		}
-		p.text, _ = m.printer.Append(p.text[:0], column, values.At(at), values.TypeAt(at))
-		p.object = append(p.object, p.text[skip:]...)
+		start := len(p.object)
+		p.object, _ = m.printer.Append(p.object, column, values.At(at), values.TypeAt(at))
+		p.object = append(p.object[:start], p.object[start+skip:]...)
 	}
 	p.object = append(p.object, batch.Text(line)...)
 }

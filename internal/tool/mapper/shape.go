@@ -77,7 +77,16 @@ func (s *shaper) use(b *binding) {
 	s.binding = b
 	if b.program != nil {
 		s.machine = b.program.NewMachine()
+		s.machine.RowLength = s.rowLength
 	}
+}
+
+// rowLength is what entitles a long row to large results. Combining makes copies of its own, which leave no room for those.
+func (s *shaper) rowLength(r int) int {
+	if s.out.combiner != nil {
+		return 0
+	}
+	return s.in.Row(r).End - s.in.Row(r).Start
 }
 
 // shape takes records through the steps, and puts what is left into the sink.
@@ -322,6 +331,11 @@ func (s *shaper) printColumns() error {
 	}
 	for first := 0; first < len(s.rows); {
 		last := min(first+stride, len(s.rows))
+		if size > s.out.limit {
+			if err := s.out.expect(s.gatheredSize(first)); err != nil {
+				return err
+			}
+		}
 		lines, bad, err := s.printer.AppendColumns(s.out.lines, s.gathered, first, last)
 		s.out.lines, first = lines, last
 		if err != nil {
@@ -335,6 +349,14 @@ func (s *shaper) printColumns() error {
 		}
 	}
 	return nil
+}
+
+// gatheredSize returns the length of the texts in one row of the gathered columns.
+func (s *shaper) gatheredSize(r int) (size int) {
+	for i := range s.gathered {
+		size += len(s.gathered[i].At(r))
+	}
+	return size
 }
 
 // printWide prints the current run a field at a time, which takes no memory for each column.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/row"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 const (
@@ -39,6 +40,22 @@ func (s *sink) makeRoom() error {
 		return nil
 	}
 	return s.flush()
+}
+
+// expect makes room at once for a line of about that size, if it passes the limit. Growing by steps would leave copies
+// behind, and a sink that cannot take the line says so before it is made.
+func (s *sink) expect(size int) error {
+	if size <= s.limit {
+		return nil
+	}
+	if err := s.flush(); err != nil {
+		return err
+	}
+	if size+size/64 > cap(s.lines) {
+		mem.Discard(s.lines)
+		s.lines = make([]byte, 0, size+size/16)
+	}
+	return nil
 }
 
 func (s *sink) flush() error {
