@@ -106,6 +106,32 @@ func (c *Cutter) Encode(closed bool) *row.Column {
 	return &c.encoded
 }
 
+// EachKey is Cut and Encode for one key after another, all in the same memory, since each may be as long as a huge row.
+// The encodings of a row, end to end, are what Encode would give.
+func (c *Cutter) EachKey(b *row.Batch, closed bool, use func(i int, texts, encoded *row.Column)) {
+	one := NewCutter(c.Keys[:1])
+	for i := range c.Keys {
+		one.Keys = c.Keys[i : i+1]
+		texts := &one.Cut(b)[0]
+		use(i, texts, one.Encode(closed || i < len(c.Keys)-1))
+	}
+}
+
+// Overlap reports whether two keys may share some of a row, so that all together can be longer than it.
+func Overlap(keys []Key) bool {
+	reached := 0
+	for _, k := range slices.SortedFunc(slices.Values(keys), func(a, b Key) int { return a.Start.Field - b.Start.Field }) {
+		if k.Start.Field <= reached {
+			return true
+		}
+		reached = max(k.Start.Field, k.End.Field)
+		if k.End.Field == 0 || k.End.Char > hugeKey { // characters are counted on into the next fields
+			reached = row.ToEnd
+		}
+	}
+	return false
+}
+
 // WerePlainNumbers reports whether the last Encode happened to see that all keys are just digits, a minus and a point.
 func (c *Cutter) WerePlainNumbers() bool { return c.plain }
 

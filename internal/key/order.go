@@ -1,6 +1,7 @@
 package key
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -48,7 +49,7 @@ const hugeKey = 64 << 10
 // Unless the key is the last, no encoding is the start of another, so that the next key may follow.
 func (o Order) Append(dst, text []byte, last bool) []byte {
 	if len(text) > hugeKey {
-		dst = slices.Grow(dst, 2*len(text)+hugeKey) // growing by steps would leave copies behind; pages that are not written cost nothing
+		dst = o.makeRoom(dst, text)
 	}
 	start := len(dst)
 	switch o.Kind {
@@ -74,6 +75,18 @@ func (o Order) Append(dst, text []byte, last bool) []byte {
 		invert(dst[start:])
 	}
 	return dst
+}
+
+// makeRoom grows dst at once for the encoding of a huge text, since growing by steps would leave copies behind.
+func (o Order) makeRoom(dst, text []byte) []byte {
+	size := len(text) + bytes.Count(text, []byte{0}) + bytes.Count(text, []byte{1})
+	if o.Kind == Version {
+		size = 2 * len(text)
+	}
+	if size+hugeKey/2 <= cap(dst)-len(dst) {
+		return dst
+	}
+	return append(make([]byte, 0, len(dst)+len(dst)/4+size+hugeKey), dst...)
 }
 
 // Numeric reports whether o compares numbers.

@@ -12,6 +12,7 @@ import (
 type batch struct {
 	plan   *Plan
 	data   []byte // holds the keys, and at least slack bytes after the last
+	copied bool   // data is no part of the input, and serves only the keys
 	keys   []scan.Span
 	values [][]decimal.Small // for each numeric column; None where the value is missing or an extra
 	inputs [][]decimal.Small // for each cell, what the row adds to it

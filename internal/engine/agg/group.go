@@ -22,6 +22,7 @@ type Group struct {
 	printed []byte
 	key     KeyFields
 
+	shelved map[*pick][]byte // tickets for the values that wait on disk
 	spilled bool
 	err     error // from reading back what was spilled
 }
@@ -97,6 +98,9 @@ func (g *Group) Reset(key []byte) {
 	g.Key, g.text = emptied(g.Key), emptied(g.text)
 	g.Key = append(withRoom(g.Key, len(key)), key...)
 	g.spilled, g.err = false, nil
+	if g.shelved != nil {
+		g.dropShelved()
+	}
 	clear(g.pieces)
 	clear(g.key.fields)
 	for _, part := range g.parts {
@@ -115,15 +119,28 @@ func emptied[T any](s []T) []T {
 // Merge takes in a group of later rows, and empties that. What outgrows the limit is spilled, if it can be.
 func (g *Group) Merge(later *Group) error {
 	defer later.Reset(nil)
-	for i, part := range g.parts {
-		part.merge(later.parts[i])
+	if err := g.spillIfFull(); err != nil { // it may have begun with a huge value, which growing would copy
+		return err
 	}
-	if g.Full() && !g.plan.Combiner {
-		if err := g.spill(); err != nil {
-			return err
+	for i, part := range g.parts {
+		if _, isPick := part.(*pick); !isPick {
+			part.merge(later.parts[i])
 		}
 	}
+	if err := g.mergePicks(later); err != nil {
+		return err
+	}
+	if err := g.spillIfFull(); err != nil {
+		return err
+	}
 	return g.checkSize()
+}
+
+func (g *Group) spillIfFull() error {
+	if g.plan.Combiner || !g.Full() {
+		return nil
+	}
+	return g.spill()
 }
 
 // cost returns the memory of the parts that can spill, and that of the others.
@@ -177,6 +194,11 @@ func (g *Group) checkSize() error {
 
 // settle readies a group that has spilled for printing.
 func (g *Group) settle() error {
+	if g.shelved != nil {
+		if err := g.takeShelved(); err != nil {
+			return err
+		}
+	}
 	if !g.spilled {
 		return nil
 	}

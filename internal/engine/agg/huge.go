@@ -5,6 +5,7 @@ package agg
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -27,7 +28,7 @@ func withRoom(dst []byte, size int) []byte {
 	return append(make([]byte, 0, len(dst)+size+hugeLine), dst...)
 }
 
-// A shelf keeps giant rows on disk. It is safe for concurrent use.
+// A shelf keeps giant rows and values on disk. It is safe for concurrent use.
 type shelf struct {
 	mu    sync.Mutex // so that the pages of a row stay together
 	file  *spill.File
@@ -79,6 +80,20 @@ func (s *shelf) takeTo(w io.Writer, ticket []byte) error {
 	}
 }
 
+// compare compares a ticket's text with another, a page at a time.
+func (s *shelf) compare(ticket, text []byte) (int, error) {
+	for pages := s.file.Reader(placeOf(ticket).Extent); ; {
+		page, err := pages.Next()
+		if errors.Is(err, io.EOF) {
+			return cmp.Compare(0, len(text)), nil
+		}
+		if order := bytes.Compare(page, text[:min(len(page), len(text))]); order != 0 || err != nil {
+			return order, err
+		}
+		text = text[len(page):]
+	}
+}
+
 // take returns a ticket's text.
 func (s *shelf) take(ticket []byte) ([]byte, error) {
 	text := bytes.NewBuffer(withRoom(nil, int(placeOf(ticket).Length)))
@@ -93,7 +108,76 @@ func (g *Group) holdsHugeValue() bool {
 			return true
 		}
 	}
-	return false
+	return len(g.shelved) > 0
+}
+
+// mergePicks merges the picks of a later group. Each may hold a huge value from another row, which a short one may yet
+// replace. So where there are several, those of earlier rows wait on the shelf.
+func (g *Group) mergePicks(later *Group) (err error) {
+	var earlier []*pick
+	held, largest := 0, 0
+	for i, part := range g.parts {
+		p, isPick := part.(*pick)
+		if !isPick {
+			continue
+		}
+		other := later.parts[i].(*pick)
+		taken, err := g.givesWay(p, other.value)
+		if err != nil {
+			return err
+		}
+		if taken {
+			p.value, other.value = other.value, p.value
+		} else if len(p.value) >= hugeLine {
+			earlier = append(earlier, p)
+		}
+		held, largest = held+len(p.value), max(largest, len(p.value))
+	}
+	for i := 0; i < len(earlier) && held-largest >= giant && err == nil; i++ {
+		if g.shelved == nil {
+			g.shelved = map[*pick][]byte{}
+		}
+		g.shelved[earlier[i]], err = g.plan.shelf.put(earlier[i].value)
+		earlier[i].value = nil
+	}
+	return err
+}
+
+// givesWay reports whether a later value takes the place of a pick's, and then drops that from the shelf.
+func (g *Group) givesWay(p *pick, later []byte) (bool, error) {
+	ticket := g.shelved[p]
+	if ticket == nil || len(later) == 0 {
+		return p.givesWay(later), nil
+	}
+	if p.kind.isExtremeText() {
+		order, err := g.plan.shelf.compare(ticket, later)
+		if err != nil || order == 0 || order > 0 != (p.kind == leastText) {
+			return false, err
+		}
+	} else if p.kind != lastText {
+		return false, nil
+	}
+	g.plan.shelf.file.Release(placeOf(ticket).Extent)
+	delete(g.shelved, p)
+	return true, nil
+}
+
+// takeShelved gives the picks their values back, to be printed.
+func (g *Group) takeShelved() (err error) {
+	for p, ticket := range g.shelved {
+		delete(g.shelved, p)
+		if p.value, err = g.plan.shelf.take(ticket); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *Group) dropShelved() {
+	for _, ticket := range g.shelved {
+		g.plan.shelf.file.Release(placeOf(ticket).Extent)
+	}
+	g.shelved = nil
 }
 
 // share adds a giant value to a pick without a copy, if another has it, and reports whether it did.

@@ -113,6 +113,7 @@ func (r *reader) cutKeys(b *row.Batch, rows []uint32) {
 	default:
 		r.joinKeys(b, rows)
 	}
+	r.copied = &r.data[0] != &b.Data[0]
 }
 
 // markSeparators copies a grid of short rows, and gives the neighbouring fields of each key their form for CSV

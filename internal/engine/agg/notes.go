@@ -50,6 +50,7 @@ const (
 	valueNote                  // a value as it stood in the input
 	partialNote                // all the parts of a partial result
 	manyNotes                  // in a batch only: whole notes, from another group
+	repeatNote                 // in a state only: no body, for it is the value of the note before
 
 	formBits = 3
 )
@@ -216,6 +217,7 @@ func (n *notes) of(group int) iter.Seq[[]byte] {
 
 // addNotes takes in whole notes.
 func (g *Group) addNotes(text []byte) {
+	var body []byte
 	for len(text) > 0 {
 		if tag := text[0]; tag < 0x80 && tag%(1<<formBits) == byte(smallNote) {
 			if s, ok := g.parts[tag>>formBits].(*sample); ok {
@@ -225,8 +227,12 @@ func (g *Group) addNotes(text []byte) {
 		}
 		tag, tagSize := binary.Uvarint(text)
 		size, sizeSize := binary.Uvarint(text[tagSize:])
-		body := text[tagSize+sizeSize:][:size]
-		text = text[tagSize+sizeSize+len(body):]
+		if noteTag(tag)%(1<<formBits) == repeatNote {
+			tag -= uint64(repeatNote - valueNote)
+		} else {
+			body = text[tagSize+sizeSize:][:size]
+		}
+		text = text[tagSize+sizeSize+int(size):]
 		g.addNote(noteTag(tag), body)
 	}
 }

@@ -70,7 +70,7 @@ type Plan struct {
 	holdsValues   bool   // a group's memory grows with its rows
 
 	layout      *layout // nil without Input
-	shelf       *shelf  // for EachRow and Running
+	shelf       *shelf  // for giant rows and values that wait
 	outSep      byte
 	keepsRows   bool // the output has the input's format, and all columns
 	asIs        bool // and no field of it needs quotes or escapes

@@ -139,13 +139,14 @@ func (o *output) typeOf(result []byte) row.Type {
 
 // planOutput chooses the quickest way to print that gives the right bytes.
 func (p *Plan) planOutput() error {
+	p.shelf = &shelf{file: spill.New(p.Spill)}
 	if p.Input == nil {
 		p.asIs, p.numbersAsIs, p.outSep = true, true, p.Sep
 		return nil
 	}
 	fields := p.keyColumns()
 	if p.Mode != Reduce {
-		fields, p.shelf = upTo(len(p.Input.Columns.Names)), &shelf{file: spill.New(p.Spill)}
+		fields = upTo(len(p.Input.Columns.Names))
 	}
 	if p.Mode != Reduce && len(fields) == 0 { // the first row will show how many columns there are
 		p.layout = &layout{printer: p.Input.NewPrinter(nil)}

@@ -93,7 +93,7 @@ func (r *reader) forget(huge bool) {
 		r.extras, r.held, r.joined, r.keyColumns, r.column = nil, nil, nil, nil, row.Column{}
 		r.scratch.Reset(nil)
 	}
-	r.data = nil
+	r.data, r.copied = nil, false
 }
 
 // rowOf returns which of the rows that were read is the i-th of the batch.

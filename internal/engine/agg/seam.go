@@ -233,6 +233,6 @@ func (s *Seam) Close() {
 	if s.window != nil {
 		s.window.group.Reset(nil)
 		s.window.waiting.file.Close()
-		s.plan.shelf.file.Close()
 	}
+	s.plan.shelf.file.Close()
 }

@@ -164,7 +164,7 @@ func (s *ShardedTable) chooseShards(b *batch) {
 // rowAlone returns a batch of one row of b.
 func (s *ShardedTable) rowAlone(b *batch, i int) *batch {
 	one := &s.one
-	one.data, one.keys, one.inputs = b.data, b.keys[i:i+1], one.inputs[:0]
+	one.data, one.copied, one.keys, one.inputs = b.data, b.copied, b.keys[i:i+1], one.inputs[:0]
 	for _, input := range b.inputs {
 		one.inputs = append(one.inputs, input[i:i+1])
 	}

@@ -42,12 +42,23 @@ func (s *store) appendOwn(dst []byte, group int) []byte {
 }
 
 func (s *store) appendBorrowed(dst []byte, group int) []byte {
-	for _, e := range s.borrowed {
-		if e.line == group {
+	for i := range s.borrowed {
+		if e := s.borrowedNote(i); e.line == group {
 			dst = append(withRoom(e.appendHead(dst), len(e.text)), e.text...)
 		}
 	}
 	return dst
+}
+
+// borrowedNote returns a borrowed note as a state has it, which holds a value once for all the parts that take it.
+func (s *store) borrowedNote(i int) extra {
+	e := s.borrowed[i]
+	if i > 0 && e.tag%(1<<formBits) == valueNote {
+		if before := s.borrowed[i-1]; before.line == e.line && len(before.text) == len(e.text) && &before.text[0] == &e.text[0] {
+			e.tag, e.text = e.tag-valueNote+repeatNote, nil
+		}
+	}
+	return e
 }
 
 // appendHead appends what stands before the text in a state.

@@ -190,6 +190,9 @@ func (t *Table) addBatch(b *batch) error {
 	if t.borrowed == nil && t.keys.Used()+len(t.notes.pages) < t.arena.Limit+overshoot {
 		return nil
 	}
+	if key := b.key(len(b.keys) - 1); b.copied && len(key) >= giant {
+		mem.Discard(slices.Clip(key)) // the table has it now
+	}
 	defer t.Close() // a huge line has taken it far past its limit
 	return t.spill(t)
 }

@@ -117,9 +117,15 @@ func (t *texts) enter(value []byte, place int) bool {
 }
 
 func (t *texts) merge(later part) {
+	other := later.(*texts)
+	if t.count == 0 && !t.muted && len(other.data) >= giant { // which spares a copy
+		t.data, t.count, t.index = other.data, other.count, other.index
+		other.data, other.count, other.index = nil, 0, nil
+		return
+	}
 	var room [64][]byte
 	values := room[:0]
-	for _, value := range later.(*texts).all {
+	for _, value := range other.all {
 		values = append(values, value)
 		if len(values) == len(room) {
 			t.addAll(values)
@@ -284,8 +290,12 @@ func (p *pick) add(value []byte) {
 // step starts another row.
 func (p *pick) step() { p.value, p.next = p.next, emptied(p.value) }
 
+func (p *pick) givesWay(later []byte) bool {
+	return len(later) > 0 && (len(p.value) == 0 || p.kind.prefers(later, p.value))
+}
+
 func (p *pick) merge(later part) {
-	if other := later.(*pick); len(other.value) > 0 && (len(p.value) == 0 || p.kind.prefers(other.value, p.value)) {
+	if other := later.(*pick); p.givesWay(other.value) {
 		p.value, other.value = other.value, p.value // which spares a copy of a huge value
 	}
 }

@@ -61,8 +61,8 @@ func (r *Runs) holdRows(b *row.Batch) error {
 func (r *Runs) holdState(group int) {
 	s, size := r.segment, 0
 	r.state = r.store.appendOwn(r.state[:0], group)
-	for _, e := range r.store.borrowed {
-		if e.line == group {
+	for i := range r.store.borrowed {
+		if e := r.store.borrowedNote(i); e.line == group {
 			size += len(e.appendHead(nil)) + len(e.text)
 		}
 	}

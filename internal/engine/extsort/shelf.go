@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/millrace/millrace/internal/io/spill"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // A shelf keeps giant records on disk while stubs are sorted in their places. Carried through the merges
@@ -30,6 +31,8 @@ type shelf struct {
 	frames []byte
 	err    error // the first; adding a record cannot fail, so this waits for the commit
 }
+
+const shelfPage = 64 << 10
 
 // A longKey is a key on the shelf that is past the limit.
 type longKey struct {
@@ -164,7 +167,9 @@ func (s *shelf) restore(b *Batch, g giant, withKey bool) error {
 	if !withKey {
 		g.Key, g.KeyLen = spill.Extent{}, 0
 	}
-	b.data = slices.Grow(b.data, longHeader+int(g.ValueLen+g.KeyLen)+slack)
+	if size := len(b.data) + longHeader + int(g.ValueLen+g.KeyLen) + slack; size > cap(b.data) {
+		b.data = mem.Move(b.data, b.data, size+len(b.data)/4+s.page)
+	}
 	b.data = appendHeader(b.data, int(g.ValueLen), int(g.ValueLen), int(g.KeyLen))
 	for _, extent := range []spill.Extent{g.Value, g.Key} {
 		for pages := s.file.Reader(extent); ; {

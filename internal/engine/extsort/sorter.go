@@ -107,7 +107,7 @@ func newPlan(opts Options) plan {
 // New returns an empty sorter. Close it when done.
 func New(opts Options) *Sorter {
 	s := &Sorter{opts: opts, plan: newPlan(opts), file: spill.New(opts.Spill), closed: make(chan struct{})}
-	s.shelf = &shelf{file: spill.New(opts.Spill), limit: s.plan.giant, page: 64 << 10}
+	s.shelf = &shelf{file: spill.New(opts.Spill), limit: s.plan.giant, page: shelfPage}
 	s.own = s.NewWorker()
 	return s
 }

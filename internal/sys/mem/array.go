@@ -46,6 +46,16 @@ func (a *Arena) Free() {
 	a.frees = nil
 }
 
+// Move returns a copy of text with the given capacity. If the buffer that held it is large, its pages go back to the
+// system at once, so that a huge line does not lie beside all the buffers that it has outgrown.
+func Move(text, buffer []byte, capacity int) []byte {
+	moved := append(make([]byte, 0, capacity), text...)
+	if cap(buffer) > maxOnHeap {
+		Discard(buffer)
+	}
+	return moved
+}
+
 // Stretch is slices.Grow in fewer, longer steps while the slice is small. The usual steps of a quarter touch five times
 // the memory that is needed in the end, and those page faults are much of a short run.
 func Stretch[T any](s []T, more int) []T {

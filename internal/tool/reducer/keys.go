@@ -59,7 +59,11 @@ func (o *keyOrder) encode(dst, group []byte) []byte {
 	for i, k := range o.plan.Key {
 		n := min(k.Last-k.First+1, len(fields))
 		text := fields[0]
-		if k.First != k.Last {
+		switch {
+		case k.First == k.Last:
+		case !o.plan.SortsByField(): // the fields lie in the group's key with their separators
+			text = text[:cap(text)-cap(fields[n-1])+len(fields[n-1])]
+		default:
 			o.joined = o.joined[:0]
 			for _, field := range fields[:n] {
 				o.joined = append(key.AppendInRange(o.joined, field, []byte{o.plan.Sep}), o.plan.Sep)

@@ -238,6 +238,49 @@ func TestLargeGroups(t *testing.T) {
 	})
 }
 
+// Of several such values, all but the latest wait on disk, and a state holds one only once.
+func TestGiantValuesArePicked(t *testing.T) {
+	giant := strings.Repeat("k", 4<<20)
+	eachTrial(t, 3, func(t trial) {
+		var lines []string
+		for i := range 10 {
+			lines = append(lines, fmt.Sprintf("%d\t%s", i/6, []string{giant, giant + "a", giant + "b", giant + "c", "kz"}[t.IntN(5)]))
+		}
+		check := func(opts Options, want string) {
+			if got := t.run(opts, lines); got != want {
+				t.Errorf("%v differ:\n got %q\nwant %q", opts.Config.Aggregates, strings.ReplaceAll(got, giant, "K"), strings.ReplaceAll(want, giant, "K"))
+			}
+		}
+		aggregates := []string{"least", "greatest", "distinct", "first", "last"}
+		check(options(t.T, aggregates...), oracle(lines, aggregates, -1))
+		opts := options(t.T, aggregates[:3]...)
+		opts.Unsorted = true
+		check(opts, oracle(lines, aggregates[:3], -1))
+	})
+}
+
+func TestLongKeysWithFlagsAreInOrder(t *testing.T) {
+	eachTrial(t, 2, func(t trial) {
+		var lines, want []string
+		for _, size := range []int{2 << 20, 300 << 10, 3} {
+			for _, rest := range []string{"a\t2", "a\t1", "\t3"} {
+				lines = append(lines, strings.Repeat("k", size)+rest, strings.Repeat("k", size)+rest)
+				want = append(want, lines[len(lines)-1]+"\t2\n")
+			}
+		}
+		t.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+		opts := options(t.T, "count")
+		opts.Unsorted = true
+		var err error
+		if opts.Key, err = key.FromOptions([]string{"1,2r"}, false); err != nil {
+			t.Fatal(err)
+		}
+		if got := t.run(opts, lines); got != strings.Join(want, "") {
+			t.Errorf("got %q", strings.ReplaceAll(got, strings.Repeat("k", 100<<10), "K"))
+		}
+	})
+}
+
 func TestEachAndRunningAgreeWithAModel(t *testing.T) {
 	running := strings.Fields("count present sum min max mean var stdev distinct least greatest first last previous")
 	eachTrial(t, 80, func(t trial) {

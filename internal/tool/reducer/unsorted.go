@@ -49,8 +49,9 @@ func (r *run) aggregate(out io.Writer, sorter *extsort.Sorter, memory int64) err
 	feeders := make([]*feeder, sorter.Workers())
 	tables := r.plan.NewTableSet(newKeyOrder(r.plan, r.keys) == nil)
 	defer tables.Close()
+	abridger := extsort.NewAbridger(extsort.Options{Memory: memory, Spill: r.Spill})
 	for i := range feeders {
-		f := &feeder{sorter: sorter, turn: &turn, batch: sorter.NewWorker(), order: newKeyOrder(r.plan, r.keys)}
+		f := &feeder{sorter: sorter, turn: &turn, batch: sorter.NewWorker(), order: newKeyOrder(r.plan, r.keys), abridger: abridger}
 		f.table = tables.Add(memory/int64(len(feeders)), f.spill)
 		feeders[i] = f
 	}
@@ -83,6 +84,8 @@ type feeder struct {
 	batch  *extsort.Worker
 	runs   extsort.Runs
 	order  *keyOrder // nil for byte order
+	// abridger shortens a long encoding, or the sorter would give it back as one more copy of its key.
+	abridger *extsort.Abridger
 
 	key, value []byte
 }
@@ -119,6 +122,12 @@ func (f *feeder) addEncoded(key, state []byte) error {
 	f.key = f.order.encode(room, key)
 	if len(key) >= hugeKey {
 		f.order.forget()
+	}
+	if len(f.key) > f.abridger.Limit() {
+		f.key = f.abridger.Append(f.key[:0], f.key)
+		if err := f.abridger.Err(); err != nil {
+			return err
+		}
 	}
 	f.key = append(f.key, key...)
 	f.value = append(binary.AppendUvarint(f.value[:0], uint64(len(key))), state...)

@@ -155,6 +155,30 @@ func TestShuffleAgreesWithGNUSort(t *testing.T) {
 	}
 }
 
+// Under -S 1M a key is abridged from 256 KiB on, so these lie on both sides of that.
+func TestLongKeysThatOverlapSortAsInGNUSort(t *testing.T) {
+	t.Parallel()
+	if version, _ := filter(t, nil, "sort", "--version"); !bytes.Contains(version, []byte("GNU coreutils")) {
+		t.Skip("the oracle is GNU sort")
+	}
+	rng := rand.New(rand.NewPCG(1, 0))
+	var tr trial
+	for i := range 30 {
+		tr.input = fmt.Appendf(tr.input, "%s%s\t%d\t%d\n", strings.Repeat("k", pick(rng, 3, 256<<10-2, 256<<10-1, 300<<10)), pick(rng, "", "a", "A", "b"), rng.IntN(2), i)
+	}
+	for _, keys := range []string{"-k1,1f -k1,2r", "-k2,2n -k1,1r -k1,2", "-u -k1,1f -k1,2fr"} {
+		tr.sort, tr.shuffle = append(strings.Fields(keys), "-s", "-t\t"), append(strings.Fields(keys), "-S1M")
+		want, _ := filter(t, tr.input, "sort", tr.sort...)
+		got, _ := filter(t, tr.input, "shuffle", tr.shuffle...)
+		requireSame(t, keys, got, want)
+		checkAndMerge(t, keys, tr, want)
+	}
+	sorted, _ := filter(t, tr.input, "sort", "-s", "-t\t", "-k1,1f", "-k1,1r")
+	want, _ := filter(t, sorted, "sort", "-u", "-t\t", "-k1,1f")
+	got, _ := filter(t, tr.input, "shuffle", "-S1M", "--per", "1:f", "--by", "1:r", "--top", "1")
+	requireSame(t, "--per", got, want)
+}
+
 func checkAndMerge(t *testing.T, what string, tr trial, sorted []byte) {
 	t.Helper()
 	for _, input := range [][]byte{tr.input, sorted} {

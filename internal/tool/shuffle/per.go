@@ -115,13 +115,18 @@ func (s *sifter) block() error {
 	return err
 }
 
+// encodesGroups is false where the one column of the group is looked up as it is written. That makes 1 and 01 two heaps
+// under n, but the sorter joins them.
+func (s *sifter) encodesGroups() bool { return len(s.groups.Keys) > 1 || s.keyer.abridger != nil }
+
 func (s *sifter) batch(b *row.Batch) error {
-	// One column is looked up as it is written. That makes 1 and 01 two heaps under n, but the sorter joins them.
-	columns := s.groups.Cut(b)
-	s.keyer.perSurvey.see(s.keyer.reader, b, columns, false)
-	groups := &columns[0]
-	if len(s.groups.Keys) > 1 {
-		groups = s.groups.Encode(true)
+	var groups *row.Column
+	if s.encodesGroups() {
+		groups = s.keyer.encode(s.groups, s.keyer.perSurvey, b, true)
+	} else {
+		columns := s.groups.Cut(b)
+		s.keyer.perSurvey.see(s.keyer.reader, b, columns, false)
+		groups = &columns[0]
 	}
 	keys := s.keyer.keysOf(b, true)
 	if s.direct || s.keyer.reader.Block.Oversized() {
@@ -187,7 +192,7 @@ func (s *sifter) finish() error {
 // send gives a row to the sorter.
 func (s *sifter) send(group, keys []byte, place uint64, printed []byte) error {
 	s.key = slices.Grow(s.key[:0], len(group)+len(keys)+input.Slack)
-	if len(s.groups.Keys) > 1 {
+	if s.encodesGroups() {
 		s.key = append(s.key, group...)
 	} else {
 		s.key = s.groups.Keys[0].Append(s.key, group, false)

@@ -74,6 +74,7 @@ type plan struct {
 	needs     row.Needs
 	survey    *survey // of the keys
 	perSurvey *survey
+	abridger  *extsort.Abridger // nil unless keys overlap
 
 	printer   *row.Printer
 	top       row.Top
@@ -104,6 +105,9 @@ func newPlan(table *row.Table, opts Options) (_ *plan, err error) {
 	}
 	if err := p.planOutput(opts.Select); err != nil {
 		return nil, err
+	}
+	if key.Overlap(slices.Concat(p.per, p.keys)) {
+		p.abridger = extsort.NewAbridger(opts.Sort)
 	}
 	// Only under -k on bare lines is a key that the row lacks empty, as in sort.
 	required := p.per

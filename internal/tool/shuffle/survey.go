@@ -34,35 +34,39 @@ const sampleSize = 4 << 10
 // see takes the text of each key in a batch. As a rule the first row settles all but whether there are exponents,
 // which plain rules out.
 func (s *survey) see(reader *row.Reader, b *row.Batch, columns []row.Column, plain bool) {
+	for i := range s.keys {
+		s.seeKey(reader, b, i, &columns[i], plain)
+	}
+}
+
+func (s *survey) seeKey(reader *row.Reader, b *row.Batch, i int, column *row.Column, plain bool) {
 	if s.firstRow.Load() == nil && reader.Block.First {
 		text := b.Text(b.Row(0))
 		s.firstRow.CompareAndSwap(nil, new(bytes.Clone(text[:min(len(text), sampleSize)])))
 	}
-	for i := range s.keys {
-		k, found, column := &s.keys[i], &s.findings[i], &columns[i]
-		for r := 0; r < b.Len() && (!found.present.Load() || k.Numeric() && !found.number.Load()); r++ {
-			if k.Start.Field == 1 || b.Has(r, k.Start.Field-1) || s.table.Fill != nil {
-				found.present.Store(true)
-			}
-			if k.Numeric() && k.IsNumber(column.At(r)) {
-				found.number.Store(true)
-			}
+	k, found := &s.keys[i], &s.findings[i]
+	for r := 0; r < b.Len() && (!found.present.Load() || k.Numeric() && !found.number.Load()); r++ {
+		if k.Start.Field == 1 || b.Has(r, k.Start.Field-1) || s.table.Fill != nil {
+			found.present.Store(true)
 		}
-		if !k.Numeric() || plain || found.misread.Load() {
-			continue
+		if k.Numeric() && k.IsNumber(column.At(r)) {
+			found.number.Store(true)
 		}
-		var number []byte
-		var message string
-		if reader.Block.First && b.Origin(0) < sampleSize {
-			number, message = s.findMisread(b, k, column)
-		}
-		if number == nil && k.Kind != key.General {
-			number, message = findExponent(column, k.IsField()), "are read without their exponent, as in sort; the flag g reads them"
-		}
-		if number != nil {
-			found.misread.Store(true)
-			s.table.Input.Meter.Warnf("%s: numbers like %s %s", reader.Block.File, problem.Quote(number), message)
-		}
+	}
+	if !k.Numeric() || plain || found.misread.Load() {
+		return
+	}
+	var number []byte
+	var message string
+	if reader.Block.First && b.Origin(0) < sampleSize {
+		number, message = s.findMisread(b, k, column)
+	}
+	if number == nil && k.Kind != key.General {
+		number, message = findExponent(column, k.IsField()), "are read without their exponent, as in sort; the flag g reads them"
+	}
+	if number != nil {
+		found.misread.Store(true)
+		s.table.Input.Meter.Warnf("%s: numbers like %s %s", reader.Block.File, problem.Quote(number), message)
 	}
 }
 
