@@ -54,7 +54,12 @@ func (t *Table) cutLine(text string) ([]string, error) {
 	b.places = []place{{width: uint32(len(b.ends))}}
 	names := make([]string, len(b.ends))
 	for i := range names {
-		names[i] = string(b.Text(b.Field(0, i)))
+		field := b.Field(0, i)
+		if name := b.Text(field); field.End <= len(text) && text[field.Start:field.End] == string(name) {
+			names[i] = text[field.Start:field.End] // there may be a million
+		} else {
+			names[i] = string(name)
+		}
 	}
 	return names, nil
 }

@@ -149,11 +149,20 @@ func (p *Pick) end(width int) int {
 // A constant has no name.
 func (s Selection) Names(c *Columns, width int) []string {
 	var names []string
-	for _, p := range s.Singly(nil, max(width, len(c.Names))) {
-		if p.Kind == Fields && p.As == "" {
-			p.As = c.Name(p.From)
+	for _, p := range s {
+		if p.Kind != Fields {
+			names = append(names, p.As)
+			continue
 		}
-		names = append(names, p.As)
+		end := p.end(max(width, len(c.Names)))
+		names = slices.Grow(names, max(end-p.From, 0))
+		for i := p.From; i < end; i++ {
+			name := p.As
+			if name == "" {
+				name = c.Name(i)
+			}
+			names = append(names, name)
+		}
 	}
 	return names
 }

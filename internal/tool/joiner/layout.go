@@ -2,11 +2,15 @@ package joiner
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
+	"runtime/debug"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/millrace/millrace/internal/engine/join"
 	"github.com/millrace/millrace/internal/problem"
@@ -142,6 +146,9 @@ func (r *run) pick(j *joinedRow, header bool) (row.Selection, []string, error) {
 	if !r.left.Named() && !r.right.Named() && !header {
 		count = min(count, mostBlankNames)
 	}
+	if err := r.affordNames(count); err != nil {
+		return nil, nil, err
+	}
 	names := r.names(j, count)
 	if r.Select == nil {
 		return row.Selection{{To: width}}, names, nil
@@ -179,7 +186,31 @@ func (r *run) pick(j *joinedRow, header bool) (row.Selection, []string, error) {
 	if !header && r.left.To != row.ToJSON {
 		return selection, nil, nil
 	}
+	if err := r.affordNames(countColumns(selection, width)); err != nil {
+		return nil, nil, err
+	}
 	return selection, selection.Names(columns, width), nil
+}
+
+const (
+	// nameCost is the most that a column's name takes, beside its text: in its side, among the taken ones and in the printer.
+	nameCost = 160
+	// freeNames fit in the margin that the memory bound leaves.
+	freeNames = 50_000
+)
+
+// affordNames takes the memory for so many names from that of the join.
+func (r *run) affordNames(count int) error {
+	cost := int64(count-freeNames) * nameCost
+	if cost <= 0 {
+		return nil
+	}
+	if cost > r.Join.Memory-max(r.Join.Memory/4, join.LeastMemory(r.Join.Workers)) {
+		err := fmt.Errorf("the names of %s columns do not fit in memory", humanize.Comma(int64(count)))
+		return problem.Hint(err, "they take %s of a larger -S, and may have three quarters of it", humanize.IBytes(uint64(cost)))
+	}
+	r.Join.Memory -= cost
+	return nil
 }
 
 // eachColumn is Selection.Singly, numbered, and without the memory.
@@ -233,7 +264,7 @@ func (r *run) newLayout() (*layout, error) {
 		l.blank = bytes.TrimSuffix(p.End(nil, 0), l.shape.End)
 	}
 
-	fill := text{nil}
+	fill, keyFields := text{nil}, slices.Sorted(slices.Values(r.left.columns))
 	for column, pick := range eachColumn(selection, joined.width()) {
 		from := source{none, none}
 		if pick.Kind == row.Fields {
@@ -254,9 +285,12 @@ func (r *run) newLayout() (*layout, error) {
 		l.standIn.add(column, from.right, value)
 		value.file = pick.Kind == row.FileName
 		l.left.add(column, from.left, value)
-		if slices.Contains(r.left.columns, from.left) {
+		if _, isKey := slices.BinarySearch(keyFields, from.left); isKey {
 			p.Keys = append(p.Keys, column)
 		}
+	}
+	if joined.width() > freeNames {
+		debug.FreeOSMemory() // the join's table lies outside the heap, and would lie beside what naming has left behind
 	}
 	l.shape.Pieces = len(l.left)
 	l.shape.Fill, err = (&cutter{layout: l}).appendText(nil, fill, 0)

@@ -59,6 +59,9 @@ func openSide(opts Side) (*side, error) {
 	return s, nil
 }
 
+// mostKeyColumns bounds the memory that each worker takes for the columns of the key.
+const mostKeyColumns = 10_000
+
 // learn finds out the key's columns and the width.
 func (s *side) learn(spec key.Spec) error {
 	if s.Input.Header && s.Columns.Header() == nil {
@@ -91,6 +94,9 @@ func (s *side) learn(spec key.Spec) error {
 		last := k.End.Field
 		if last == 0 { // a range like 2-
 			last = s.width
+		}
+		if len(s.keys)+last-k.Start.Field >= mostKeyColumns {
+			return problem.Usagef("the key of %s has more than %d columns", s.file, mostKeyColumns)
 		}
 		for field := k.Start.Field; field <= last; field++ {
 			one := k
