@@ -52,7 +52,8 @@ func runsOf(tool string) []string {
 	return slices.DeleteFunc(slices.Clone(hungryRuns), func(run string) bool { return !strings.HasPrefix(run, tool) })
 }
 
-// hardShapes make the inputs that have broken the bound. Each returns the file, and the length of its longest row.
+// hardShapes make the inputs that have broken the bound. Each returns the file, and the length of the longest row
+// that is read or printed.
 var hardShapes = map[string]struct {
 	workers int
 	runs    []string
@@ -85,6 +86,45 @@ var hardShapes = map[string]struct {
 		key := strings.Repeat("k", 48*mebibyte)
 		return []byte(key + "1\t1\n" + key + "2\t1\n" + key + "3\t1\n"), len(key)
 	}},
+	// And only these a fifth.
+	"giant-flagged-keys": {4, []string{"reducer --unsorted -k1,2r count in", "reducer --csv -t $'\\t' --unsorted -k1,2r count in"}, func() (data []byte, longest int) {
+		key := strings.Repeat("k", 80*mebibyte)
+		return []byte(key + "1\t1\n" + key + "2\t1\n"), len(key)
+	}},
+	"many-copies": {4, []string{
+		"shuffle -k1,1 -k1,2r -k1,1f -k1V in",
+		"shuffle -c -k1,1 -k1,2r -k1,1f -k1,2 in",
+		"shuffle --per 1 --by 1:r,1:f,1 --top 1 in",
+		"mapper --let 'n=len(upper($1) + lower($1))' --select n in",
+		`mapper --let 'n=len(split($1, " "))' --select n in`,
+		"streamjob --quiet -input in -output out -numReduceTasks 2 --pipe 'shuffle -k1,1 -k1,2r -k1,1f -k1,2'",
+		"streamjob --quiet -input in -output out -numReduceTasks 2 --pipe 'reducer --unsorted sum:2 | shuffle -k2,2nr --top 2'",
+	}, func() (data []byte, longest int) {
+		key := strings.Repeat("kkkkkkk ", 16*mebibyte/8)
+		return []byte(key + "1\t1\n" + key + "2\t1\n" + key + "3\t1\n"), len(key)
+	}},
+	"large-results": {4, []string{`mapper --let 'y=replace($1, "x", $1)' --select y in`}, func() ([]byte, int) {
+		return squaredRows(), squared * squared
+	}},
+	"unprinted-results": {4, []string{`mapper --where 'len(replace($1, "x", $1)) < 9' in`}, func() ([]byte, int) {
+		return squaredRows(), squared
+	}},
+	// Each column has one huge value, and none of them is printed.
+	"passing-values": {4, []string{"reducer least:2 least:3 least:4 least:5 least:6 least:7 least:8 last:9 last:10 last:11 last:12 last:13 last:14 last:15 in"}, func() (data []byte, longest int) {
+		const columns = 14
+		value := strings.Repeat("k", 8*mebibyte)
+		for i := range columns {
+			data = fmt.Appendf(data, "a\t%s%s%s\n", strings.Repeat("\t", i), value, strings.Repeat("\t", columns-1-i))
+		}
+		return append(data, "a"+strings.Repeat("\tb", columns)+"\n"...), len(value)
+	}},
+	// The huge values are neither the least nor the greatest.
+	"middling-values": {4, []string{
+		"reducer --running first:2 least:2 greatest:2 distinct:2 in", "reducer --unsorted least:2 greatest:2 distinct:2 in",
+	}, func() (data []byte, longest int) {
+		line := "a\t" + strings.Repeat("k", 32*mebibyte)
+		return []byte("a\ta\na\tz\n" + line + "1\n" + line + "2\n" + line + "3\n"), len(line)
+	}},
 	"quoted-keys": {4, []string{
 		"mapper --csv --let 'k=upper($1)' --select k,2 in", "partition --csv -n 2 in", "shuffle --csv in", "reducer --csv --unsorted in", "joiner --csv in in",
 	}, func() (data []byte, longest int) {
@@ -100,6 +140,13 @@ var hardShapes = map[string]struct {
 		}
 		return data, 32
 	}},
+}
+
+const squared = 5000
+
+// squaredRows has in each block a short row, of which replace can make the square.
+func squaredRows() []byte {
+	return bytes.Repeat([]byte(strings.Repeat("x", squared)+"\n"+strings.Repeat("y\n", 200_000)), 6)
 }
 
 // TestEveryToolKeepsTheMemoryBound holds peak RSS to what docs/common.md promises.
@@ -142,6 +189,34 @@ func TestPerKeyKeepsTheMemoryBound(t *testing.T) {
 	peak := peakOf(t, in, "partition --per-key --by 1,2 --name {1} -S 16M -T . -o out in 2>&1 | grep 'more than 100000 files'")
 	if bound := (16*5/4 + 64) * mebibyte; peak > bound {
 		t.Errorf("%d MiB is past the bound of %d", peak/mebibyte, bound/mebibyte)
+	}
+}
+
+func TestJoinerKeepsTheMemoryBoundWithManyNames(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		columns, mebibytes int
+		options, check     string
+	}{
+		{60_000, 16, "--to json", ""},
+		{250_000, 96, "--to json", ""},
+		{1_000_000, 16, "", " 2>&1 | grep 'columns do not fit in memory'"},
+		{1_000_000, 16, "--by 1-", " 2>&1 | grep 'more than 10000 columns'"},
+	} {
+		header := []byte("key")
+		for i := 1; i < c.columns; i++ {
+			header = fmt.Appendf(header, "\tc%d", i)
+		}
+		in := filepath.Join(t.TempDir(), "in")
+		if err := os.WriteFile(in, fmt.Appendf(header, "\na%s\n", strings.Repeat("\t", c.columns-1)), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		peak := peakOf(t, in, fmt.Sprintf("joiner -H %s -S %dM -T . in in%s", c.options, c.mebibytes, c.check))
+		bound := (c.mebibytes*5/4+64)*mebibyte + 4*len(header)
+		t.Logf("%d MiB of %d: %v", peak/mebibyte, bound/mebibyte, c)
+		if peak > bound {
+			t.Error("that is past the bound")
+		}
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // maxLine is the length of the longest line that a job can hold, with its end.
@@ -40,6 +42,11 @@ func (g Gate) Pass(size int) {
 func (l Lines) Read(r io.Reader, offset int64, visit func(offset int64, line []byte) error) error {
 	c := cutter{Lines: l, visit: visit, lineOffset: offset}
 	buffer := make([]byte, 0, firstReadSize)
+	defer func() {
+		if cap(buffer) > fullReadSize {
+			mem.Discard(buffer) // the next task may have a long line before the collector has found this one
+		}
+	}()
 	for {
 		n, err := r.Read(buffer[len(buffer):cap(buffer)])
 		atEnd := errors.Is(err, io.EOF)
@@ -54,10 +61,10 @@ func (l Lines) Read(r io.Reader, offset int64, visit func(offset int64, line []b
 		switch full := len(buffer) == cap(buffer); {
 		case len(rest) > maxLine:
 			return fmt.Errorf("the line at byte %d is %w", c.lineOffset, ErrLongLine)
-		case full && (cap(buffer) < fullReadSize || len(rest) > cap(buffer)/2):
+		case full && (cap(buffer) < fullReadSize || len(rest) > cap(buffer)/8*7):
 			size := min(max(2*cap(buffer), fullReadSize), maxLine+1)
 			l.Gate.Pass(size)
-			buffer = append(make([]byte, 0, size), rest...)
+			buffer = mem.Move(rest, buffer, size)
 		case len(rest) < len(buffer):
 			buffer = append(buffer[:0], rest...)
 		}

@@ -8,10 +8,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/row"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 const (
@@ -138,7 +138,9 @@ func (d *Dialect) framer() input.Framer {
 func EachBlock(r io.Reader, framer input.Framer, use func([]byte) error) error {
 	var held []byte
 	for size := parcelSize; ; {
-		held = slices.Grow(held, size+input.Slack-len(held))
+		if size+input.Slack > cap(held) {
+			held = mem.Move(held, held, size+size/8+input.Slack)
+		}
 		n, err := io.ReadFull(r, held[len(held):size])
 		held = held[:len(held)+n]
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {

@@ -23,6 +23,9 @@ const (
 	maxWaiting = 16 << 20
 	// hashSeed keeps the route apart from the hash tables of the tools, whose keys would otherwise share bits.
 	hashSeed = 0x70697065
+	// Keys that agree for routedKeyLen bytes share a reducer, so that those of a huge row need not be put together.
+	routedKeyLen = 64 << 10
+	hugeBatch    = 1 << 20
 )
 
 // A sender packs a map task's rows into parcels for the reducers.
@@ -102,7 +105,7 @@ func (t *task) route(side *Side, at place, rows io.Reader) error {
 	return s.flush()
 }
 
-// eachKey calls use for each row, with bytes that compare as its key does. A row that lacks the key is passed
+// eachKey calls use for each row, with the start of bytes that compare as its key does. A row that lacks the key is passed
 // on too, so that the stage's own tool judges it.
 func (t *task) eachKey(side *Side, rows io.Reader, use func(key, line []byte) error) error {
 	opts := side.Routed.Options()
@@ -118,10 +121,13 @@ func (t *task) eachKey(side *Side, rows io.Reader, use func(key, line []byte) er
 		reader.Most = key.ReaderMost(side.Keys, &opts)
 		return func(*struct{}) error {
 			return reader.Each(func(batch *row.Batch) error {
+				if len(batch.Data) > hugeBatch {
+					return eachHugeKey(cutter, batch, use)
+				}
 				cutter.Cut(batch)
 				for r := range batch.Len() {
 					encoded = cutter.Append(encoded[:0], r)
-					if err := use(encoded, batch.Line(r)); err != nil {
+					if err := use(encoded[:min(len(encoded), routedKeyLen)], batch.Line(r)); err != nil {
 						return err
 					}
 				}
@@ -129,4 +135,21 @@ func (t *task) eachKey(side *Side, rows io.Reader, use func(key, line []byte) er
 			})
 		}
 	}, nil)
+}
+
+// eachHugeKey is eachKey for a batch with a huge row, of which it holds one key at a time.
+func eachHugeKey(cutter *key.Cutter, batch *row.Batch, use func(key, line []byte) error) error {
+	starts := make([][]byte, batch.Len())
+	cutter.EachKey(batch, false, func(_ int, _, encoded *row.Column) {
+		for r, start := range starts {
+			part := encoded.At(r)
+			starts[r] = append(start, part[:min(len(part), routedKeyLen-len(start))]...)
+		}
+	})
+	for r, start := range starts {
+		if err := use(start, batch.Line(r)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
