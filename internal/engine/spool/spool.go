@@ -1,8 +1,11 @@
 // Package spool holds the bytes of many buckets, each in order, within a memory limit.
 //
-// In memory a bucket is a chain of pages of one size. When the pages run out, every bucket's chain goes to the
-// spill file as one segment. An index of the segments would grow with buckets times spills, so it is on the disk
-// too: a segment starts with the place of the bucket's previous one, and memory holds only that of its last.
+// In memory a bucket is a chain of pages of one size. When the pages run out, the buckets take turns to send their
+// chains to the spill file, each as one segment. Only a few go at a time, since a long pause would stall the workers
+// that feed the spool.
+//
+// An index of the segments would grow with buckets times spills, so it is on the disk too: a segment starts with the
+// place of the bucket's previous one, and memory holds only that of its last.
 package spool
 
 import (
@@ -25,7 +28,10 @@ type Spool struct {
 
 	pageSize, maxPages int
 	slabs              [][]byte
-	next               []int32 // for each page in use, the one after it in its chain
+	next               []int32 // for each page, the one after it in its chain
+	free               int32   // the head of the chain of pages that have been spilled
+	freePages          int
+	turn               int // the bucket that spills next
 
 	file         *spill.File
 	fileSize     int64
@@ -69,23 +75,33 @@ func (s *Spool) Append(number int, data []byte) error {
 }
 
 func (s *Spool) addPage(b *bucket) error {
-	if len(s.next) == s.maxPages {
+	if s.freePages == 0 && len(s.next) == s.maxPages {
 		if err := s.spill(); err != nil {
 			return err
 		}
+	}
+	page := s.takePage()
+	if b.size == 0 {
+		b.head = page
+	} else {
+		s.next[b.tail] = page
+	}
+	b.tail = page
+	return nil
+}
+
+func (s *Spool) takePage() int32 {
+	if s.freePages > 0 {
+		page := s.free
+		s.free, s.freePages = s.next[page], s.freePages-1
+		return page
 	}
 	page := len(s.next)
 	if page*s.pageSize == len(s.slabs)*slabSize {
 		s.slabs = append(s.slabs, make([]byte, min(slabSize, (s.maxPages-page)*s.pageSize)))
 	}
 	s.next = append(s.next, 0)
-	if b.size == 0 {
-		b.head = int32(page)
-	} else {
-		s.next[b.tail] = int32(page)
-	}
-	b.tail = int32(page)
-	return nil
+	return int32(page)
 }
 
 func (s *Spool) pageAt(page int32) []byte {
@@ -93,16 +109,18 @@ func (s *Spool) pageAt(page int32) []byte {
 	return s.slabs[start/slabSize][start%slabSize:][:s.pageSize]
 }
 
+// spill frees about a write's worth of pages.
 func (s *Spool) spill() error {
-	s.opts.Meter.Spill()
-	for i := range s.buckets {
-		if b := &s.buckets[i]; b.size > 0 {
+	for ; s.freePages < min(writeSize/s.pageSize, s.maxPages); s.turn = (s.turn + 1) % len(s.buckets) {
+		if s.turn == 0 {
+			s.opts.Meter.Spill()
+		}
+		if b := &s.buckets[s.turn]; b.size > 0 {
 			if err := s.spillBucket(b); err != nil {
 				return err
 			}
 		}
 	}
-	s.next = s.next[:0]
 	return s.flush()
 }
 
@@ -122,6 +140,8 @@ func (s *Spool) spillBucket(b *bucket) error {
 			}
 		}
 	}
+	s.next[b.tail], s.free = s.free, b.head
+	s.freePages += (b.size + s.pageSize - 1) / s.pageSize
 	*b = bucket{spilled: spill.Extent{Offset: start, Size: s.fileSize + int64(len(s.frames)) - start}}
 	return nil
 }
