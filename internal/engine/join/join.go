@@ -107,7 +107,7 @@ func (j *Join) Add(rows *Rows) error {
 		return err
 	}
 	rest := rows.slice(taken, rows.Len())
-	j.disk = newDiskJoin(&j.opts, rest.Keys.At(0))
+	j.disk, j.out.behind = newDiskJoin(&j.opts, rest.Keys.At(0)), true
 	if err := j.table.drain(j.disk.parts.addRight); err != nil {
 		return err
 	}
@@ -166,6 +166,7 @@ func (j *Join) Finish() (Counts, error) {
 
 // Close frees the memory and the files.
 func (j *Join) Close() {
+	j.out.await()
 	j.table.close()
 	if j.disk != nil {
 		j.disk.close()

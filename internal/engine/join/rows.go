@@ -2,7 +2,6 @@ package join
 
 import (
 	"encoding/binary"
-	"io"
 	"slices"
 
 	"github.com/millrace/millrace/internal/scan"
@@ -149,33 +148,4 @@ func emptied(buffer []byte) []byte {
 		return nil
 	}
 	return buffer[:0]
-}
-
-// writeSize is how much is gathered for one write.
-const writeSize = 128 << 10
-
-// A printer gathers lines and writes them. After a failed write it drops them, and flush gives the error.
-type printer struct {
-	shape *Shape
-	w     io.Writer
-	lines []byte
-	err   error
-}
-
-func (p *printer) print(left, right []byte) {
-	if p.err != nil {
-		return
-	}
-	p.lines = p.shape.appendLine(p.lines, left, right)
-	if len(p.lines) >= writeSize {
-		p.err = p.flush()
-	}
-}
-
-func (p *printer) flush() error {
-	if p.err == nil && len(p.lines) > 0 {
-		_, p.err = p.w.Write(p.lines)
-	}
-	p.lines = emptied(p.lines)
-	return p.err
 }
