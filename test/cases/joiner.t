@@ -213,6 +213,15 @@ $ sed '$d' l >shorter; (cat r; mv shorter l) | joiner --csv -H -S 1K -o out l -
 ! l: it changed between the two readings
 $ test ! -e out
 
+== a LEFT that changes during its second reading brings no false row
+$ seq 400000 | sed 's/.*/&\t&/' >r; seq 400000 | cat - r r >keys; cut -f1 keys >l
+$ joiner left --parallel 2 -S 1K l r | { read -r _; seq 90000 >>l; awk '$1 != $2'; }
+? 1
+! l: it changed between the two readings
+$ cut -f1 keys >l; joiner --parallel 2 -S 1K l r | { read -r _; printf 0 | dd of=l bs=1 seek=7000000 conv=notrunc 2>/dev/null; awk '$1 != $2'; }
+? 1
+! l: it changed between the two readings
+
 == a key that RIGHT calls otherwise
 $ printf 'customer,n\nann,1\n' >l; printf 'id,land\nann,Peru\n' >r; joiner --csv -H --by customer l r
 ? 1

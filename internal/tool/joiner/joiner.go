@@ -78,12 +78,13 @@ func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
 	if err != nil {
 		return join.Counts{}, err
 	}
-	if err := r.probe(j, r.left); err != nil {
+	seen := versions{}
+	if err := r.probe(j, r.left, seen.note); err != nil {
 		return join.Counts{}, err
 	}
 	again, err := j.Again()
 	if again && err == nil {
-		err = r.probeAgain(j)
+		err = r.probeAgain(j, seen)
 	}
 	if err != nil {
 		return join.Counts{}, err
@@ -91,17 +92,8 @@ func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
 	return j.Finish()
 }
 
-func (r *run) probeAgain(j *join.Join) (err error) {
-	left, quiet := *r.left, r.Left.Rows
-	quiet.Input.Meter = nil // the first reading has given the warnings and the counts
-	left.Table, err = row.Open([]string{left.file}, quiet)
-	if err != nil {
-		return err
-	}
-	return r.probe(j, &left)
-}
-
-func (r *run) probe(j *join.Join, left *side) error {
+// probe passes LEFT through the join. Vet sees each block before its rows count.
+func (r *run) probe(j *join.Join, left *side, vet func(*input.Block) error) error {
 	return each(left, r.Join.Workers, func(reader *row.Reader) func(*join.Result) error {
 		c, prober := r.newCutter(left, reader), j.NewProber()
 		texts := c.texts
@@ -114,7 +106,12 @@ func (r *run) probe(j *join.Join, left *side) error {
 				return prober.Probe(result, keys, texts)
 			})
 		}
-	}, func(_ *input.Block, result *join.Result) error { return j.Commit(result) })
+	}, func(block *input.Block, result *join.Result) error {
+		if err := vet(block); err != nil {
+			return err
+		}
+		return j.Commit(result)
+	})
 }
 
 func (r *run) mergeJoin(w io.Writer) (join.Counts, error) {

@@ -1,0 +1,42 @@
+package joiner
+
+// The second reading of LEFT, which a join on disk may ask for.
+
+import (
+	"io/fs"
+	"os"
+
+	"github.com/millrace/millrace/internal/engine/join"
+	"github.com/millrace/millrace/internal/io/input"
+	"github.com/millrace/millrace/internal/row"
+)
+
+func (r *run) probeAgain(j *join.Join, seen versions) (err error) {
+	left, quiet := *r.left, r.Left.Rows
+	quiet.Input.Meter = nil // the first reading has given the warnings and the counts
+	left.Table, err = row.Open([]string{left.file}, quiet)
+	if err != nil {
+		return err
+	}
+	return r.probe(j, &left, seen.check)
+}
+
+// versions say what each file was like at the first reading. The join can compare the keys of the two readings only at
+// the end, and by then the rows of a changed file would have been printed with the wrong matches.
+type versions map[string]fs.FileInfo
+
+func (v versions) note(block *input.Block) error {
+	if _, known := v[block.File]; !known {
+		v[block.File], _ = os.Stat(block.File) // stdin has no version, and is never read again
+	}
+	return nil
+}
+
+func (v versions) check(block *input.Block) error {
+	then := v[block.File]
+	now, err := os.Stat(block.File)
+	if err != nil || !os.SameFile(then, now) || then.Size() != now.Size() || !then.ModTime().Equal(now.ModTime()) {
+		return join.ErrLeftChanged
+	}
+	return nil
+}
