@@ -103,7 +103,9 @@ var hardShapes = map[string]struct {
 		key := strings.Repeat("kkkkkkk ", 16*mebibyte/8)
 		return []byte(key + "1\t1\n" + key + "2\t1\n" + key + "3\t1\n"), len(key)
 	}},
-	"large-results": {4, []string{`mapper --let 'y=replace($1, "x", $1)' --select y in`}, func() ([]byte, int) {
+	"large-results": {8, []string{
+		`mapper --let 'y=replace($1, "x", $1)' --select y in`, `mapper --let 'y=replace($1, "x", $1)' --by 1 --value y --combine=count in`,
+	}, func() ([]byte, int) {
 		return squaredRows(), squared * squared
 	}},
 	"unprinted-results": {4, []string{`mapper --where 'len(replace($1, "x", $1)) < 9' in`}, func() ([]byte, int) {

@@ -12,6 +12,7 @@ import (
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/row"
 	"github.com/millrace/millrace/internal/scan"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // planCombining returns what reducer --combiner would do with pairs of that layout.
@@ -50,6 +51,9 @@ var tsv = row.Options{Format: row.TSV}
 
 // combinedLines is small enough for keys to be in the nearest cache when the table reads them.
 const combinedLines = 8 << 10
+
+// largestBuffer is more than the rows of an ordinary batch need.
+const largestBuffer = 2 << 20
 
 // combine writes partial results in no set order. A table that is full is written out and
 // starts again; if none has been, each key gets one line.
@@ -157,6 +161,16 @@ func (c *combiner) printed(to *buffer, columns []row.Column) row.Column {
 	return to.column()
 }
 
+// dropLargeBuffers keeps each worker from holding on to a copy of a huge value.
+func (c *combiner) dropLargeBuffers() {
+	for i := range c.buffers {
+		if b := &c.buffers[i]; cap(b.Data) > largestBuffer {
+			mem.Discard(b.Data)
+			*b = buffer{}
+		}
+	}
+}
+
 // cutLines makes each line a span of the buffer.
 func (c *combiner) cutLines(to *buffer, lines []byte) {
 	to.Spans = to.Spans[:0]
@@ -233,6 +247,7 @@ func (s *shaper) fold(c *combiner) error {
 		key = c.printed(c.buffer(0), s.gathered)
 	}
 	err := c.table.Add(key.Data, key.Spans, c.fields)
+	c.dropLargeBuffers()
 	if bad, ok := errors.AsType[*agg.BadValue](err); ok {
 		origin, block := s.in.Origin(int(s.rows[bad.Row])), s.reader.Block
 		return input.At(origin, bad.Explain(origin == 0 && block.First && block.Header == nil))
