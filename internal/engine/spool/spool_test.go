@@ -33,3 +33,18 @@ func TestBucketsComeBackWhole(t *testing.T) {
 		s.Close()
 	}
 }
+
+func BenchmarkAppend(b *testing.B) {
+	const buckets, size = 256, 32 << 20
+	piece := make([]byte, 1<<10)
+	b.SetBytes(size)
+	for b.Loop() {
+		s := New(buckets, 8<<20, spill.Options{Dir: b.TempDir()})
+		for i := range size / len(piece) {
+			if err := s.Append(i%buckets, piece); err != nil {
+				b.Fatal(err)
+			}
+		}
+		s.Close()
+	}
+}
