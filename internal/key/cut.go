@@ -6,6 +6,7 @@ import (
 
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/row"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A Cutter finds the keys in the rows of a batch. Each goroutine needs its own.
@@ -14,13 +15,14 @@ type Cutter struct {
 
 	columns []row.Column
 	encoded row.Column
+	numbers []row.Column // for each key, its encodings, if it is plain numbers in every row
 	plain   bool
 	joined  [][]byte // for each key, the texts that are no stretch of their rows
 }
 
 // NewCutter returns a cutter for keys whose names have been looked up.
 func NewCutter(keys []Key) *Cutter {
-	return &Cutter{Keys: keys, columns: make([]row.Column, len(keys)), joined: make([][]byte, len(keys))}
+	return &Cutter{Keys: keys, columns: make([]row.Column, len(keys)), numbers: make([]row.Column, len(keys)), joined: make([][]byte, len(keys))}
 }
 
 // ReaderMost returns what the Most of a reader's Needs must be for keys. A key that runs to the end of a plain row
@@ -78,6 +80,9 @@ func (c *Cutter) Encode(closed bool) *row.Column {
 	if closed {
 		last++
 	}
+	if len(keys) > 1 && c.encodeNumbers(last) {
+		return c.joinEncoded()
+	}
 	data, spans := c.encoded.Data[:0], slices.Grow(c.encoded.Spans[:0], n)[:n]
 	oneNumber := len(keys) == 1 && keys[0].Kind == Numeric
 	c.plain = oneNumber
@@ -95,10 +100,53 @@ func (c *Cutter) Encode(closed bool) *row.Column {
 			case order.Kind == Numeric:
 				data = appendNumeric(data, text, order.Reverse)
 			case order == Order{} && i == last:
-				data = append(data, text...)
+				data = scan.AppendShort(data, text)
 			default:
 				data = order.Append(data, text, i == last)
 			}
+		}
+		spans[r] = row.Span{Start: start, End: len(data)}
+	}
+	c.encoded = row.Column{Data: slices.Grow(data, input.Slack), Spans: spans}
+	return &c.encoded
+}
+
+// encodeNumbers encodes a column at a time, in vector code. It reports whether that was all there is to do: whether
+// each key is plain numbers, or else is the last and needs no encoding. See BenchmarkEncode.
+func (c *Cutter) encodeNumbers(last int) bool {
+	for i, k := range c.Keys {
+		if k.Kind != Numeric && (k.Order != Order{} || i != last) {
+			return false
+		}
+	}
+	for i, k := range c.Keys {
+		if k.Kind != Numeric {
+			continue
+		}
+		numbers, n, done := &c.numbers[i], len(c.columns[i].Spans), 0
+		numbers.Spans = slices.Grow(numbers.Spans[:0], n)[:n]
+		if numbers.Data, done = appendPlainNumbers(numbers.Data[:0], numbers.Spans, &c.columns[i], 0, k.Reverse); done < n {
+			return false
+		}
+	}
+	c.plain = true
+	return true
+}
+
+// joinEncoded puts together what encodeNumbers has made. Short parts move without a branch on their length.
+func (c *Cutter) joinEncoded() *row.Column {
+	n := len(c.columns[0].Spans)
+	data, spans := c.encoded.Data[:0], slices.Grow(c.encoded.Spans[:0], n)[:n]
+	parts := make([]*row.Column, 0, 8)
+	for i, k := range c.Keys {
+		if parts = append(parts, &c.columns[i]); k.Kind == Numeric {
+			parts[i] = &c.numbers[i]
+		}
+	}
+	for r := range spans {
+		start := len(data)
+		for _, part := range parts {
+			data = scan.AppendShort(data, part.At(r))
 		}
 		spans[r] = row.Span{Start: start, End: len(data)}
 	}
@@ -132,7 +180,7 @@ func Overlap(keys []Key) bool {
 	return false
 }
 
-// WerePlainNumbers reports whether the last Encode happened to see that all keys are just digits, a minus and a point.
+// WerePlainNumbers reports whether the last Encode happened to see that all numeric keys are just digits, a minus and a point.
 func (c *Cutter) WerePlainNumbers() bool { return c.plain }
 
 // Release lets go of the cutter's memory, after a huge row.

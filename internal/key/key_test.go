@@ -163,6 +163,39 @@ func TestAColumnOfNumbersPacksAsEachDoes(t *testing.T) {
 	}
 }
 
+func TestSeveralKeysEncodeByColumnsAsByRows(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 5))
+	for trial := range 200 {
+		var lines []byte
+		for range 1 + rng.IntN(50) {
+			lines = fmt.Appendf(lines, "%s\t%d\t%.2f\n", strings.Repeat("k", rng.IntN(70)), rng.IntN(2000)-1000, 100*rng.Float64())
+		}
+		lines = append(lines, []string{"", "k\t1\tno number\n"}[rng.IntN(2)]...)
+		options := []string{"2,2nr 1,1", "3,3n 2,2nr", "2,2n 3,3n 1", "1,1 2,2n", "2,2n 1,1r"}[trial%5]
+		keys, err := Parse(strings.Fields(options), false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reader, cutter, closed := row.Detached(row.Options{Format: row.TSV}).NewReader(), NewCutter(keys), rng.IntN(2) == 0
+		reader.Load(input.BlockOf("in", lines))
+		if err := reader.Each(func(b *row.Batch) error {
+			texts, encoded := cutter.Cut(b), cutter.Encode(closed)
+			for r := range b.Len() {
+				var want []byte
+				for i, k := range keys {
+					want = k.Append(want, texts[i].At(r), !closed && i == len(keys)-1)
+				}
+				if !bytes.Equal(encoded.At(r), want) {
+					return fmt.Errorf("%s: %q is %x, want %x", options, b.Line(r), encoded.At(r), want)
+				}
+			}
+			return nil
+		}); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func BenchmarkEncode(b *testing.B) {
 	rng := rand.New(rand.NewPCG(1, 3))
 	var lines strings.Builder
