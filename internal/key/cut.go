@@ -123,9 +123,10 @@ func (c *Cutter) encodeNumbers(last int) bool {
 		if k.Kind != Numeric {
 			continue
 		}
-		numbers, n, done := &c.numbers[i], len(c.columns[i].Spans), 0
+		numbers, n := &c.numbers[i], len(c.columns[i].Spans)
 		numbers.Spans = slices.Grow(numbers.Spans[:0], n)[:n]
-		if numbers.Data, done = appendPlainNumbers(numbers.Data[:0], numbers.Spans, &c.columns[i], 0, k.Reverse); done < n {
+		data, done := appendPlainNumbers(numbers.Data[:0], numbers.Spans, &c.columns[i], 0, k.Reverse)
+		if numbers.Data = data; done < n {
 			return false
 		}
 	}

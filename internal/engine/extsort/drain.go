@@ -105,7 +105,7 @@ func (r *restorer) restore(sorted []byte) error {
 			err = r.repeat(value[countSize:], len(key), int(binary.NativeEndian.Uint64(value)))
 		}
 		at = end
-		if err == nil && (at == len(sorted) || r.batch.Size() >= s.plan.batch && !(s.opts.WholeKeys && bytes.Equal(key, keyAt(sorted, at)))) {
+		if err == nil && (at == len(sorted) || r.batch.Size() >= s.plan.batch && (!s.opts.WholeKeys || !bytes.Equal(key, keyAt(sorted, at)))) {
 			err = r.flush()
 		}
 		if err != nil {
