@@ -128,10 +128,40 @@ func (t *Table) Absorb(other *Table) error { return other.eachBatch(t.addBatch) 
 
 // eachBatch is EachState for a batch at a time.
 func (t *Table) eachBatch(use func(*batch) error) error {
+	if len(t.notes.tails) == 0 && len(t.wides) == 0 && t.borrowed == nil {
+		return t.eachBatchOfCells(use)
+	}
 	if err := t.EachState(func(key, state []byte) error { return t.states.add(key, state, use) }); err != nil {
 		return err
 	}
 	return t.states.flush(use)
+}
+
+// eachBatchOfCells is eachBatch for groups that are only cells, as counts are. It spares them the way through a state.
+func (t *Table) eachBatchOfCells(use func(*batch) error) error {
+	defer t.clear()
+	s := &t.states
+	for number := range t.keys.Len() {
+		var err error
+		start := len(s.data)
+		s.data = slices.Grow(s.data, slack)
+		if key := t.keys.Key(number, (*[slack]byte)(s.data[start:start+slack])); len(key) < slack { // then it is in its place
+			s.data, s.keys = s.data[:start+len(key)], append(s.keys, scan.Span{Start: start, End: start + len(key)})
+			for cell, value := range t.cells(number) {
+				s.inputs[cell] = append(s.inputs[cell], value)
+			}
+		} else {
+			t.lines = t.appendCells(t.lines[:0], t.cells(number))
+			err = s.add(key, t.lines, use)
+		}
+		if err == nil && len(s.keys) >= keytable.BatchSize {
+			err = s.flush(use)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.flush(use)
 }
 
 // AddKeys adds a row with the value 1 for each of the keys in data, which are one field each.

@@ -130,7 +130,7 @@ func (j *job) newCombiningSink(write func(*agg.Table) error) *sink {
 	plan, memory := j.combining, j.Memory/int64(j.Workers)
 	c := &combiner{plan: plan, table: plan.NewTable(memory, write), printer: tsv.NewPrinter(nil)}
 	plainSum := len(plan.Aggregates) == 1 && plan.Aggregates[0].Name == "sum" && plan.Aggregates[0].Field == ""
-	c.sumsWords = plainSum && len(plan.Missing) == 0 && memory >= 16*commonSize
+	c.sumsWords = plainSum && len(plan.Missing) == 0 && memory >= 8*commonSize
 	return &sink{limit: combinedLines, drain: c.addKeyLines, combiner: c}
 }
 

@@ -14,13 +14,13 @@ import (
 
 const (
 	batchWords = 512 // the most that scan.Runs gives at once
-	commonBits = 14
+	commonBits = 15
 	commonSize = 16 << commonBits // bytes
 
 	// The array is not worth its making for fewer words than commonFrom. After each commonFor words it is emptied,
 	// so that it follows a text whose words change.
 	commonFrom = 1 << 15
-	commonFor  = 1 << 22
+	commonFor  = 1 << 24
 )
 
 // commonWords counts words of up to 8 bytes. Each has one slot that it may take. A word holds its slot for good
