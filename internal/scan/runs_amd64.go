@@ -2,10 +2,10 @@ package scan
 
 func findEdges(batch *runBatch, edges int, marks Bitmap, word int) (total, nextWord int) {
 	if hasAVX2 {
-		return findEdgesBMI(batch, edges, marks, word)
+		return findEdgesAVX2(batch, edges, marks, word)
 	}
 	return findEdgesPortable(batch, edges, marks, word)
 }
 
 //go:noescape
-func findEdgesBMI(batch *runBatch, edges int, marks Bitmap, word int) (total, nextWord int)
+func findEdgesAVX2(batch *runBatch, edges int, marks Bitmap, word int) (total, nextWord int)

@@ -15,12 +15,16 @@
 	SHLQ      $32, BX     \
 	ORQ       BX, AX
 
-// OFFSET stores the position of the lowest bit of AX, plus R8, in slot i of R10, and clears the bit.
-#define OFFSET(i) \
-	TZCNTQ AX, BX         \
-	ADDL   R8, BX         \
-	MOVL   BX, (4*i)(R10) \
-	BLSRQ  AX, AX
+// OFFSETS stores at DI the places of the bits in the lowest byte of AX, plus Y6, and moves all three on.
+#define OFFSETS \
+	MOVBLZX   AX, BX         \
+	SHRQ      $8, AX         \
+	VPMOVZXBD (R9)(BX*8), Y2 \
+	VPADDD    Y6, Y2, Y2     \
+	VMOVDQU   Y2, (DI)       \
+	POPCNTL   BX, BX         \
+	LEAQ      (DI)(BX*4), DI \
+	VPADDD    Y7, Y6, Y6
 
 // func fillMasksAVX2(masks []uint64, data []byte, a, b byte)
 TEXT ·fillMasksAVX2(SB), NOSPLIT, $0-50
@@ -52,39 +56,37 @@ TEXT ·fillOffsetsAVX2(SB), NOSPLIT, $0-64
 	MOVQ         room_base+0(FP), DI
 	MOVQ         data_base+24(FP), SI
 	MOVQ         data_len+32(FP), CX
-	MOVL         base+48(FP), R8
+	MOVL         base+48(FP), AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Y6
 	VPBROADCASTB a+52(FP), Y0
 	VPBROADCASTB b+53(FP), Y1
-	XORQ         DX, DX
+	MOVL         $8, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
+	LEAQ         ·bitPlaces(SB), R9
 	SHRQ         $6, CX
 	JZ           done
 
 next:
 	MASK
-	LEAQ    (DI)(DX*4), R10
-	POPCNTQ AX, R9
-	ADDQ    R9, DX
-
-eight:
-	OFFSET(0)
-	OFFSET(1)
-	OFFSET(2)
-	OFFSET(3)
-	OFFSET(4)
-	OFFSET(5)
-	OFFSET(6)
-	OFFSET(7)
-	ADDQ $32, R10
-	SUBQ $8, R9
-	JG   eight
+	OFFSETS
+	OFFSETS
+	OFFSETS
+	OFFSETS
+	OFFSETS
+	OFFSETS
+	OFFSETS
+	OFFSETS
 	ADDQ $64, SI
-	ADDL $64, R8
 	DECQ CX
 	JNZ  next
 
 done:
 	VZEROUPPER
-	MOVQ DX, ret+56(FP)
+	SUBQ room_base+0(FP), DI
+	SHRQ $2, DI
+	MOVQ DI, ret+56(FP)
 	RET
 
 DATA places<>+0(SB)/8, $0x0706050403020100
