@@ -14,6 +14,8 @@ var hasAVX512 = hasAVX512BW && cpu.X86.HasAVX512VBMI2
 var hasAVX512BW = hasAVX2 && cpu.X86.HasBMI2 && cpu.X86.HasAVX512BW
 
 // bitPlaces lists, for each byte of a mask, the places of the bits that are set.
+//
+//nolint:unused // only the assembly reads it
 var bitPlaces = func() (places [256][8]uint8) {
 	for mask := 1; mask < len(places); mask++ {
 		places[mask][0] = uint8(bits.TrailingZeros8(uint8(mask)))
