@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/millrace/millrace/internal/engine/agg"
+	"github.com/millrace/millrace/internal/engine/frequent"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/row"
 )
@@ -28,7 +29,7 @@ func addTerm[Text string | []byte](t *terms, key Text, n int64) (full bool) {
 	start := len(t.text)
 	t.text = append(t.text, key...)
 	if n != 1 {
-		t.numbers = append(t.ones(), n)
+		t.numbers = append(t.allNumbers(), n)
 	}
 	t.keys = append(t.keys, row.Span{Start: start, End: len(t.text)})
 	return len(t.keys) == termCount || len(t.text) >= termBytes
@@ -39,20 +40,21 @@ const shortKey = 16
 
 // addField is addTerm for a count of a short key that lies in data, where the bytes after it may be read too. One move
 // of a fixed size then takes the place of memmove and its guesses at the length. It reports whether it took the key.
+// It is just small enough to be inlined.
 func (t *terms) addField(key, data []byte) bool {
 	at := uintptr(unsafe.Pointer(unsafe.SliceData(key))) - uintptr(unsafe.Pointer(unsafe.SliceData(data)))
-	start, n := len(t.text), len(t.keys)
-	if at >= uintptr(len(data)) || len(key) > shortKey || start+shortKey > cap(t.text) || n+1 >= termCount || n == cap(t.keys) {
+	if at >= uintptr(len(data)) || len(key) > shortKey || len(t.keys) >= termCount-1 {
 		return false
 	}
+	start := len(t.text)
 	*(*[shortKey]byte)(t.text[start : start+shortKey]) = [shortKey]byte(data[at : at+shortKey])
-	t.text, t.keys = t.text[:start+len(key)], t.keys[:n+1]
-	t.keys[n] = row.Span{Start: start, End: start + len(key)}
+	t.text = t.text[:start+len(key)]
+	t.keys = append(t.keys, row.Span{Start: start, End: len(t.text)})
 	return true
 }
 
-// ones returns a number for each key.
-func (t *terms) ones() []int64 {
+// allNumbers returns a number for each key.
+func (t *terms) allNumbers() []int64 {
 	for len(t.numbers) < len(t.keys) {
 		t.numbers = append(t.numbers, 1)
 	}
@@ -62,6 +64,7 @@ func (t *terms) ones() []int64 {
 type sums struct {
 	terms
 	table *agg.Table
+	ones  *frequent.Counter
 	spelt agg.Column
 }
 
@@ -70,7 +73,9 @@ func newSums(memory int64, out io.Writer) (*sums, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &sums{table: plan.NewTable(memory, func(full *agg.Table) error { return full.WriteLines(out) })}, nil
+	text := make([]byte, 0, termBytes+termCount*shortKey) // addField counts on this room
+	table := plan.NewTable(memory, func(full *agg.Table) error { return full.WriteLines(out) })
+	return &sums{terms: terms{text: text}, table: table, ones: frequent.NewCounter(table, memory)}, nil
 }
 
 // fold moves the terms into the table.
@@ -86,10 +91,10 @@ func (s *sums) fold() error {
 	}
 	t.text = slices.Grow(t.text, input.Slack)
 	if len(t.numbers) == 0 {
-		return s.table.AddKeys(t.text, t.keys)
+		return s.ones.Add(t.text, t.keys)
 	}
 	digits, spans := s.spelt.Data[:0], s.spelt.Spans[:0]
-	for _, n := range t.ones() {
+	for _, n := range t.allNumbers() {
 		start := len(digits)
 		digits = strconv.AppendInt(digits, n, 10)
 		spans = append(spans, row.Span{Start: start, End: len(digits)})
@@ -101,6 +106,9 @@ func (s *sums) fold() error {
 // write folds what is left, and writes the sums.
 func (s *sums) write(out io.Writer) error {
 	if err := s.fold(); err != nil {
+		return err
+	}
+	if err := s.ones.Settle(); err != nil {
 		return err
 	}
 	return s.table.WriteLines(out)

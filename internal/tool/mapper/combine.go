@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/millrace/millrace/internal/engine/agg"
+	"github.com/millrace/millrace/internal/engine/frequent"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/row"
@@ -90,7 +91,7 @@ func (j *job) combine(w io.Writer) error {
 	}
 	first, empty := sinks[0].combiner.table, int64(0)
 	for i, out := range sinks {
-		if err := out.combiner.settle(); err != nil {
+		if err := out.combiner.words.Settle(); err != nil {
 			return err
 		}
 		empty += out.combiner.table.Tally().Empty
@@ -120,9 +121,8 @@ type combiner struct {
 	buffers []buffer // for each field, and before those for the key
 	ends    []uint32
 
-	sumsWords bool // the plan is one plain sum, and there is memory for common
-	common    *commonWords
-	words     int // how many addWords has had
+	sumsWords bool // the plan is one plain sum
+	words     *frequent.Counter
 }
 
 // newCombiningSink returns the sink of one worker. write must empty its table, when that is full.
@@ -130,7 +130,8 @@ func (j *job) newCombiningSink(write func(*agg.Table) error) *sink {
 	plan, memory := j.combining, j.Memory/int64(j.Workers)
 	c := &combiner{plan: plan, table: plan.NewTable(memory, write), printer: tsv.NewPrinter(nil)}
 	plainSum := len(plan.Aggregates) == 1 && plan.Aggregates[0].Name == "sum" && plan.Aggregates[0].Field == ""
-	c.sumsWords = plainSum && len(plan.Missing) == 0 && memory >= 8*commonSize
+	c.sumsWords = plainSum && len(plan.Missing) == 0
+	c.words = frequent.NewCounter(c.table, memory)
 	return &sink{limit: combinedLines, drain: c.addKeyLines, combiner: c}
 }
 
@@ -205,6 +206,14 @@ func (c *combiner) addKeys(text []byte, keys []row.Span) error {
 		c.fields[1+i] = agg.Column{Data: column.Data, Spans: column.Spans}
 	}
 	return blameOptions(c.table.Add(text, keys, c.fields))
+}
+
+// addWords is addKeys for a batch of scan.Runs, which it overwrites.
+func (c *combiner) addWords(text []byte, words []row.Span) error {
+	if c.sumsWords && c.addsOnes() {
+		return c.words.Add(text, words)
+	}
+	return c.addKeys(text, words)
 }
 
 // addsOnes reports whether all that the plan reads of each key's pair is a 1.

@@ -105,7 +105,7 @@ func TestCombiningKeepsTheCountsInAnyMemory(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	var text strings.Builder
 	want := map[string]int{}
-	for range 6 * commonFrom {
+	for range 200_000 {
 		word := "w" + jumble(rng, 8, "a", "\x00", "!", "long-")
 		text.WriteString(word + jumble(rng, 1, "\n") + " ")
 		want[word]++

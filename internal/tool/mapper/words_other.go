@@ -4,10 +4,6 @@ package mapper
 
 import "github.com/millrace/millrace/internal/row"
 
-func (c *commonWords) take(text []byte, words []row.Span) []row.Span {
-	return c.takePortable(text, words)
-}
-
 func copyShortWords(dst, text []byte, words []row.Span, ending *[wide]byte, endingSize int) (size, done int) {
 	return copyShortWordsPortable(dst, text, words, ending, endingSize)
 }
