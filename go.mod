@@ -2,6 +2,12 @@ module github.com/millrace/millrace
 
 go 1.26.0
 
+// Each saves some of a start: the cores are counted once, and nobody reads the names of the mappings.
+godebug (
+	decoratemappings=0
+	updatemaxprocs=0
+)
+
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7

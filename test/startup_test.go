@@ -3,6 +3,7 @@ package test
 import (
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/millrace/millrace/internal/tooltest"
@@ -23,6 +24,31 @@ func TestNoPackageDoesMuchBeforeMain(t *testing.T) {
 		if allocations, _ := strconv.Atoi(line[2]); allocations > mostAllocations && !seen[line[1]] {
 			seen[line[1]] = true
 			t.Errorf("%s makes %d allocations at every start", line[1], allocations)
+		}
+	}
+}
+
+// A library's tables are built at every start of every tool that imports it, used or not.
+func TestLibrariesDoLittleBeforeMain(t *testing.T) {
+	t.Parallel()
+	const (
+		common      = 1080 // they make about 1,000
+		shellParser = 250  // and the rest that only these two need
+	)
+	for tool, most := range map[string]int{
+		"mapper": common, "shuffle": common, "reducer": common, "joiner": common,
+		"partition": common + shellParser, "streamjob": common + shellParser,
+	} {
+		trace := tooltest.Bash(t, tooltest.Bin(t), "GODEBUG=inittrace=1 ./"+tool+" --version").Stderr
+		total := 0
+		for _, line := range regexp.MustCompile(`(?m)^init (\S+) .* (\d+) allocs$`).FindAllStringSubmatch(trace, -1) {
+			// The Makefile's build leaves out the Markdown parser.
+			if allocations, _ := strconv.Atoi(line[2]); !strings.Contains(line[1], "/millrace/") && !strings.Contains(line[1], "blackfriday") {
+				total += allocations
+			}
+		}
+		if total == 0 || total > most {
+			t.Errorf("the libraries of %s make %d allocations at every start, want at most %d:\n%s", tool, total, most, trace)
 		}
 	}
 }

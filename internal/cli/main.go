@@ -18,6 +18,7 @@ import (
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/report"
 	"github.com/millrace/millrace/internal/sys/link"
+	_ "github.com/millrace/millrace/internal/sys/prefault" // for a quicker start
 	"github.com/millrace/millrace/internal/sys/undo"
 	"github.com/millrace/millrace/internal/taskenv"
 )
@@ -36,7 +37,6 @@ func (e *Exit) Unwrap() error { return e.Err }
 // Main runs the command with the process's arguments, and exits.
 func Main(c *Command) {
 	link.Begin()
-	undo.Arm(abortOnSignals)
 	stopProfile := startProfile()
 	err := c.execute(os.Args[1:])
 	stopProfile()
@@ -60,6 +60,7 @@ func (c *Command) execute(args []string) error {
 	if err := disk.CheckDescriptors(); err != nil {
 		return err
 	}
+	undo.Arm(abortOnSignals)
 	call.Meter = report.New(c.Name, os.Stderr, report.Options{
 		Progress: call.IsSet(ProgressFlag.Name) || c.ShowsProgress != nil && c.ShowsProgress(call),
 		Stats:    call.IsSet(StatsFlag.Name), InTask: taskenv.InTask(),

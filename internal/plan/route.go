@@ -114,7 +114,8 @@ type Route struct {
 	Only   int
 	// Command, if there is one, is given each bucket, and what it prints takes the bucket's place.
 	Command string
-	Report  bool // on how even the buckets are
+	Bash    string // the Command as bash is to run it, under pipefail
+	Report  bool   // on how even the buckets are
 
 	// For a Folder:
 	Prefix string // of the parts' names, if not the usual one

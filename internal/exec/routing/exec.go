@@ -10,6 +10,7 @@ import (
 	"github.com/millrace/millrace/internal/io/codec"
 	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/io/output/outdir"
+	"github.com/millrace/millrace/internal/plan"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
@@ -24,23 +25,23 @@ const (
 )
 
 // execToParts gives each bucket to a shell command, and writes what that prints to the bucket's part.
-func (r *router) execToParts(command string, opts outdir.Options) error {
+func (r *router) execToParts(node *plan.Route, opts outdir.Options) error {
 	each := int64(commandMemory)
 	if opts.Format != codec.None {
 		each += packerMemory
 	}
 	return writeFolder(opts, func(dir *outdir.Dir) error {
 		return r.spooled(r.Memory/2, func(lines *spool.Spool) error {
-			return writeEach(r.rule.Buckets, r.commandsAtOnce(each), dir.CreatePart, r.shell(command, lines))
+			return writeEach(r.rule.Buckets, r.commandsAtOnce(each), dir.CreatePart, r.shell(node, lines))
 		})
 	})
 }
 
 // exec gives each bucket to a shell command, and writes what the commands print in bucket order.
-func (r *router) exec(command string) error {
+func (r *router) exec(node *plan.Route) error {
 	return r.Output(func(w io.Writer) error {
 		return r.spooled(r.Memory/2, func(lines *spool.Spool) error {
-			return r.writeInTurn(w, r.commandsAtOnce(commandMemory), r.shell(command, lines))
+			return r.writeInTurn(w, r.commandsAtOnce(commandMemory), r.shell(node, lines))
 		})
 	})
 }

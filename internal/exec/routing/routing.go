@@ -71,11 +71,11 @@ func (r *router) write(node *plan.Route) error {
 			return r.perKey(node.Name, folder)
 		}
 		if node.Command != "" {
-			return r.execToParts(node.Command, folder)
+			return r.execToParts(node, folder)
 		}
 		return r.parts(folder)
 	case plan.InTurn:
-		return r.exec(node.Command)
+		return r.exec(node)
 	case plan.OneBucket:
 		return r.only(node.Only)
 	case plan.Explained:

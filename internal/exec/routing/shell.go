@@ -17,15 +17,16 @@ import (
 
 	"github.com/millrace/millrace/internal/engine/spool"
 	"github.com/millrace/millrace/internal/format/row"
+	"github.com/millrace/millrace/internal/plan"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/sys/child"
 )
 
-// shell returns the producer that runs command on a bucket of lines.
-func (r *router) shell(command string, lines *spool.Spool) producer {
-	argv := []string{"bash", "-o", "pipefail", "-c", judgePipelines(command)}
+// shell returns the producer that runs the node's command on a bucket of lines.
+func (r *router) shell(node *plan.Route, lines *spool.Spool) producer {
+	argv := []string{"bash", "-o", "pipefail", "-c", node.Bash}
 	if _, err := exec.LookPath(argv[0]); err != nil {
-		argv = []string{"sh", "-c", command}
+		argv = []string{"sh", "-c", node.Command}
 	}
 	// Commands that were written for bare lines expect no header, and would take one for data.
 	top := r.top(r.table.Syntax == row.CSV && !r.table.Single)

@@ -54,9 +54,10 @@ type firstKeys struct {
 }
 
 func (s Side) keysOf(sample *row.Sample) firstKeys {
-	first := firstKeys{Side: s, set: map[string]bool{}}
 	columns := key.Columns(s.Key)
-	for _, r := range sample.Rows(max(slices.Max(columns)+1, len(s.Paths)), s.Paths) {
+	rows := sample.Rows(max(slices.Max(columns)+1, len(s.Paths)), s.Paths)
+	first := firstKeys{Side: s, keys: make([][]string, 0, len(rows)), set: make(map[string]bool, len(rows))}
+	for _, r := range rows {
 		var key []string
 		for _, column := range columns {
 			if column < len(r.Fields) && strings.TrimSpace(r.Fields[column]) != "" && !slices.Contains(s.Table.Missing, r.Fields[column]) {
@@ -119,14 +120,15 @@ func (e *joinEvidence) nearMiss(plain func(string) string, others ...func(string
 		}
 		return changed
 	}
-	written := map[string][]string{}
+	misses := slices.DeleteFunc(slices.Clone(e.left.keys), e.inRight)
+	if len(misses) == 0 {
+		return nil, nil
+	}
+	written := make(map[string][]string, len(e.right.keys))
 	for _, key := range e.right.keys {
 		written[flat(each(key, plain))] = key
 	}
-	for _, key := range e.left.keys {
-		if e.inRight(key) {
-			continue
-		}
+	for _, key := range misses {
 		if other := written[flat(each(key, plain))]; other != nil && !slices.Equal(key, other) {
 			return key, other
 		}

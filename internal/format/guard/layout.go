@@ -24,7 +24,8 @@ func (e *evidence) firstFile() []row.SampleRow {
 }
 
 // lines returns the text of the header, if there is one, and of the rows.
-func (e *evidence) lines(rows []row.SampleRow) (lines []string) {
+func (e *evidence) lines(rows []row.SampleRow) []string {
+	lines := make([]string, 0, 1+len(rows))
 	if header := e.names.Header(); header != nil {
 		lines = append(lines, header.Text)
 	}

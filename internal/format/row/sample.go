@@ -70,8 +70,8 @@ func (s *Sample) add(b *input.Block, most int) (full bool) {
 
 // Rows cuts the sample into rows of up to so many fields or, for JSON, with those paths. It leaves out empty rows, and
 // those that do not parse.
-func (s *Sample) Rows(most int, paths [][]string) (rows []SampleRow) {
-	t := s.table
+func (s *Sample) Rows(most int, paths [][]string) []SampleRow {
+	t, rows := s.table, make([]SampleRow, 0, s.lines)
 	quiet := Detached(Options{Format: t.Format, SkipBad: true, Input: input.Options{Raw: t.Input.Raw, Zero: t.Input.Zero, Comment: t.Input.Comment}})
 	r := quiet.NewReader()
 	r.Needs = Needs{Most: most, Skip: SkipEmpty, Paths: paths}

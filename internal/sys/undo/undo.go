@@ -5,6 +5,7 @@ package undo
 import (
 	"slices"
 	"sync"
+	"time"
 )
 
 var (
@@ -14,16 +15,19 @@ var (
 	// gate is held shared by steps that must not be interrupted, and for good by Abort.
 	gate sync.RWMutex
 
-	arming sync.WaitGroup
+	arm = func() {}
 )
 
-// Arm has install set up whatever calls Abort on a signal. That takes a tenth of a short run, so it is done in the
-// background, and only those who have something to take back wait for it.
-func Arm(install func()) { arming.Go(install) }
+// Arm has install set up whatever calls Abort on a signal. That takes a tenth of a short run, so it is put off until
+// there is something to take back, or the run has proved not to be short. Call it before any goroutine starts.
+func Arm(install func()) {
+	arm = sync.OnceFunc(install)
+	time.AfterFunc(5*time.Millisecond, arm)
+}
 
 // OnAbort registers action to run if the process fails or is interrupted before cancel is called.
 func OnAbort(action func()) (cancel func()) {
-	arming.Wait()
+	arm()
 	mu.Lock()
 	defer mu.Unlock()
 	actions = append(actions, &action)
@@ -38,7 +42,7 @@ func OnAbort(action func()) (cancel func()) {
 // Use it to make a thing and register its removal, or for the renames of a commit.
 // Steps must be short and must not nest, and an abort action must not call it.
 func Atomically(step func() error) error {
-	arming.Wait()
+	arm()
 	gate.RLock()
 	defer gate.RUnlock()
 	return step()

@@ -37,6 +37,9 @@ func makePlan(call *cli.Call) (plan.Plan, error) {
 		Output: outputOf(call), Command: call.String("exec"), Report: call.IsSet(cli.StatsFlag.Name) && !call.IsSet("per-key"),
 		Prefix: call.String("prefix"), Name: "{}", Force: call.IsSet("force"),
 	}
+	if node.Command != "" {
+		node.Bash = judgePipelines(node.Command)
+	}
 	if node.Rule, err = rule.ReadOptions(call, &scan.Rows); err != nil {
 		return nil, err
 	}

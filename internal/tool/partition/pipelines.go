@@ -1,4 +1,4 @@
-package routing
+package partition
 
 // Under pipefail, "sort | head" fails with status 141 when head leaves and sort dies of SIGPIPE. That is no failure.
 // But the status of the whole command cannot say so: in "yes | head -1 && cat" the same 141 keeps cat from running.
