@@ -2,6 +2,6 @@
 
 package scan
 
-func (*Quotes) scanVector([]byte, byte, byte) int { return 0 }
+func (*Quotes) classifyVector([]byte, byte, byte) int { return 0 }
 
-func pairUpVector([]byte, byte) (done int, inside uint64, ok bool) { return 0, 0, true }
+func (q *Quotes) resolve() { q.resolvePortable() }

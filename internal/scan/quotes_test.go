@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -12,10 +13,11 @@ type quoteFacts struct {
 	edges, ends, after            []uint64
 	rows                          int
 	stray, trailed, doubled, open bool
+	multiline, hasCR              bool
 }
 
 func factsOf(q *Quotes) quoteFacts {
-	return quoteFacts{q.Edges, q.Ends, q.After, q.Rows, q.Stray(), q.Trailed(), q.Doubled(), q.Open()}
+	return quoteFacts{q.Edges, q.Ends, q.After, q.Rows, q.Stray, q.Trailed, q.Doubled, q.Open, q.Multiline, q.HasCR}
 }
 
 func factsByBytes(lines []byte, open bool) quoteFacts {
@@ -27,8 +29,9 @@ func factsByBytes(lines []byte, open bool) quoteFacts {
 		switch {
 		case b == '"':
 			f.open = !f.open
-			f.stray, f.doubled = f.stray || f.open && before == 'a', f.doubled || f.open && before == '"'
+			f.stray, f.doubled = f.stray || f.open && (before == 'a' || before == '\r'), f.doubled || f.open && before == '"'
 		case f.open:
+			f.multiline = f.multiline || b == '\n'
 		case b == '\n':
 			f.edges[word], f.ends[word], f.rows = f.edges[word]|bit, f.ends[word]|bit, f.rows+1
 		case b == ',':
@@ -36,7 +39,7 @@ func factsByBytes(lines []byte, open bool) quoteFacts {
 		case before == '"':
 			f.after[word], f.trailed = f.after[word]|bit, true
 		}
-		before = b
+		before, f.hasCR = b, f.hasCR || b == '\r'
 	}
 	return f
 }
@@ -46,11 +49,11 @@ func TestQuotesAgreeWithALoopOverBytes(t *testing.T) {
 	var q Quotes
 	for range 5000 {
 		var lines []byte
-		for range rng.IntN(100) {
+		for range rng.IntN(300) {
 			lines = append(lines, []string{"a,", "aaa\n", ",", `"a,a",`, "\"a\na\"\n", `"",`}[rng.IntN(6)]...)
 		}
 		for i := 0; len(lines) > 0 && i < rng.IntN(3); i++ { // faults are rare, so that each is seen alone
-			lines[rng.IntN(len(lines))] = `"a`[rng.IntN(2)]
+			lines[rng.IntN(len(lines))] = "\"a\r"[rng.IntN(3)]
 		}
 		lines = append(lines, '\n')
 		open := rng.IntN(4) == 0
@@ -58,32 +61,36 @@ func TestQuotesAgreeWithALoopOverBytes(t *testing.T) {
 		if q.Scan(lines, ',', '\n', open); !reflect.DeepEqual(factsOf(&q), want) {
 			t.Fatalf("%q, open %v: got %v, want %v", lines, open, factsOf(&q), want)
 		}
-		if q = (Quotes{Edges: q.Edges, Ends: q.Ends, After: q.After}); open {
-			q.inside = ^uint64(0)
-		}
-		if q.scanPortable(lines, 0, ',', '\n'); !reflect.DeepEqual(factsOf(&q), want) {
+		q.reset(len(lines), open)
+		q.classifyPortable(lines, 0, ',', '\n')
+		if q.resolvePortable(); !reflect.DeepEqual(factsOf(&q), want) {
 			t.Fatalf("%q, open %v: the portable code got %v, want %v", lines, open, factsOf(&q), want)
 		}
 	}
 }
 
-func TestQuotesPairUpAgreesWithACountForEachLine(t *testing.T) {
+func TestEdgesOfAnyRangeAgreeWithALoopOverBytes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for range 2000 {
+	var q Quotes
+	for range 1000 {
 		var lines []byte
-		for range rng.IntN(1 << rng.IntN(12)) {
-			lines = append(lines, []string{"a,", "a\n", `"aaaaaaa,a"`, `""`}[rng.IntN(4)]...)
+		fields := []string{"a,", "aaaaa\n", `"a,a",`, ","}[:3+rng.IntN(2)]
+		for range 1 + rng.IntN(1<<rng.IntN(14)) {
+			lines = append(lines, fields[rng.IntN(len(fields))]...)
 		}
-		for i := 0; len(lines) > 0 && i < rng.IntN(3); i++ {
-			lines[rng.IntN(len(lines))] = "\"\n"[rng.IntN(2)]
+		lines[rng.IntN(len(lines))] = ','
+		q.Scan(lines, ',', '\n', false)
+		from := rng.IntN(len(lines))
+		to := from + 1 + rng.IntN(len(lines)-from)
+		want, ends := []uint32{7}, 0
+		for at := from; at < to; at++ {
+			if q.Edges[at/chunk]>>(at%chunk)&1 != 0 {
+				want = append(want, uint32(at-from))
+			}
+			ends += int(q.Ends[at/chunk] >> (at % chunk) & 1)
 		}
-		lines = append(lines, '\n')
-		want := true
-		for line := range bytes.Lines(lines) {
-			want = want && bytes.Count(line, []byte(`"`))%2 == 0
-		}
-		if QuotesPairUp(lines, '\n') != want || pairUpPortable(lines, '\n', 0) != want {
-			t.Fatalf("%q: want %v", lines, want)
+		if got, rows := q.AppendEdges([]uint32{7}, from, to); !slices.Equal(got, want) || rows != ends {
+			t.Fatalf("%q from %d to %d: got %v and %d rows, want %v", lines, from, to, got, rows, want)
 		}
 	}
 }
@@ -94,5 +101,16 @@ func BenchmarkQuotes(b *testing.B) {
 	var q Quotes
 	for b.Loop() {
 		q.Scan(lines, ',', '\n', false)
+	}
+}
+
+func BenchmarkEdges(b *testing.B) {
+	lines := bytes.Repeat([]byte("17,2024-05-06,21168.23,N,\"a note, of some length\"\n"), 300)
+	b.SetBytes(int64(len(lines)))
+	var q Quotes
+	q.Scan(lines, ',', '\n', false)
+	var places []uint32
+	for b.Loop() {
+		places, _ = q.AppendEdges(places[:0], 0, len(lines))
 	}
 }

@@ -42,16 +42,11 @@ func Offsets(buf []uint32, data []byte, a, b byte) []uint32 {
 	return appendBits(offsets, tailMask(data[whole:], a, b), uint32(whole))
 }
 
-// AppendPlaces appends the positions of the bits that are set in some masks. It takes room for all their bits.
-func AppendPlaces(places []uint32, masks []uint64) []uint32 {
-	places = slices.Grow(places, chunk*len(masks))
-	return places[:len(places)+fillPlaces(places[len(places):cap(places)], masks)]
-}
-
-func fillPlacesPortable(room []uint32, masks []uint64) int {
+// fillPlacesPortable stores the positions of the bits that are set in some masks, plus base, and counts them.
+func fillPlacesPortable(room []uint32, masks []uint64, base uint32) int {
 	places := room[:0]
 	for i, mask := range masks {
-		places = appendBits(places, mask, uint32(i*chunk))
+		places = appendBits(places, mask, base+uint32(i*chunk))
 	}
 	return len(places)
 }

@@ -1,6 +1,12 @@
 package scan
 
-import "golang.org/x/sys/cpu"
+import (
+	"encoding/binary"
+	"math/bits"
+	"sync"
+
+	"golang.org/x/sys/cpu"
+)
 
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 
@@ -25,26 +31,50 @@ func fillOffsets(room []uint32, data []byte, base uint32, a, b byte) int {
 		return fillOffsetsAVX512BW(room, data, base, a, b)
 	}
 	if hasAVX2 {
-		return fillOffsetsAVX2(room, data, base, a, b)
+		return fillOffsetsAVX2(room, data, sparseFor(len(data)), base, a, b)
 	}
 	return fillOffsetsPortable(room, data, base, a, b)
 }
 
-func fillPlaces(room []uint32, masks []uint64) int {
-	if hasAVX2 {
-		return fillPlacesAVX2(room, masks)
+// sparsePlaces is bitPlaces for 16 bits of which no two neighbours are set, as in rows that have no empty field. It
+// halves the work for those. Few of its pages are ever touched, but even they would slow a run on a few lines.
+var sparsePlaces [1 << 16]uint64
+
+var makeSparsePlaces = sync.OnceFunc(func() {
+	for high := range 256 {
+		for low := 0; low < 256 && high&(high>>1) == 0; low++ {
+			if mask := high<<8 | low; mask&(mask>>1) == 0 {
+				later := binary.LittleEndian.Uint64(bitPlaces[high][:]) + 0x08080808
+				sparsePlaces[mask] = binary.LittleEndian.Uint64(bitPlaces[low][:]) | later<<(8*bits.OnesCount(uint(low)))
+			}
+		}
 	}
-	return fillPlacesPortable(room, masks)
+})
+
+// sparseFor returns that table if it pays for so many bytes, and else nil.
+func sparseFor(size int) *[1 << 16]uint64 {
+	if size < 8<<10 {
+		return nil
+	}
+	makeSparsePlaces()
+	return &sparsePlaces
+}
+
+func fillPlaces(room []uint32, masks []uint64, base uint32) int {
+	if hasAVX2 {
+		return fillPlacesAVX2(room, masks, sparseFor(len(masks)*chunk), base)
+	}
+	return fillPlacesPortable(room, masks, base)
 }
 
 //go:noescape
-func fillPlacesAVX2(room []uint32, masks []uint64) int
+func fillPlacesAVX2(room []uint32, masks []uint64, sparse *[1 << 16]uint64, base uint32) int
 
 //go:noescape
 func fillMasksAVX2(masks []uint64, data []byte, a, b byte)
 
 //go:noescape
-func fillOffsetsAVX2(room []uint32, data []byte, base uint32, a, b byte) int
+func fillOffsetsAVX2(room []uint32, data []byte, sparse *[1 << 16]uint64, base uint32, a, b byte) int
 
 //go:noescape
 func fillOffsetsAVX512(room []uint32, data []byte, base uint32, a, b byte) int

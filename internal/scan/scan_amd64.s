@@ -48,85 +48,100 @@ done:
 	VZEROUPPER
 	RET
 
-// func fillPlacesAVX2(room []uint32, masks []uint64) int
-TEXT ·fillPlacesAVX2(SB), NOSPLIT, $0-56
+// SPARSE is OFFSETS for two bytes, by the table at R8.
+#define SPARSE \
+	MOVWLZX   AX, BX         \
+	SHRQ      $16, AX        \
+	VPMOVZXBD (R8)(BX*8), Y2 \
+	VPADDD    Y6, Y2, Y2     \
+	VMOVDQU   Y2, (DI)       \
+	POPCNTL   BX, BX         \
+	LEAQ      (DI)(BX*4), DI \
+	VPADDD    Y8, Y6, Y6
+
+// PLACES stores at DI the places of the bits of CX masks, from Y6 on. It takes each from NEXT, in AX.
+//
+// They are stored eight at a time, needed or not, and the count then decides how many stay. A loop over the bits would
+// mispredict its exit for nearly every mask. For the same reason it stays with the dense way once it has needed that.
+#define PLACES \
+	MOVL         $8, AX             \
+	VMOVQ        AX, X7             \
+	VPBROADCASTD X7, Y7             \
+	VPADDD       Y7, Y7, Y8         \
+	LEAQ         ·bitPlaces(SB), R9 \
+	TESTQ        CX, CX             \
+	JZ           done               \
+	TESTQ        R8, R8             \
+	JZ           next               \
+	PCALIGN      $64                \
+sparse:                             \
+	NEXT                            \
+	LEAQ         (AX)(AX*1), BX     \
+	TESTQ        AX, BX             \
+	JNZ          dense              \
+	SPARSE                          \
+	SPARSE                          \
+	SPARSE                          \
+	SPARSE                          \
+	DECQ         CX                 \
+	JNZ          sparse             \
+	JMP          done               \
+next:                               \
+	NEXT                            \
+dense:                              \
+	OFFSETS                         \
+	OFFSETS                         \
+	OFFSETS                         \
+	OFFSETS                         \
+	OFFSETS                         \
+	OFFSETS                         \
+	OFFSETS                         \
+	OFFSETS                         \
+	DECQ         CX                 \
+	JNZ          next               \
+done:                               \
+	VZEROUPPER
+
+#define NEXT \
+	MOVQ (SI), AX \
+	ADDQ $8, SI
+
+// func fillPlacesAVX2(room []uint32, masks []uint64, sparse *[1 << 16]uint64, base uint32) int
+TEXT ·fillPlacesAVX2(SB), NOSPLIT, $0-72
 	MOVQ         room_base+0(FP), DI
 	MOVQ         masks_base+24(FP), SI
 	MOVQ         masks_len+32(FP), CX
-	VPXOR        Y6, Y6, Y6
-	MOVL         $8, AX
-	VMOVQ        AX, X7
-	VPBROADCASTD X7, Y7
-	LEAQ         ·bitPlaces(SB), R9
-	TESTQ        CX, CX
-	JZ           done
-	LEAQ         -8(SI)(CX*8), R10
-	MOVQ         (SI), R8
-
-	// Each mask is loaded a turn ahead, for the reason that fillOffsetsAVX512BW gives.
-next:
-	MOVQ    R8, AX
-	ADDQ    $8, SI
-	CMPQ    SI, R10
-	CMOVQHI R10, SI
-	MOVQ    (SI), R8
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	DECQ CX
-	JNZ  next
-
-done:
-	VZEROUPPER
-	SUBQ room_base+0(FP), DI
-	SHRQ $2, DI
-	MOVQ DI, ret+48(FP)
+	MOVQ         sparse+48(FP), R8
+	MOVL         base+56(FP), AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Y6
+	PLACES
+	SUBQ         room_base+0(FP), DI
+	SHRQ         $2, DI
+	MOVQ         DI, ret+64(FP)
 	RET
 
-// func fillOffsetsAVX2(room []uint32, data []byte, base uint32, a, b byte) int
-//
-// Offsets are stored eight at a time, needed or not, and the count then decides how many stay.
-// A loop over the bits would mispredict its exit for nearly every chunk.
-TEXT ·fillOffsetsAVX2(SB), NOSPLIT, $0-64
+#undef NEXT
+#define NEXT \
+	MASK \
+	ADDQ $64, SI
+
+// func fillOffsetsAVX2(room []uint32, data []byte, sparse *[1 << 16]uint64, base uint32, a, b byte) int
+TEXT ·fillOffsetsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         room_base+0(FP), DI
 	MOVQ         data_base+24(FP), SI
 	MOVQ         data_len+32(FP), CX
-	MOVL         base+48(FP), AX
+	MOVQ         sparse+48(FP), R8
+	MOVL         base+56(FP), AX
 	VMOVQ        AX, X6
 	VPBROADCASTD X6, Y6
-	VPBROADCASTB a+52(FP), Y0
-	VPBROADCASTB b+53(FP), Y1
-	MOVL         $8, AX
-	VMOVQ        AX, X7
-	VPBROADCASTD X7, Y7
-	LEAQ         ·bitPlaces(SB), R9
+	VPBROADCASTB a+60(FP), Y0
+	VPBROADCASTB b+61(FP), Y1
 	SHRQ         $6, CX
-	JZ           done
-
-next:
-	MASK
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	OFFSETS
-	ADDQ $64, SI
-	DECQ CX
-	JNZ  next
-
-done:
-	VZEROUPPER
-	SUBQ room_base+0(FP), DI
-	SHRQ $2, DI
-	MOVQ DI, ret+56(FP)
+	PLACES
+	SUBQ         room_base+0(FP), DI
+	SHRQ         $2, DI
+	MOVQ         DI, ret+64(FP)
 	RET
 
 DATA places<>+0(SB)/8, $0x0706050403020100

@@ -13,4 +13,6 @@ func (s *Set) mark(dst Bitmap, data []byte) { markNEON(&s.rows, dst, data) }
 //go:noescape
 func markNEON(rows *[2][16]byte, dst Bitmap, data []byte)
 
-func fillPlaces(room []uint32, masks []uint64) int { return fillPlacesPortable(room, masks) }
+func fillPlaces(room []uint32, masks []uint64, base uint32) int {
+	return fillPlacesPortable(room, masks, base)
+}

@@ -8,4 +8,6 @@ func fillOffsets(room []uint32, data []byte, base uint32, a, b byte) int {
 	return fillOffsetsPortable(room, data, base, a, b)
 }
 
-func fillPlaces(room []uint32, masks []uint64) int { return fillPlacesPortable(room, masks) }
+func fillPlaces(room []uint32, masks []uint64, base uint32) int {
+	return fillPlacesPortable(room, masks, base)
+}

@@ -15,17 +15,21 @@ func TestKernelsAgreeWithALoopOverBytes(t *testing.T) {
 		a, b := alphabet[rng.IntN(len(alphabet))], alphabet[rng.IntN(len(alphabet))]
 		var offsets []uint32
 		masks := make([]uint64, (len(data)+chunk-1)/chunk)
+		sparse := rng.IntN(2) * rng.IntN(2*len(data)+1) // up to there no two neighbours match
 		for i := range data {
-			if data[i] = alphabet[rng.IntN(len(alphabet))]; data[i] == a || data[i] == b {
+			if data[i] = alphabet[rng.IntN(len(alphabet))]; i < sparse && len(offsets) > 0 && int(offsets[len(offsets)-1]) == i-1 {
+				data[i] = 'z'
+			}
+			if data[i] == a || data[i] == b {
 				offsets = append(offsets, uint32(i))
 				masks[i/chunk] |= 1 << (i % chunk)
 			}
 		}
-		if !slices.Equal(Offsets(nil, data, a, b), offsets) || !slices.Equal(Masks(nil, data, a, b), masks) || !slices.Equal(AppendPlaces(nil, masks), offsets) {
+		if !slices.Equal(Offsets(nil, data, a, b), offsets) || !slices.Equal(Masks(nil, data, a, b), masks) {
 			t.Fatalf("wrong result for %q and %q in %q", a, b, data)
 		}
 
-		if places := make([]uint32, len(data)); !slices.Equal(places[:fillPlacesPortable(places, masks)], offsets) {
+		if places := make([]uint32, len(data)); !slices.Equal(places[:fillPlacesPortable(places, masks, 0)], offsets) {
 			t.Fatalf("wrong portable places for %q and %q in %q", a, b, data)
 		}
 		whole := len(data) / chunk

@@ -8,6 +8,8 @@ import (
 	"bytes"
 	"errors"
 	"sync"
+
+	"github.com/millrace/millrace/internal/scan"
 )
 
 var (
@@ -35,7 +37,7 @@ func newCSVSyntax(t *Table) *csvSyntax {
 	c := &csvSyntax{Table: t}
 	c.roles[t.end] = endsRow
 	c.roles[t.Sep[0]], c.roles['"'] = startsSeparator, isQuote
-	c.scanners.New = func() any { return new(quoteScanner) }
+	c.scanners.New = func() any { return new(scan.Quotes) }
 	return c
 }
 
@@ -142,7 +144,7 @@ func (c *csvSyntax) nextLine(data []byte, pos int) int {
 	return pos + 1
 }
 
-// markRowEnds is quoteScanner.markRowEnds for any input. A quote that is never closed ends the marking or, if
+// markRowEnds sets a bit for the last byte of each row. A quote that is never closed ends the marking or, if
 // data is final, makes a bad row.
 func (c *csvSyntax) markRowEnds(ends []uint64, data []byte, quoted, final bool) {
 	clear(ends)

@@ -11,50 +11,41 @@ import (
 	"github.com/millrace/millrace/internal/scan"
 )
 
-// A quoteScanner finds the separators and line ends that are outside quotes.
-type quoteScanner struct {
-	scan.Quotes
-	crlf bool // a CR may stand between a closing quote and the end of its row
-}
-
-// scan fills in the masks for some whole lines, and reports whether they can be trusted.
-func (q *quoteScanner) scan(c *csvSyntax, data []byte, quoted bool) bool {
-	if len(c.Sep) > 1 || c.Escape != 0 && bytes.IndexByte(data, c.Escape) >= 0 ||
-		c.Input.Comment != "" && bytes.Contains(data, []byte(c.Input.Comment)) {
+// masksHold reports whether the masks of some whole lines can be trusted. If crlf is set, a CR may stand between
+// a closing quote and the end of its row.
+func (c *csvSyntax) masksHold(q *scan.Quotes, data []byte, crlf bool) bool {
+	if q.Stray || len(c.Sep) > 1 || c.mayEscape(data) || c.Input.Comment != "" && bytes.Contains(data, []byte(c.Input.Comment)) {
 		return false
 	}
-	q.Scan(data, c.Sep[0], c.end, quoted)
-	for i := 0; q.Trailed() && i < len(q.After); i++ {
+	for i := 0; q.Trailed && i < len(q.After); i++ {
 		for odd := q.After[i]; odd != 0; odd &= odd - 1 {
-			if at := i*64 + bits.TrailingZeros64(odd); !q.crlf || data[at] != '\r' || data[at+1] != '\n' {
+			if at := i*64 + bits.TrailingZeros64(odd); !crlf || data[at] != '\r' || data[at+1] != '\n' {
 				return false
 			}
 		}
 	}
-	return !q.Stray()
+	return true
 }
 
-// appendBounds appends the places of the separators and line ends of the chunk's whole rows, and counts
-// those rows. It finds none if the masks cannot be trusted.
-func (q *quoteScanner) appendBounds(bounds []uint32, c *csvSyntax, chunk []byte) (_ []uint32, rows int) {
-	if !q.scan(c, chunk, false) {
-		return bounds, 0
-	}
-	bounds, rows = scan.AppendPlaces(bounds, q.Edges), q.Rows
-	for whole := pastLastMark(q.Ends); rows > 0 && int(bounds[len(bounds)-1]) >= whole; {
-		bounds = bounds[:len(bounds)-1]
-	}
-	return bounds, rows
+func (c *csvSyntax) mayEscape(data []byte) bool {
+	return c.Escape != 0 && bytes.IndexByte(data, c.Escape) >= 0
 }
 
-// markRowEnds sets a bit of q.Ends for the last byte of each row.
-func (q *quoteScanner) markRowEnds(c *csvSyntax, data []byte, quoted, final bool) {
-	q.crlf = true // even where it is a fault, the row ends there
-	if !q.scan(c, data, quoted) || q.Open() && final {
-		words := (len(data) + 63) / 64
-		q.Ends = slices.Grow(q.Ends[:0], words)[:words]
-		c.markRowEnds(q.Ends, data, quoted, final)
+// findQuotedBounds is findBounds for CSV with quotes. It takes the masks that the block was framed by, if those still hold.
+func (r *Reader) findQuotedBounds(chunk []byte) (rows int) {
+	q, from := r.Block.Quotes(r.table.csv), r.pos
+	if c := r.table.csv; q == nil {
+		q, from = &r.quotes, 0
+		if q.Scan(chunk, c.Sep[0], c.end, false); !c.masksHold(q, chunk, false) {
+			return 0
+		}
+		chunk = chunk[:pastLastMark(q.Ends)]
 	}
+	if len(chunk) > 0 {
+		r.bounds, rows = q.AppendEdges(r.bounds, from, from+len(chunk))
+	}
+	r.batch.escaped = q.Doubled
+	return rows
 }
 
 func pastLastMark(marks []uint64) int {
@@ -68,27 +59,37 @@ func pastLastMark(marks []uint64) int {
 
 // Frame implements input.Framer.
 func (c *csvSyntax) Frame(lines []byte, open bool) int {
+	q, _ := c.scanners.Get().(*scan.Quotes)
+	defer c.scanners.Put(q)
+	whole, _ := c.Mark(q, lines, open)
+	return whole
+}
+
+// Mark implements input.Marker.
+func (c *csvSyntax) Mark(q *scan.Quotes, lines []byte, open bool) (whole int, marked bool) {
 	if bytes.IndexByte(lines, '"') < 0 {
 		if open {
-			return 0
+			return 0, false
 		}
-		return len(lines)
+		return len(lines), false
 	}
 	// A line with an even number of quotes has closed them all, or else has a fault. Either way a row ends with it.
-	if !open && (c.Escape == 0 || bytes.IndexByte(lines, c.Escape) < 0) && scan.QuotesPairUp(lines, c.end) {
-		return len(lines)
+	if q.Scan(lines, c.Sep[0], c.end, open); !open && !q.Multiline && !c.mayEscape(lines) {
+		return len(lines), !q.HasCR && c.masksHold(q, lines, false)
 	}
-	q, _ := c.scanners.Get().(*quoteScanner)
-	defer c.scanners.Put(q)
-	q.markRowEnds(c, lines, open, false)
-	return pastLastMark(q.Ends)
+	if !c.masksHold(q, lines, true) { // even where a CR is a fault, the row ends there
+		c.markRowEnds(q.Ends, lines, open, false)
+	}
+	return pastLastMark(q.Ends), false
 }
 
 // UnifyEnds implements input.Framer.
 func (c *csvSyntax) UnifyEnds(rows []byte) []byte {
-	q, _ := c.scanners.Get().(*quoteScanner)
+	q, _ := c.scanners.Get().(*scan.Quotes)
 	defer c.scanners.Put(q)
-	q.markRowEnds(c, rows, false, true)
+	if q.Scan(rows, c.Sep[0], c.end, false); q.Open || !c.masksHold(q, rows, true) {
+		c.markRowEnds(q.Ends, rows, false, true)
+	}
 	kept, done := 0, 0
 	for i, ends := range q.Ends {
 		for ; ends != 0; ends &= ends - 1 {

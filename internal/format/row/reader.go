@@ -52,7 +52,7 @@ type Reader struct {
 	typed    typedLines
 
 	bounds, before, ends []uint32
-	quotes               quoteScanner
+	quotes               scan.Quotes
 	blanks               *blankScanner
 	own                  []byte // a copy of the chunk, where it needs room for decoded fields
 }
@@ -159,8 +159,7 @@ func (r *Reader) findBounds(chunk []byte) (rows int) {
 		rows, b.quoted = scan.Count(chunk, t.end, '"')
 	}
 	if b.quoted && t.Syntax == CSV {
-		r.bounds, rows = r.quotes.appendBounds(r.bounds, t.csv, chunk)
-		b.coded, b.escaped = true, r.quotes.Doubled()
+		rows, b.coded = r.findQuotedBounds(chunk), true
 	} else {
 		found := scan.Offsets(r.bounds[1:], chunk, t.Sep[0], t.end) // in place, since there is room
 		r.bounds = r.bounds[:1+len(found)]

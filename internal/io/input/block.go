@@ -48,6 +48,8 @@ type Block struct {
 	refusal   error
 	trailing  error // of the row that would come after Data
 	gaps      []gap
+	quotes    scan.Quotes
+	marked    bool      // quotes describes Data
 	document  *document // nil unless its file is one
 	firstLine int
 	chained
@@ -67,7 +69,7 @@ func (b *Block) reset(f *file) {
 		buffer = make([]byte, size)
 	}
 	document := b.document
-	*b = Block{File: f.name, Header: f.header, Partition: f.partition, First: f.blocks == 0, from: f, buffer: buffer, rewritten: b.rewritten}
+	*b = Block{File: f.name, Header: f.header, Partition: f.partition, First: f.blocks == 0, from: f, buffer: buffer, rewritten: b.rewritten, quotes: b.quotes}
 	if b.First { // nothing is before it to wait for, so an observer may ask for its lines' numbers
 		b.firstLine = f.lines + 1
 	}
@@ -157,6 +159,10 @@ func (b *Block) load() error {
 
 // unifyEnds gives all lines the same end, and counts them. As a rule that takes one look at the bytes.
 func (b *Block) unifyEnds() {
+	if b.marked {
+		b.Lines = b.quotes.Rows
+		return
+	}
 	opts := b.from.opts
 	b.Lines, b.HasCR = scan.Count(b.Data, opts.End(), '\r')
 	if !b.HasCR || !opts.CREndsLine() {

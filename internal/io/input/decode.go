@@ -138,7 +138,7 @@ func (b *Block) dropUndecoded() {
 			b.gaps = append(b.gaps, gap{len(kept), b.countLines(row), errUndecoded()})
 		}
 	}
-	b.Data = kept
+	b.Data, b.marked = kept, false
 }
 
 // reportGaps tells of the rows that were left out, once their numbers are known.

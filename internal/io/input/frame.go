@@ -11,6 +11,7 @@ import (
 	"errors"
 
 	"github.com/millrace/millrace/internal/io/jsonrows"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A Framer knows where records end. Its methods are given whole lines, and may be called from any goroutine.
@@ -20,6 +21,29 @@ type Framer interface {
 	Frame(lines []byte, open bool) int
 	// UnifyEnds drops the CRs before each LF that ends a record, in place.
 	UnifyEnds(records []byte) []byte
+}
+
+// A Marker is a Framer of CSV, whose masks can also spare the counting of a block's lines, and most of their cutting.
+type Marker interface {
+	// Mark is Frame in the memory of q. It reports whether each line is a record with no CR, and q has their edges.
+	Mark(q *scan.Quotes, lines []byte, open bool) (whole int, marked bool)
+}
+
+// Quotes returns the masks that a marker has made of Data as it was loaded, or nil. No field then holds a line end.
+func (b *Block) Quotes(by Framer) *scan.Quotes {
+	if !b.marked || by != b.from.framer {
+		return nil
+	}
+	return &b.quotes
+}
+
+// wholeRecords returns the length of Data up to the end of its last whole record.
+func (b *Block) wholeRecords(open bool) (size int) {
+	if marker, ok := b.from.framer.(Marker); ok && !b.Oversized() {
+		size, b.marked = marker.Mark(&b.quotes, b.Data, open)
+		return size
+	}
+	return b.from.framer.Frame(b.Data, open)
 }
 
 // A remainder is what a block leaves to the next.
@@ -72,7 +96,7 @@ func (f *file) chain(b *Block, claimed bool) bool {
 // frame makes the block whole records, each of which ends in LF. That may leave it empty.
 func (b *Block) frame() error {
 	opts := b.from.opts
-	whole := b.from.framer.Frame(b.Data, false)
+	whole := b.wholeRecords(false)
 	var before remainder
 	select {
 	case before = <-b.in:
@@ -80,7 +104,7 @@ func (b *Block) frame() error {
 		return errGivenUp
 	}
 	if before.size > 0 {
-		whole = b.from.framer.Frame(b.Data, true)
+		whole = b.wholeRecords(true)
 	}
 	b.First = before.first
 	var open jsonrows.Place

@@ -51,7 +51,7 @@ func (b *Block) rewrite() {
 	if undecoded, ok := errors.AsType[*LineError](b.trailing); ok && !stopped {
 		undecoded.offset = len(rows)
 	}
-	if b.Data = rows; b.free == nil {
+	if b.Data, b.marked = rows, false; b.free == nil {
 		b.rewritten = rows
 	} else {
 		mem.Discard(b.buffer)
