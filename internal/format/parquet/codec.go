@@ -54,15 +54,13 @@ var (
 	gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 )
 
-// unpack fills dst, no more and no less, with what src unpacks to. Dst has batch.Slack.
+// unpack fills dst, no more and no less, with what src unpacks to. Both have batch.Slack.
 func unpack(codec format.CompressionCodec, dst, src []byte) error {
 	var n int
 	var err error
 	switch codec {
 	case format.Snappy:
-		if n, err = s2.DecodedLen(src); err == nil && n == len(dst) {
-			_, err = s2.Decode(dst, src)
-		}
+		n, err = unpackSnappy(dst, src)
 	case format.Zstd:
 		var out []byte
 		out, err = zstdDecoder().DecodeAll(src, dst[:0:len(dst)+batch.Slack]) // with room to spare it copies in wider steps
@@ -93,6 +91,14 @@ func unpack(codec format.CompressionCodec, dst, src []byte) error {
 		return damaged("a page does not unpack: %w", err)
 	}
 	return nil
+}
+
+func unpackSnappy(dst, src []byte) (int, error) {
+	n, err := s2.DecodedLen(src)
+	if _, head := binary.Uvarint(src); err == nil && n == len(dst) && !unpackSnappyVector(dst, src[head:]) {
+		_, err = s2.Decode(dst, src)
+	}
+	return n, err
 }
 
 // drain fills dst and reads on to the end, where a checksum may be.
