@@ -4,7 +4,6 @@ package mapping
 // that an engine sees what it would in the shell.
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
@@ -151,7 +150,9 @@ func (s *shaped) Numbers(i int, rows []uint32) ([]decimal.Small, bool) {
 	return numbers[s.first:][:len(s.rows)], all
 }
 
-func breaksLine(text []byte) bool { return bytes.ContainsAny(text, "\t\n\r") }
+func breaksLine(text []byte) bool {
+	return slices.ContainsFunc(text, func(b byte) bool { return b <= '\r' && (b == '\t' || b == '\n' || b == '\r') })
+}
 
 // escape returns a column as TSV spells it.
 func escape(column batch.Column, room *batch.Builder) batch.Column {

@@ -20,6 +20,7 @@ type fields struct {
 	table     *row.Table
 	printer   *row.Printer
 	first     *plan.Binding // for the first file
+	converts  bool          // see listMembers
 	unpivoted [][]string    // the members that an Unpivot takes out of an object
 	members   []int         // for each column that is added to an object: the field that holds the member of its name
 }
@@ -89,7 +90,8 @@ type fieldMapper struct {
 
 func (k *fields) newMapper(reader *row.Reader) func(*sink) error {
 	m := &fieldMapper{shaper: newShaper(k.Recipe, k.table, reader, k.printer), kind: k}
-	switch {
+	switch m.compacts = k.converts; {
+	case k.converts:
 	case k.printsObjects():
 		m.printRun = m.printObjects
 	case k.KeepsRecords() && k.printer.Keeps():
@@ -121,7 +123,7 @@ func (m *fieldMapper) begin() (err error) {
 		needs.Skip = row.SkipEmpty
 	}
 	// A row that a step drops need not have what would be printed of it.
-	m.checks = m.table.Fill == nil && (m.Computes() || b.JSON && m.PrintsAll())
+	m.checks = m.table.Fill == nil && (m.Computes() || b.JSON && m.PrintsAll() && !m.compacts)
 	if !m.checks && len(b.Required) > 0 {
 		needs.Least = slices.Max(b.Required) + 1
 	}
@@ -151,7 +153,9 @@ func (m *fieldMapper) mapBlock(out *sink) error {
 		if batch.HasBlanks() && !m.Verbatim {
 			m.uniform, m.blanks = false, batch
 		}
-		m.plain = out.use != nil && m.table.Input.CREndsLine() && !m.reader.Block.HasCR && batch.Unbroken()
+		// Where the steps keep few rows, a look at those costs less than one at the whole batch.
+		m.plain = out.use != nil && m.kept*8 >= batch.Len() && m.table.Input.CREndsLine() && !m.reader.Block.HasCR && batch.Unbroken()
+		m.kept = 0
 		m.grid = nil
 		if _, _, isGrid := batch.Grid(); isGrid && !m.Pairs && m.printer.Keeps() && m.table.Input.CREndsLine() && !m.reader.Block.HasCR {
 			m.grid = batch

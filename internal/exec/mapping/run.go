@@ -17,6 +17,7 @@ func Run(p *piece.Piece) error {
 		return err
 	}
 	defer s.Table.Close()
+	s.listMembers(p)
 	return p.Output(func(w io.Writer) error {
 		return s.Printer.Write(w, s.Top, func(w io.Writer) error {
 			if s.limit != nil && s.limit.Rows == 0 {

@@ -27,6 +27,7 @@ type shaper struct {
 	onKept  func(*expr.Result) error
 	// printRun prints the current run. It is printColumns, unless the kind has a way of its own.
 	printRun func() error
+	compacts bool // arrays of JSON lose their blanks
 	checks   bool // a record may lack a required field, as the reader has not been told of those
 
 	omit   omissions
@@ -40,6 +41,7 @@ type shaper struct {
 	plain   bool       // none of their fields holds a TAB or a line end
 	grid    *row.Batch // if set, the records, whose neighbouring fields can be printed in one piece
 	blanks  *row.Batch // if set, the records, of which some may be blank rows
+	kept    int        // how many of them the steps have kept
 	lastBad int        // the record that was last skipped
 
 	// The current run.
@@ -102,6 +104,7 @@ func (s *shaper) shape(out *sink, in records, data []byte) error {
 
 // emit prints or hands over some records, a run at a time.
 func (s *shaper) emit(rows []uint32) (err error) {
+	s.kept += len(rows)
 	for first := 0; first < len(rows) && err == nil; {
 		r := int(rows[first])
 		if field := s.lacks(r); field >= 0 {
@@ -276,7 +279,9 @@ func (s *shaper) gather(p row.Pick, own *store) batch.Column {
 	case row.All:
 		return s.without(p.Except, &own.constant)
 	default:
-		s.cut(&own.field, p.From, s.rows)
+		if s.cut(&own.field, p.From, s.rows); s.compacts {
+			return compact(own.field, &own.joined)
+		}
 		return own.field
 	}
 }

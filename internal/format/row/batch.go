@@ -167,8 +167,14 @@ func (b *Batch) Column(dst *batch.Column, i int, rows []uint32) {
 		b.gatherJSON(dst, i, rows)
 		return
 	}
-	for at := range dst.Spans {
-		dst.Spans[at] = b.Field(rowAt(rows, at), i)
+	spans, places, before, ends, coded := dst.Spans, b.places, b.before, b.ends, b.coded || b.stride > 0
+	for at := range spans {
+		if r := rowAt(rows, at); coded || i >= int(places[r].width) {
+			spans[at] = b.Field(r, i)
+		} else {
+			k := int(places[r].first) + i
+			spans[at] = Span{Start: int(before[k] + 1), End: int(ends[k])}
+		}
 	}
 }
 

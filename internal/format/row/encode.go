@@ -67,7 +67,7 @@ func (p *Printer) appendQuoted(dst, text []byte) []byte {
 		}
 		return append(dst, '"')
 	}
-	for i := bytes.IndexByte(text, '"'); i >= 0; i = bytes.IndexByte(text, '"') {
+	for i := nextQuote(text, 0); i >= 0; i = nextQuote(text, 0) {
 		dst, text = append(append(dst, text[:i+1]...), '"'), text[i+1:]
 	}
 	return append(append(dst, text...), '"')
@@ -186,8 +186,12 @@ func (p *Printer) appendMembers(dst []byte, column int, object []byte) ([]byte, 
 		return dst, notUTF8(object)
 	}
 	start := len(dst)
-	dst = AppendCompact(dst, object)
-	switch dst = dst[:len(dst)-len("}")]; {
+	if p.tabulates { // nobody sees this spelling
+		dst = append(dst, bytes.TrimSpace(object)...)
+	} else {
+		dst = AppendCompact(dst, object)
+	}
+	switch dst = dst[:start+len(bytes.TrimSpace(dst[start:len(dst)-len("}")]))]; {
 	case column == 0:
 	case len(dst) == start+len("{"):
 		dst = dst[:start]

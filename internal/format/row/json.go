@@ -114,6 +114,10 @@ type jsonCutter struct {
 	lone   int    // where the last half of a surrogate pair was seen alone
 	dotted bool   // the line has a member whose name is several steps of a path
 
+	// onNewShape, if set, is given each line that may have a member that no line before it had.
+	onNewShape func(line []byte)
+	sawObject  bool // a value of the line, which its shape does not describe, holds one
+
 	shapes  shapes
 	vectors bool // use followPlain
 }
@@ -150,8 +154,11 @@ func (c *jsonCutter) cut(b *Batch, pos, _ int) (int, error) {
 		before, ends = append(before, math.MaxUint32), append(ends, absent)
 	}
 	b.before, b.ends = before, ends
-	c.dotted = false
+	c.dotted, c.sawObject = false, false
 	if next := c.follow(pos); next != invalid && !c.dotted {
+		if c.sawObject && c.onNewShape != nil {
+			c.onNewShape(c.data[pos:next])
+		}
 		return next, nil
 	}
 	clear(b.ends[c.first:]) // what was found on the way is absent again
@@ -161,6 +168,9 @@ func (c *jsonCutter) cut(b *Batch, pos, _ int) (int, error) {
 		return c.nextLine(open), c.fault
 	}
 	next := c.skipBlanks(end) + 1
+	if c.onNewShape != nil {
+		c.onNewShape(c.data[pos:next])
+	}
 	if !c.dotted {
 		c.learn(pos, open, next)
 	} else if !c.findDotted(open, end) {
@@ -202,7 +212,7 @@ func (c *jsonCutter) value(pos int, at *step, depth int) (end int) {
 	case '"':
 		end, escaped = c.string(pos)
 	case '{':
-		end = c.object(pos, at, depth+1)
+		end, c.sawObject = c.object(pos, at, depth+1), true
 	case '[':
 		end = c.array(pos, at, depth+1)
 	case 't':

@@ -70,17 +70,19 @@ func (b *Batch) gatherJSON(dst *batch.Column, i int, rows []uint32) {
 	spans := dst.Spans
 	types := slices.Grow(dst.Types, len(spans))[:len(spans)]
 	dst.Types = types
+	data, places, before, ends, escaped := b.Data, b.places, b.before, b.ends, b.escaped
 	for at := range spans {
 		r := rowAt(rows, at)
-		if p := &b.places[r]; i < int(p.width) {
-			s := b.raw(int(p.first) + i)
-			switch first := b.Data[s.Start]; {
-			case s.End == absent || first == 'n' || first == 'N' || b.Data[s.End-1] == 'y':
-			case first != '"':
-				spans[at], types[at] = s, batch.Literal
-				continue
-			case !b.escaped:
+		if p := places[r]; i < int(p.width) {
+			k := int(p.first) + i
+			s := Span{Start: int(before[k] + 1), End: int(ends[k])}
+			switch first := data[s.Start]; {
+			case s.End == absent:
+			case first == '"' && !escaped:
 				spans[at], types[at] = Span{Start: s.Start + 1, End: s.End - 1}, batch.String
+				continue
+			case first-'0' <= 9:
+				spans[at], types[at] = s, batch.Literal
 				continue
 			}
 		}

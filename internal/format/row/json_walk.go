@@ -4,7 +4,9 @@ package row
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +15,7 @@ import (
 // stringEnd returns the place after the string that opens at pos.
 func stringEnd(text []byte, pos int) int {
 	for {
-		pos += 1 + bytes.IndexByte(text[pos+1:], '"')
+		pos = nextQuote(text, pos+1)
 		escapes := 0
 		for text[pos-1-escapes] == '\\' {
 			escapes++
@@ -22,6 +24,22 @@ func stringEnd(text []byte, pos int) int {
 			return pos + 1
 		}
 	}
+}
+
+// nextQuote returns the first from pos on, or -1. It looks at words, since most strings end before a call of
+// bytes.IndexByte would have begun its work.
+func nextQuote(text []byte, pos int) int {
+	const ones = 0x0101010101010101
+	for end := min(pos+32, len(text)-7); pos < end; pos += 8 {
+		word := binary.LittleEndian.Uint64(text[pos:]) ^ '"'*ones
+		if zeros := (word - ones) &^ word & (0x80 * ones); zeros != 0 {
+			return pos + bits.TrailingZeros64(zeros)/8
+		}
+	}
+	if ahead := bytes.IndexByte(text[pos:], '"'); ahead >= 0 {
+		return pos + ahead
+	}
+	return -1
 }
 
 // valueEnd returns the place after the value that starts at pos.

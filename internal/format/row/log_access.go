@@ -24,8 +24,8 @@ func isAccessTime(text []byte) bool {
 
 // timeAt reports whether field k of the batch is such a time in brackets, with a request after it.
 func (c *logCutter) timeAt(b *Batch, k int) bool {
-	end := int(b.ends[k])
-	return c.data[end] == ']' && c.data[end+1] == ' ' && c.data[end+2] == '"' && isAccessTime(c.data[b.before[k]+1:end])
+	text := c.data[b.before[k]+1 : b.ends[k]]
+	return string(text[len(text):][:3]) == `] "` && isAccessTime(text)
 }
 
 func (c *logCutter) cut(b *Batch, pos, want int) (int, error) {

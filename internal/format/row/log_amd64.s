@@ -6,6 +6,8 @@
 #define ENDS   R9
 #define ROOM   R10
 #define COUNT  R11
+#define STOPS  R12 // those after POS that the last load for a bare field has found
+#define LOADED R13 // where that load started
 
 #define QUOTES      Y10
 #define LINE_ENDS   Y11
@@ -19,14 +21,6 @@ DATA marks<>+8(SB)/4, $0x5b5b5b5b
 DATA marks<>+12(SB)/4, $0x5c5c5c5c
 DATA marks<>+16(SB)/4, $0x5d5d5d5d
 GLOBL marks<>(SB), RODATA|NOPTR, $20
-
-// ADVANCE moves POS to the first byte that is set in Y1, or else by 32 and goes back to again.
-#define ADVANCE(again) \
-	VPMOVMSKB Y1, AX  \
-	TZCNTL    AX, BX  \
-	ADDQ      BX, POS \
-	TESTL     AX, AX  \
-	JZ        again
 
 // func cutUsual(data []byte, pos int, before, ends []uint32) (count, next int)
 TEXT ·cutUsual(SB), NOSPLIT, $0-96
@@ -57,6 +51,7 @@ line:
 	TZCNTQ    AX, AX
 	LEAQ      -63(DI)(AX*1), DI
 	MOVQ      DI, next+88(FP)
+	XORL      STOPS, STOPS
 
 field:
 	MOVBLZX (BYTES)(POS*1), CX
@@ -68,13 +63,26 @@ field:
 	LEAL    -1(POS), AX
 	MOVL    AX, (BEFORE)(COUNT*4)
 
+	// A load makes the next field wait 20 cycles, so one serves all the short fields that it reaches.
+	TESTL STOPS, STOPS
+	JNZ   found
+
 bare:
 	// The blanks and the quote are among the bytes up to the quote.
-	VMOVDQU  (BYTES)(POS*1), Y0
-	VPMINUB  QUOTES, Y0, Y1
-	VPCMPEQB Y0, Y1, Y1
-	ADVANCE(bare)
-	MOVL     POS, (ENDS)(COUNT*4)
+	MOVQ      POS, LOADED
+	VMOVDQU   (BYTES)(POS*1), Y0
+	VPMINUB   QUOTES, Y0, Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPMOVMSKB Y1, STOPS
+	ADDQ      $32, POS
+	TESTL     STOPS, STOPS
+	JZ        bare
+
+found:
+	TZCNTL STOPS, POS
+	BLSRL  STOPS, STOPS
+	ADDQ   LOADED, POS
+	MOVL   POS, (ENDS)(COUNT*4)
 
 after:
 	INCQ    COUNT
@@ -111,19 +119,24 @@ bracketed:
 enclosed:
 	MOVL POS, (BEFORE)(COUNT*4)
 	INCQ POS
+	XORL STOPS, STOPS
 
 inside:
-	VMOVDQU  (BYTES)(POS*1), Y0
-	VPCMPEQB Y3, Y0, Y1
-	VPCMPEQB Y4, Y0, Y2
-	VPOR     Y2, Y1, Y1
-	VPCMPEQB BACKSLASHES, Y0, Y2
-	VPCMPEQB LINE_ENDS, Y0, Y0
-	VPOR     Y2, Y0, Y0
-	VPOR     Y0, Y1, Y1
-	ADVANCE(inside)
-	CMPB     (BYTES)(POS*1), CX
-	JNE      unusual
-	MOVL     POS, (ENDS)(COUNT*4)
-	INCQ     POS
-	JMP      after
+	VMOVDQU   (BYTES)(POS*1), Y0
+	VPCMPEQB  Y3, Y0, Y1
+	VPCMPEQB  Y4, Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  BACKSLASHES, Y0, Y2
+	VPCMPEQB  LINE_ENDS, Y0, Y0
+	VPOR      Y2, Y0, Y0
+	VPOR      Y0, Y1, Y1
+	VPMOVMSKB Y1, AX
+	TZCNTL    AX, BX
+	ADDQ      BX, POS
+	TESTL     AX, AX
+	JZ        inside
+	CMPB      (BYTES)(POS*1), CX
+	JNE       unusual
+	MOVL      POS, (ENDS)(COUNT*4)
+	INCQ      POS
+	JMP       after

@@ -174,6 +174,11 @@ func (p *Printer) appendField(dst []byte, column int, text []byte, t batch.Type)
 }
 
 func (p *Printer) holdsSpecial(text []byte) bool {
+	for s := &p.special; len(text) >= 8; text = text[8:] {
+		if s[text[0]] || s[text[1]] || s[text[2]] || s[text[3]] || s[text[4]] || s[text[5]] || s[text[6]] || s[text[7]] {
+			return true
+		}
+	}
 	for _, b := range text {
 		if p.special[b] {
 			return true
@@ -262,31 +267,31 @@ func (p *Printer) AppendColumns(dst []byte, columns []batch.Column, first, last 
 	return p.appendEach(dst, columns, first, last)
 }
 
-// appendMended is for rows of CSV that AppendPlain has just left past the end of dst. It keeps those that need no
-// quotes, as most do even where each batch has some, and so takes half the time for TPC-H's lineitem.
+// appendMended is for rows of CSV that AppendPlain has just left past the end of dst. It spells anew only the fields
+// that hold a special byte, and copies all that lies between those.
 func (p *Printer) appendMended(dst []byte, columns []batch.Column, first, last int) []byte {
-	fields, size := len(columns), 0
+	size := 0
 	for i := range columns {
-		fields += columns[i].Inner
 		for _, s := range columns[i].Spans[first:last] {
 			size += s.End - s.Start + 1
 		}
 	}
 	start := len(dst)
 	dst = dst[:start+size]
-	done, at := start, start
+	var room [512]uint64
+	rows := markedLines{data: dst[start:], marks: append(p.counted.Mark(room[:0], dst[start:]), 0)}
+	done, at := 0, 0
 	for r := first; r < last; r++ {
-		end := at + len(columns)
 		for i := range columns {
-			end += columns[i].Spans[r].End - columns[i].Spans[r].Start
+			c := &columns[i]
+			end := at + c.Spans[r].End - c.Spans[r].Start
+			if c.Inner == 0 && rows.nextMark(at) < end {
+				dst, done = p.appendCSV(append(dst, rows.data[done:at]...), i, rows.data[at:end]), end
+			}
+			at = end + 1
 		}
-		if p.countSpecials(dst[at:end]) != fields {
-			dst, _, _ = p.appendEach(append(dst, dst[done:at]...), columns, r, r+1) // CSV can spell any value
-			done = end
-		}
-		at = end
 	}
-	dst = append(dst, dst[done:at]...)
+	dst = append(dst, rows.data[done:]...)
 	return append(dst[:start], dst[start+size:]...)
 }
 

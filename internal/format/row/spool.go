@@ -54,13 +54,14 @@ func (s *spool) turnPage() error {
 func (s *spool) each(see func(page []byte) error) error {
 	return eachPage(s, func() func([]byte, *[]byte) error {
 		return func(page []byte, held *[]byte) error {
-			*held = page
+			*held = append((*held)[:0], page...)
 			return nil
 		}
 	}, func(page *[]byte) error { return see(*page) })
 }
 
-// eachPage works on all pages in parallel, and commits the results in order. Nothing may be written after it.
+// eachPage works on all pages in parallel, and commits the results in order. A page lasts only as long as
+// the work on it. Nothing may be written after it.
 func eachPage[Result any](s *spool, newWorker func() func([]byte, *Result) error, commit func(*Result) error) error {
 	if len(s.open) > 0 {
 		if err := s.turnPage(); err != nil {
@@ -78,12 +79,13 @@ func eachPage[Result any](s *spool, newWorker func() func([]byte, *Result) error
 		return t.page < len(s.held)+len(s.stored), nil
 	}
 	return parallel.Ordered(max(s.workers, 1), claim, func() func(*task) error {
-		work := newWorker()
+		work, reader := newWorker(), s.file.Reader(spill.Extent{})
 		return func(t *task) error {
 			if t.page < len(s.held) {
 				return work(s.held[t.page], &t.result)
 			}
-			page, err := s.file.Reader(s.stored[t.page-len(s.held)]).Next()
+			reader.Reset(s.stored[t.page-len(s.held)])
+			page, err := reader.Next()
 			if err != nil {
 				return err
 			}

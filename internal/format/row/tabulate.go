@@ -5,9 +5,10 @@ package row
 // A nested object gives a column for each of its paths. An array is one value.
 
 import (
-	"bytes"
 	"io"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/millrace/millrace/internal/batch"
 )
@@ -15,6 +16,7 @@ import (
 // A member is a name in the objects at one path, or the root.
 type member struct {
 	name   string
+	spelt  string // the name in its quotes, as it was first seen
 	parent *member
 	below  map[string]*member
 	// after is the member that followed it last, and first the one that its object began with. As a rule they spare the map.
@@ -23,35 +25,87 @@ type member struct {
 	listed bool // it has had a value that is no object with members
 	filled bool // one of those was neither null nor {}
 	column int  // from 1, or 0
+	opened int  // the last row in which it was an object with members
 }
 
 // child returns the member of a name, which it adds if it is new.
-func (m *member) child(name string) *member {
-	child := m.below[name]
+func (m *member) child(name []byte) *member {
+	child := m.below[string(name)]
 	if child == nil {
 		if m.below == nil {
 			m.below = map[string]*member{}
 		}
-		child = &member{name: name, parent: m}
-		m.below[name] = child
+		child = &member{name: string(name), parent: m}
+		m.below[child.name] = child
 	}
 	return child
 }
 
-// walk calls see for each value in an object that is not itself an object with members.
-func (m *member) walk(object []byte, see func(*member, []byte)) {
-	guess := &m.first
-	for name, value := range Items(object) {
-		if name = unquoted(name); *guess == nil || (*guess).name != string(name) {
-			*guess = m.child(string(name))
-		}
-		child := *guess
-		if guess = &child.after; value[0] == '{' && value[1] != '}' {
-			child.walk(value, see)
-		} else {
-			see(child, value)
+// A cell is a value that is not itself an object with members.
+type cell struct {
+	*member
+	Span
+}
+
+// A walker takes the objects of a page apart. Its members are its own.
+type walker struct {
+	markedLines
+	root  member
+	cells []cell
+	row   int
+	// repeats says that a row had two objects of one name.
+	repeats bool
+}
+
+func newWalker() *walker { return &walker{markedLines: marking(`"\`)} }
+
+// rows yields the cells of each line.
+func (w *walker) rows(page []byte) iter.Seq[[]cell] {
+	return func(yield func([]cell) bool) {
+		w.load(page)
+		for pos, more := 0, true; pos < len(page) && more; more = yield(w.cells) {
+			w.cells, w.row = w.cells[:0], w.row+1
+			pos = w.nextLine(w.object(&w.root, tokenAt(page, pos)))
 		}
 	}
+}
+
+// object adds the cells of the object at pos, and returns the place after it.
+func (w *walker) object(m *member, pos int) int {
+	data, guess := w.data, &m.first
+	for pos = tokenAt(data, pos+1); data[pos] != '}'; pos = tokenAt(data, pos) {
+		child := *guess
+		if child != nil && len(child.spelt) < len(data)-pos && string(data[pos:pos+len(child.spelt)]) == child.spelt {
+			pos += len(child.spelt)
+		} else {
+			spelt := data[pos:w.stringEnd(pos)]
+			if child = m.child(unquoted(spelt[1 : len(spelt)-1])); child.spelt == "" {
+				child.spelt = string(spelt)
+			}
+			*guess, pos = child, pos+len(spelt)
+		}
+		guess = &child.after
+		start := tokenAt(data, pos)
+		switch first := data[start]; {
+		case first == '"':
+			pos = w.stringEnd(start)
+		case first == '{' && data[tokenAt(data, start+1)] != '}':
+			w.repeats, child.opened = w.repeats || child.opened == w.row, w.row
+			pos = w.object(child, start)
+			continue
+		default:
+			pos = valueEnd(data, start)
+		}
+		w.cells = append(w.cells, cell{child, Span{Start: start, End: pos}})
+	}
+	return pos + 1
+}
+
+func (w *walker) stringEnd(pos int) int {
+	for pos = w.nextMark(pos + 1); w.data[pos] == '\\'; {
+		pos = w.nextMark(pos + 2)
+	}
+	return pos + 1
 }
 
 // in returns the member at the same path in another tree.
@@ -59,57 +113,76 @@ func (m *member) in(root *member) *member {
 	if m.parent == nil {
 		return root
 	}
-	return m.parent.in(root).child(m.name)
+	return m.parent.in(root).child([]byte(m.name))
 }
 
-func (m *member) path() string {
-	if m.parent.parent == nil {
-		return m.name
+func (m *member) path() []string {
+	if m.parent == nil {
+		return nil
 	}
-	return m.parent.path() + "." + m.name
+	return append(m.parent.path(), m.name)
+}
+
+func namesOf(columns []*member) []string {
+	names := make([]string, len(columns))
+	for i, m := range columns {
+		names[i] = pathText(m.path())
+	}
+	return Distinct(names)
+}
+
+// appendNew appends the members of some lines that the walker sees listed, or filled, for the first time. Another goroutine
+// may read their names and parents.
+func (w *walker) appendNew(found []member, lines []byte) []member {
+	for cells := range w.rows(lines) {
+		for _, c := range cells {
+			if fills := !c.filled && strings.IndexByte("nN{", lines[c.Start]) < 0; fills || !c.listed {
+				c.listed, c.filled = true, fills
+				found = append(found, member{name: c.name, parent: c.parent, filled: fills})
+			}
+		}
+		if len(found) > 2*MaxMembers {
+			break
+		}
+	}
+	return found
+}
+
+// A memberSet gathers what walkers have found, in input order.
+type memberSet struct {
+	root    member
+	columns []*member
+}
+
+func (s *memberSet) add(found []member, most int) error {
+	for _, other := range found {
+		m := other.in(&s.root)
+		if !m.listed {
+			s.columns = append(s.columns, m)
+		}
+		m.listed, m.filled = true, m.filled || other.filled
+	}
+	if len(s.columns) > most {
+		return errTooManyMembers
+	}
+	return nil
 }
 
 // findColumns returns the members that are columns, given the names that are known to come first.
 func findColumns(rows *spool, known []string) ([]*member, error) {
-	var root member
-	var columns []*member
-	add := func(m *member, filled bool) {
-		if !m.listed {
-			columns = append(columns, m)
-		}
-		m.listed, m.filled = true, m.filled || filled
-	}
-	err := eachPage(rows, func() func([]byte, *[]*member) error {
-		return func(page []byte, found *[]*member) error {
-			var own member
-			*found = (*found)[:0]
-			for line := range bytes.Lines(page) {
-				own.walk(line, func(m *member, value []byte) {
-					if !m.listed {
-						*found = append(*found, m)
-					}
-					m.listed, m.filled = true, m.filled || value[0] != 'n' && value[0] != '{'
-				})
-				if len(*found) > MaxMembers {
-					return errTooManyMembers
-				}
-			}
+	var all memberSet
+	err := eachPage(rows, func() func([]byte, *[]member) error {
+		w := newWalker()
+		return func(page []byte, found *[]member) error {
+			*found = w.appendNew((*found)[:0], page)
 			return nil
 		}
-	}, func(found *[]*member) error {
-		for _, m := range *found {
-			add(m.in(&root), m.filled)
-		}
-		if len(columns) > MaxMembers {
-			return errTooManyMembers
-		}
-		return nil
-	})
+	}, func(found *[]member) error { return all.add(*found, MaxMembers) })
 	for i := 0; rows.size == 0 && i < len(known); i++ {
-		add(root.child(known[i]), true)
+		err = all.add([]member{{name: known[i], parent: &all.root, filled: true}}, len(known))
 	}
 	// Where an object is null or empty in some rows, the columns of its paths are.
-	return slices.DeleteFunc(columns, func(m *member) bool { return !m.filled && m.below != nil }), err
+	return slices.DeleteFunc(all.columns, func(m *member) bool { return !m.filled && m.below != nil }), err
 }
 
 // tabulate is Write for a printer that makes JSON for a table.
@@ -126,13 +199,10 @@ func (p *Printer) tabulate(w io.Writer, top Top, body func(io.Writer) error) err
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(columns))
-	for i, m := range columns {
-		names[i] = m.path()
-	}
+	names := namesOf(columns)
 	opts := *p.opts
 	opts.Flatten = false
-	table := opts.NewPrinter(Distinct(names))
+	table := opts.NewPrinter(names)
 	if len(names) == 0 && opts.To != ToParquet {
 		return nil
 	}
@@ -147,13 +217,13 @@ func (p *Printer) tabulate(w io.Writer, top Top, body func(io.Writer) error) err
 // A tabulator prints objects as rows, for one goroutine.
 type tabulator struct {
 	*Printer
-	root  member
-	cells [][]byte // the values of the current row, from 1
-	text  []byte
+	*walker
+	values []Span // those of the current row, from 1
+	text   []byte
 }
 
 func newTabulator(p *Printer, columns []*member) *tabulator {
-	t := &tabulator{Printer: p, cells: make([][]byte, 1+len(columns))}
+	t := &tabulator{Printer: p, walker: newWalker(), values: make([]Span, 1+len(columns))}
 	for i, m := range columns {
 		m.in(&t.root).column = i + 1
 	}
@@ -162,11 +232,13 @@ func newTabulator(p *Printer, columns []*member) *tabulator {
 
 func (t *tabulator) print(page []byte, lines *[]byte) (err error) {
 	dst := (*lines)[:0]
-	for line := range bytes.Lines(page) {
-		clear(t.cells)
-		t.root.walk(line, func(m *member, value []byte) { t.cells[m.column] = value })
+	for cells := range t.rows(page) {
+		clear(t.values)
+		for _, c := range cells {
+			t.values[c.column] = c.Span
+		}
 		start := len(dst)
-		for i, value := range t.cells[1:] {
+		for i, value := range t.values[1:] {
 			text, kind := t.decode(value)
 			if dst, err = t.Append(dst, i, text, kind); err != nil {
 				return err
@@ -178,20 +250,32 @@ func (t *tabulator) print(page []byte, lines *[]byte) (err error) {
 	return nil
 }
 
-// decode returns the text and the type of a value, which is nil if the row lacks it.
-func (t *tabulator) decode(value []byte) ([]byte, batch.Type) {
-	switch {
-	case value == nil && t.opts.Fill != nil:
+// decode returns the text and the type of a value, which is absent if the row lacks it.
+func (t *tabulator) decode(at Span) ([]byte, batch.Type) {
+	value := t.data[at.Start:at.End]
+	if at.End == absent && t.opts.Fill != nil {
 		t.text = append(t.text[:0], *t.opts.Fill...)
 		return t.text, batch.String
-	case value == nil || value[0] == 'n':
+	} else if at.End == absent {
 		return nil, batch.Missing
-	case value[0] != '"':
-		return value, batch.Literal
+	}
+	switch kind := jsonType(value); {
+	case kind == batch.Missing:
+		return nil, kind
+	case value[0] == '[' || value[0] == '{':
+		t.text = AppendCompact(t.text[:0], value)
+		return t.text, kind
+	case kind == batch.Literal:
+		return value, kind
+	case value[0] == '"':
+		value = value[1 : len(value)-1]
+		if !t.opts.Types.Tags && t.nextMark(at.Start+1) == at.End-1 { // it has no escape
+			return value, kind
+		}
 	}
 	if t.text = t.text[:0]; t.opts.Types.Tags {
 		t.text = append(t.text, StringTag)
 	}
-	t.text = appendJSONText(t.text, value[1:len(value)-1])
+	t.text = appendJSONText(t.text, value)
 	return t.text, batch.String
 }
