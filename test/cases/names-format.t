@@ -59,6 +59,21 @@ id,at.x,at.z.q
 2,"a,b",true
 1,,
 
+== a file of JSON, which is read twice, becomes the table that a pipe does
+$ same() { printf '%s\n' "$@" "$@" >in; for to in csv 'tsv --fill -' excel parquet; do mapper --json --to $to in | cmp - <(mapper --json --to $to <in); done; mapper --json --to csv in | head -n 3; }; same '{"a": 1, "u": {"x": "b,\"c", "y": NaN}, "t": [1, {"k": NaN}]}' '{"t":"x","n":{ },"a":-Infinity}' '{}'; same '{"a":1}' '{"a":{"b":2}}'; same '{"a":{"b":1}}' '{"a.b":2}'; same '{"a":{"b":1},"a":{"c":2}}'
+a,u.x,u.y,t,n
+1,"b,""c",,"[1,{""k"":null}]",
+-Infinity,,,x,{}
+a,a.b
+1,
+,2
+a.b,a.b_2
+1,
+,2
+a.b,a.c
+1,2
+1,2
+
 == JSON becomes a table beyond memory
 $ { seq 700000 | sed 's/.*/{"a":&,"b":"x"}/'; echo '{"c":1}'; } | mapper --json --to csv | sed -n '1,2p;$p'
 a,b,c

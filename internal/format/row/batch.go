@@ -26,17 +26,18 @@ type Batch struct {
 	typed  typedLines
 	hidden int // how many fields follow the end of each row
 
-	format  *Format
-	offset  int  // of Data in the block
-	size    int  // of the part of Data that is rows
-	coded   bool // some field is not its text as it stands: it has quotes, or blanks to trim
-	blanks  bool // a row may be blank
-	hasCR   bool // a field may hold a CR
-	quoted  bool // a quote was seen on the way to the separators
-	escaped bool // some field's text is no part of the row, as that of "a""b" is not
-	lacking bool // some row lacks a field that is wanted
-	fill    Span // what such a field reads as
-	filled  bool // and whether the user chose that
+	format   *Format
+	offset   int  // of Data in the block
+	size     int  // of the part of Data that is rows
+	coded    bool // some field is not its text as it stands: it has quotes, or blanks to trim
+	blanks   bool // a row may be blank
+	hasCR    bool // a field may hold a CR
+	untabbed bool // its cutter has seen that it holds no TAB
+	quoted   bool // a quote was seen on the way to the separators
+	escaped  bool // some field's text is no part of the row, as that of "a""b" is not
+	lacking  bool // some row lacks a field that is wanted
+	fill     Span // what such a field reads as
+	filled   bool // and whether the user chose that
 }
 
 // A place is a row's text, less its end, and its fields among those of the batch.
@@ -107,7 +108,7 @@ func (b *Batch) Has(r, i int) bool {
 
 // Raw returns field i of row r as it is written. A field that the row lacks is empty, and lies at its end.
 func (b *Batch) Raw(r, i int) Span {
-	if first, width := b.fields(r); i < width {
+	if first, width := b.fields(r); i < width && b.Has(r, i) {
 		return b.raw(first + i)
 	}
 	end := b.Row(r).End
@@ -214,7 +215,7 @@ func (b *Batch) Unbroken() bool {
 	if b.filled || b.hasCR || f.Syntax == CSV && b.coded || f.Syntax == JSON && b.escaped {
 		return false
 	}
-	return f.Sep == "\t" || f.Syntax == Blanks || bytes.IndexByte(b.Data, '\t') < 0
+	return f.Sep == "\t" || f.Syntax == Blanks || b.untabbed || bytes.IndexByte(b.Data, '\t') < 0
 }
 
 // Grid serves the hottest loops. It succeeds if all rows have Width(0) fields that need no decoding, as in nearly

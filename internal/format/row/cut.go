@@ -21,6 +21,16 @@ type cutter interface {
 	cut(b *Batch, pos, want int) (next int, err error)
 }
 
+// A runCutter is a cutter with a loop of its own for usual lines, which spares them the reader's checks.
+type runCutter interface {
+	// cutRun adds the rows that follow the batch's last, for as long as they start before size, have its width and the
+	// first least fields, and are usual. None is then blank.
+	cutRun(b *Batch, size, want, least int)
+}
+
+// restLines is how long a runCutter waits after a run of no lines, which has cost it the work of one.
+const restLines = 16
+
 func (t *Table) newCutter(paths [][]string) cutter {
 	switch t.Syntax {
 	case CSV:

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -119,6 +118,8 @@ type jsonCutter struct {
 	sawObject  bool // a value of the line, which its shape does not describe, holds one
 
 	shapes  shapes
+	rest    int  // see restLines
+	tabbed  bool // some line has had a TAB between its tokens
 	vectors bool // use followPlain
 }
 
@@ -151,7 +152,7 @@ func (c *jsonCutter) cut(b *Batch, pos, _ int) (int, error) {
 	c.batch, c.first = b, len(b.ends)
 	before, ends := b.before, b.ends
 	for range c.wanted {
-		before, ends = append(before, math.MaxUint32), append(ends, absent)
+		before, ends = append(before, 0), append(ends, absent)
 	}
 	b.before, b.ends = before, ends
 	c.dotted, c.sawObject = false, false
@@ -195,7 +196,7 @@ func (c *jsonCutter) member(at *step, pos, end int, escaped bool) *step {
 
 func (c *jsonCutter) skipBlanks(pos int) int {
 	for b := c.data[pos]; b <= ' ' && (b == ' ' || b == '\t' || b == '\r'); b = c.data[pos] {
-		pos++
+		pos, c.tabbed = pos+1, c.tabbed || b == '\t'
 	}
 	return pos
 }

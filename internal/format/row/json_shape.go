@@ -23,7 +23,7 @@ const (
 type shape struct {
 	head, mask [shapeHead]byte // the start of text, and which of those bytes it has
 	text       string
-	last       bool   // text ends the line, and no value follows
+	last       bool   // text ends the line, and no value follows; followPlain loads it together with plain
 	plain      bool   // head is all of text, and nothing inside the value is wanted or too deep
 	field      int    // the one that the value becomes, or -1
 	at         *step  // what is wanted of the value, or nil
@@ -43,7 +43,7 @@ type shapes struct {
 func (c *jsonCutter) follow(pos int) int {
 	for s := c.shapes.first; s != nil; {
 		if c.vectors {
-			s, pos = followPlain(s, c.data, c.marks, pos, c.batch.before[c.first:], c.batch.ends[c.first:])
+			s, pos = followPlain(s, c.data, c.marks, pos, c.batch.before[c.first:], c.batch.ends[c.first:], nil)
 		}
 		if s == nil {
 			return pos
@@ -63,6 +63,38 @@ func (c *jsonCutter) follow(pos int) int {
 		}
 	}
 	return invalid
+}
+
+const runLines = 32
+
+// A lineRun is some lines that followPlain cuts in one call. Each has the same number of fields.
+type lineRun struct {
+	width, count int
+	nexts        [runLines]uint32 // where the line after each starts
+}
+
+func (c *jsonCutter) cutRun(b *Batch, size, _, least int) {
+	if c.rest--; c.rest > 0 || c.shapes.first == nil || len(c.wanted) > mostUsual {
+		return
+	}
+	c.rest = restLines
+	width := len(c.wanted)
+	for whole := true; whole && b.size < size; {
+		first, run := len(b.ends), lineRun{width: width}
+		before, ends := append(b.before, make([]uint32, runLines*width)...), append(b.ends, make([]uint32, runLines*width)...)
+		followPlain(c.shapes.first, c.data, c.marks, b.size, before[first:], ends[first:], &run)
+		places, pos := b.places, uint32(b.size)
+		for _, next := range run.nexts[:run.count] {
+			if least > 0 && slices.Contains(ends[first:first+least], absent) {
+				break
+			}
+			places, pos, first = append(places, place{pos, next - 1, uint32(first), uint32(width)}), next, first+width
+		}
+		if whole = len(places)-b.count == runLines; len(places) > b.count {
+			c.rest = 0
+		}
+		b.before, b.ends, b.places, b.count, b.size = before[:first], ends[:first], places, len(places), int(pos)
+	}
 }
 
 // skipDigits looks at eight bytes at once, since a loop over digits would mispredict its end.

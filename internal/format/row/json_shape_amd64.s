@@ -8,6 +8,7 @@
 #define VALUE  DI  // where its value starts
 #define BEFORE R10
 #define ENDS   R11
+#define RUN    R12
 
 // STRING moves AX from a string's opening quote to the place after its closing one, or else stops.
 // A load of marks at any byte has 57 that count.
@@ -42,14 +43,15 @@ DATA digits<>+0(SB)/4, $0x50505050
 DATA digits<>+4(SB)/4, $0x89898989
 GLOBL digits<>(SB), RODATA|NOPTR, $8
 
-// func followPlain(s *shape, data []byte, marks scan.Bitmap, pos int, before, ends []uint32) (stop *shape, at int)
-TEXT ·followPlain(SB), NOSPLIT, $0-128
+// func followPlain(s *shape, data []byte, marks scan.Bitmap, pos int, before, ends []uint32, run *lineRun) (stop *shape, at int)
+TEXT ·followPlain(SB), NOSPLIT, $0-136
 	MOVQ         s+0(FP), SHAPE
 	MOVQ         data_base+8(FP), BYTES
 	MOVQ         marks_base+32(FP), MARKS
 	MOVQ         pos+56(FP), POS
 	MOVQ         before_base+64(FP), BEFORE
 	MOVQ         ends_base+88(FP), ENDS
+	MOVQ         run+112(FP), RUN
 	VPBROADCASTD digits<>+0(SB), Y1
 	VPBROADCASTD digits<>+4(SB), Y2
 
@@ -58,11 +60,9 @@ try:
 	VPXOR   shape_head(SHAPE), Y0, Y0
 	VPTEST  shape_mask(SHAPE), Y0
 	JNZ     other
-	CMPB    shape_plain(SHAPE), $0
-	JEQ     stop
 	MOVQ    (shape_text+8)(SHAPE), VALUE
 	ADDQ    POS, VALUE
-	CMPB    shape_last(SHAPE), $0
+	CMPW    shape_last(SHAPE), $0x0100 // not last, and plain
 	JNE     end
 	MOVQ    VALUE, AX
 	CMPB    (BYTES)(AX*1), $0x22
@@ -85,8 +85,8 @@ next:
 	MOVQ  $const_invalid, POS
 
 stop:
-	MOVQ SHAPE, stop+112(FP)
-	MOVQ POS, at+120(FP)
+	MOVQ SHAPE, stop+120(FP)
+	MOVQ POS, at+128(FP)
 	VZEROUPPER
 	RET
 
@@ -95,9 +95,25 @@ other:
 	JMP  next
 
 end:
-	MOVQ VALUE, POS
-	XORL SHAPE, SHAPE
-	JMP  stop
+	CMPB  shape_plain(SHAPE), $0
+	JEQ   stop
+	MOVQ  VALUE, POS
+	XORL  SHAPE, SHAPE
+	TESTQ RUN, RUN
+	JZ    stop
+	MOVQ  lineRun_count(RUN), AX
+	MOVL  POS, lineRun_nexts(RUN)(AX*4)
+	INCQ  AX
+	MOVQ  AX, lineRun_count(RUN)
+	CMPQ  AX, $const_runLines
+	JEQ   stop
+	CMPQ  POS, data_len+16(FP)
+	JEQ   stop
+	MOVQ  lineRun_width(RUN), AX
+	LEAQ  (BEFORE)(AX*4), BEFORE
+	LEAQ  (ENDS)(AX*4), ENDS
+	MOVQ  s+0(FP), SHAPE
+	JMP   try
 
 notString:
 	MOVL (BYTES)(AX*1), CX

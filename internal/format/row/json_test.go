@@ -2,6 +2,7 @@ package row
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -45,6 +46,27 @@ func TestFollowPlainEqualsItsPortableTwin(t *testing.T) {
 		portable.vectors = false
 		if got, want := cutAll(newJSONCutter(paths), text.String(), 0), cutAll(portable, text.String(), 0); !slices.Equal(got, want) {
 			t.Fatalf("%s gives %q, want %q", &text, got, want)
+		}
+	})
+}
+
+func TestRunsChangeNothing(t *testing.T) {
+	const access = `::1 - - [05/Jan/2026:10:00:00 +0000] "GET /a" `
+	lines := map[Syntax][]string{
+		JSON: {`{"a":1,"b":{"c":"x"}}`, `{"a":"y"}`, `{"b":{"c":[]}, "a":null}`, `{"a":"\n"}`, `{"z":0}`, "", `{"a":1`, "{\t}"},
+		Log:  {access + "200 5", access + "304 -", "x, " + access + "200 7", access + `200 5 "-"`, "a b c d e f g", "a b", "", `a b c "d`},
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		opts := Options{Format: Format{Syntax: rapid.SampledFrom([]Syntax{JSON, Log}).Draw(t, "syntax")}, SkipBad: rapid.Bool().Draw(t, "skip")}
+		needs := Needs{Least: rapid.IntRange(0, 1).Draw(t, "least"), Most: rapid.SampledFrom([]int{2, 7, ToEnd}).Draw(t, "most"), Skip: SkipEmpty}
+		needs.Paths = [][]string{{"a"}, {"b", "c"}}
+		text := lines[opts.Syntax][0] + "\n"
+		for _, line := range rapid.SliceOfN(rapid.SampledFrom(lines[opts.Syntax]), 1, 8).Draw(t, "lines") {
+			text += strings.Repeat(line+"\n", rapid.SampledFrom([]int{1, 2, 40}).Draw(t, "times"))
+		}
+		got, want := read(text, opts, needs, tuning{blockSize: 1 << 20, chunk: 2000, workers: 1}), read(text, opts, needs, plainest)
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("%s\n got %q\nwant %q", text, got, want)
 		}
 	})
 }

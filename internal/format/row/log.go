@@ -21,6 +21,7 @@ type logCutter struct {
 	enclosed markedLines
 	marked   bool // the marks are those of data; cutUsual needs none
 	vectors  bool // use cutUsual
+	rest     int  // see restLines
 	// flat says that the brackets of this line do not pair up, so that the first ] closes a field.
 	flat bool
 }
@@ -33,13 +34,15 @@ func (c *logCutter) load(data []byte) { c.data, c.marked = data, false }
 
 func isOpening(b byte) bool { return b == '"' || b == '[' }
 
+// mostUsual bounds the room that is made for the fields of a line.
+const mostUsual = 64
+
 func (c *logCutter) cutWords(b *Batch, pos, want int) (int, error) {
 	if c.vectors {
-		const most = 64
-		first, room := len(b.ends), min(want, most)
+		first, room := len(b.ends), min(want, mostUsual)
 		b.before, b.ends = slices.Grow(b.before, room), slices.Grow(b.ends, room)
 		count, next := cutUsual(c.data, pos, b.before[first:first+room], b.ends[first:first+room])
-		if count > 0 && count < most {
+		if count > 0 && count < mostUsual {
 			b.before, b.ends = b.before[:first+count], b.ends[:first+count]
 			return next, nil
 		}

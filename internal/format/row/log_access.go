@@ -24,9 +24,15 @@ func isAccessTime(text []byte) bool {
 
 // timeAt reports whether field k of the batch is such a time in brackets, with a request after it.
 func (c *logCutter) timeAt(b *Batch, k int) bool {
-	text := c.data[b.before[k]+1 : b.ends[k]]
-	return string(text[len(text):][:3]) == `] "` && isAccessTime(text)
+	return isTimeAndMore(c.data[b.before[k]+1 : b.ends[k]])
 }
+
+func isTimeAndMore(field []byte) bool {
+	return string(field[len(field):][:3]) == `] "` && isAccessTime(field)
+}
+
+// mayHaveTime reports whether a line may have its time in what follows the fourth field.
+func mayHaveTime(rest []byte) bool { return bytes.Contains(rest, []byte(`] "`)) }
 
 func (c *logCutter) cut(b *Batch, pos, want int) (int, error) {
 	first := len(b.ends)
@@ -34,22 +40,48 @@ func (c *logCutter) cut(b *Batch, pos, want int) (int, error) {
 	if err != nil || len(b.ends) <= first+timeField {
 		return next, err
 	}
-	if !c.timeAt(b, first+timeField) {
-		if !bytes.Contains(c.data[b.ends[first+timeField]:next], []byte(`] "`)) {
-			return next, nil
-		}
-		if !c.joinExtraWords(b, first, pos, want) {
-			return next, nil
-		}
-	}
-	if k := first + sizeField; k < len(b.ends) && b.ends[k]-b.before[k] == 2 && c.data[b.ends[k]-1] == '-' {
-		// A size of - is 0. The line must stay as it is, so the field borrows a zero from the time.
-		time := b.raw(first + timeField)
-		zero := bytes.IndexByte(c.data[time.Start:time.End], '0')
-		b.before[k] = uint32(time.Start + zero - 1)
-		b.ends[k] = b.before[k] + 1 + uint32(min(zero+1, 1))
+	if c.timeAt(b, first+timeField) || mayHaveTime(c.data[b.ends[first+timeField]:next]) && c.joinExtraWords(b, first, pos, want) {
+		c.zeroSize(b.before[first:], b.ends[first:])
 	}
 	return next, nil
+}
+
+// zeroSize makes a size of - read as 0. The line must stay as it is, so the field borrows a zero from the time.
+func (c *logCutter) zeroSize(before, ends []uint32) {
+	if sizeField < len(ends) && ends[sizeField]-before[sizeField] == 2 && c.data[ends[sizeField]-1] == '-' {
+		zero := bytes.IndexByte(c.data[before[timeField]+1:ends[timeField]], '0')
+		before[sizeField] = before[timeField] + uint32(zero)
+		ends[sizeField] = before[sizeField] + 1 + uint32(min(zero+1, 1))
+	}
+}
+
+func (c *logCutter) cutRun(b *Batch, size, want, _ int) {
+	width, room := int(b.places[len(b.places)-1].width), min(max(want, timeField+1), mostUsual)
+	if c.rest > 0 || width <= timeField || width >= mostUsual {
+		c.rest--
+		return
+	}
+	data, before, ends, places, pos := c.data, b.before, b.ends, b.places, b.size
+	for pos < size {
+		first := len(ends)
+		before, ends = slices.Grow(before, room), slices.Grow(ends, room)
+		starts, stops := before[first:first+room], ends[first:first+room]
+		count, next := cutUsual(data, pos, starts, stops)
+		if count != width {
+			break
+		}
+		if isTimeAndMore(data[starts[timeField]+1 : stops[timeField]]) {
+			c.zeroSize(starts[:width], stops[:width])
+		} else if mayHaveTime(data[stops[timeField]:next]) {
+			break
+		}
+		before, ends = before[:first+width], ends[:first+width]
+		places, pos = append(places, place{uint32(pos), uint32(next - 1), uint32(first), uint32(width)}), next
+	}
+	if pos == b.size {
+		c.rest = restLines
+	}
+	b.before, b.ends, b.places, b.count, b.size = before, ends, places, len(places), pos
 }
 
 // joinExtraWords cuts the line again, and reports whether it is an access log's.

@@ -39,7 +39,7 @@ func (t *Table) FindLayout(most int) (*Layout, error) {
 			*s = finding{}
 			cutter.onNewShape = func(line []byte) { s.found = w.appendNew(s.found, line) }
 			return r.Each(func(b *Batch) error {
-				if s.rows += b.Len(); w.repeats || len(s.found) > most {
+				if s.rows += b.Len(); w.repeats || cutter.lone != invalid || len(s.found) > most {
 					return errTangled
 				}
 				return nil

@@ -242,6 +242,10 @@ func (r *Reader) cutEach(rest []byte, size int) {
 	if t.Sep == "" { // no count of fields is looked at, so none is cut for its sake
 		want = min(max(r.Most, r.Least, 1), MaxFields+1)
 	}
+	var runs runCutter
+	if hasVectors && !r.general && r.header == nil && t.Input.Comment == "" {
+		runs, _ = r.cutter.(runCutter)
+	}
 	usual := uint32(math.MaxUint32) // a width that admit has passed, and need not look at again
 	for pos, good := 0, true; pos < size && good; pos = b.size {
 		suspect := r.doubts.First[rest[pos]]
@@ -263,6 +267,12 @@ func (r *Reader) cutEach(rest []byte, size int) {
 				usual = p.width
 			}
 		}
+		if runs != nil && good && b.count > 0 {
+			runs.cutRun(b, size, want, r.Least)
+		}
+	}
+	if c, ok := r.cutter.(*jsonCutter); ok {
+		b.untabbed = !c.tabbed
 	}
 	r.before, r.ends = b.before, b.ends
 }
