@@ -4,6 +4,7 @@ package datatype
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 	"time"
 )
@@ -34,11 +35,25 @@ func appendDate(dst []byte, days int64) []byte {
 		dst, year = append(dst, '-'), -year
 	}
 	if year > 9999 {
-		dst = strconv.AppendInt(dst, int64(year), 10)
-	} else {
-		dst = appendPair(appendPair(dst, year/100), year%100)
+		dst, year = strconv.AppendInt(dst, int64(year/1e4), 10), year%1e4
 	}
-	return appendPair(append(appendPair(append(dst, '-'), int(month)), '-'), date)
+	pairs := uint64(year/100) | uint64(year%100)<<16 | uint64(month)<<32 | uint64(date)<<48
+	tens := pairs * 103 >> 10 & 0x000f_000f_000f_000f
+	d := tens | (pairs-10*tens)<<8 | 0x3030_3030_3030_3030
+	return append(dst, byte(d), byte(d>>8), byte(d>>16), byte(d>>24), '-', byte(d>>32), byte(d>>40), '-', byte(d>>48), byte(d>>56))
+}
+
+// PlainMoments returns the first and the last count of a Date or a Timestamp whose year has four digits.
+// Neither is at an end of what an int64 holds.
+func (t *Type) PlainMoments() (first, last int64) {
+	const firstDay, endDay = -719528, 2932897 // 0000-01-01 and 10000-01-01
+	switch {
+	case t.Kind == Date:
+		return firstDay, endDay - 1
+	case t.Scale > 6:
+		return math.MinInt64 + 1, math.MaxInt64 - 1
+	}
+	return firstDay * day * pow10[t.Scale], endDay*day*pow10[t.Scale] - 1
 }
 
 func cutDate(text []byte) (days int64, rest []byte, ok bool) {

@@ -24,6 +24,7 @@ type compiler struct {
 	given    *row.Columns   // those of the input
 	spelt    map[string]int // the input's fields, by the names that the steps so far have used for them
 	inputs   map[int]*value // the fields that this stage reads
+	read     map[int]bool   // and that any does
 	sieves   []sieve
 	gathered []int // the fields that an Unpivot has taken
 	err      error
@@ -35,7 +36,7 @@ type compiler struct {
 
 func compile(p *Program) *compiler {
 	m := &Machine{opts: &p.opts, turn: &p.turn}
-	c := &compiler{program: p, machine: m, given: row.Named(p.opts.Names), spelt: map[string]int{}}
+	c := &compiler{program: p, machine: m, given: row.Named(p.opts.Names), spelt: map[string]int{}, read: map[int]bool{}}
 	c.startStage()
 	m.first = c.stage
 	for _, src := range p.script.steps {
@@ -69,7 +70,7 @@ func compile(p *Program) *compiler {
 
 func (c *compiler) startStage() {
 	c.stage = &stage{Machine: c.machine, parent: c.stage, limit: windowSize, running: c.src, heads: map[*node[*texts]]*node[*heads]{}}
-	c.budget, c.inputs = &c.own, map[int]*value{}
+	c.budget, c.inputs, c.moments = &c.own, map[int]*value{}, map[*node[*truths]]*momentTest{}
 	if c.parent != nil {
 		c.ancestors = make([]ancestor, len(c.parent.ancestors)+1)
 	}
@@ -398,7 +399,7 @@ func (c *compiler) comparison(op string, a, b *value) *node[*truths] {
 			c.fail(v.at, "join tests with and, as in a == b and b == c", "%s is %s, and cannot be compared with %s", v.label, v.kind, other.label)
 		}
 	}
-	return c.compare(comparisons[op], a, b)
+	return c.orMoments(c.compare(comparisons[op], a, b), comparisons[op], a, b)
 }
 
 // in returns "v in tree".

@@ -165,6 +165,7 @@ type Program struct {
 	results  Results
 	gathered []int
 	fields   map[reference]int // the answers of Named and Numbered
+	read     map[int]bool
 	sieves   []sieve
 	turn     sync.Mutex // held by the worker whose row has large results
 }
@@ -180,7 +181,7 @@ func (s *Script) Compile(opts Options) (*Program, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	p.sieves = c.sieves
+	p.read, p.sieves = c.read, c.sieves
 	p.gathered = c.gathered
 	for _, defined := range c.columns {
 		p.columns = append(p.columns, defined.Column)
@@ -195,6 +196,9 @@ func (s *Script) Compile(opts Options) (*Program, error) {
 // Columns returns what the steps define, in the order in which the names first appear.
 // These names hide the input's.
 func (p *Program) Columns() []Column { return p.columns }
+
+// Reads reports whether the steps may ask their Input for a field.
+func (p *Program) Reads(field int) bool { return p.read[field] }
 
 // Results returns what the columns may hold.
 func (p *Program) Results() Results { return p.results }

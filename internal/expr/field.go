@@ -52,8 +52,12 @@ func (s *stage) takeNumbers(v *value, field int) {
 		fromText := parsed()
 		return s.numbers(func(out *numbers, rows []uint8) {
 			if in, ok := s.in.(batch.Numeric); ok {
-				if values, ok := in.Numbers(field, s.origins(&wanted, rows)); ok {
-					place(out.Vector[:], values, rows)
+				asked := rows
+				if s.parent == nil && 2*len(rows) > s.size { // with no gaps, each takes a third of the time
+					asked = allRows[:s.size]
+				}
+				if values, ok := in.Numbers(field, s.origins(&wanted, asked)); ok {
+					place(out.Vector[:], values, asked)
 					return
 				}
 			}

@@ -24,6 +24,9 @@ var allRows = func() (rows [windowSize]uint8) {
 // isWhole reports whether some rows, which ascend, are all those from 0 on.
 func isWhole(rows []uint8) bool { return len(rows) > 0 && int(rows[len(rows)-1]) == len(rows)-1 }
 
+// isDense reports whether there are so many rows that copying a whole vector is quicker than picking them out.
+func isDense(rows []uint8) bool { return len(rows) > windowSize/4 }
+
 // A Machine runs a Program, for one goroutine at a time.
 type Machine struct {
 	// RowLength, if set, returns the length of a row of the input. A long one may have larger results.
@@ -50,6 +53,7 @@ type stage struct {
 	parent, next *stage
 	list         *node[*lists] // the parent's, whose items are this stage's rows
 	heads        map[*node[*texts]]*node[*heads]
+	moments      map[*node[*truths]]*momentTest
 
 	// The window.
 	window  uint64             // changes with each, so that nodes know that their vectors are stale

@@ -180,7 +180,7 @@ func (c *compiler) field(field int, label string) *value {
 		if c.opts.HoldsJSON != nil && len(c.opts.Missing) == 0 {
 			c.takeNumbers(c.inputs[field], field)
 		}
-		c.inputs[field].read, c.inputs[field].field = true, field
+		c.inputs[field].read, c.inputs[field].field, c.read[field] = true, field, true
 	}
 	return c.inputs[field]
 }

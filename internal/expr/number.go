@@ -96,7 +96,7 @@ func (s *stage) strict(v *value) *node[*numbers] {
 	reading, text := v.reading(), v.text()
 	return s.numbers(func(out *numbers, rows []uint8) {
 		in := reading.eval(rows)
-		if !in.marked && len(rows) == s.size {
+		if !in.marked && isDense(rows) {
 			out.Vector = in.Vector
 			return
 		}
@@ -121,7 +121,7 @@ func causeOf(mark decimal.Small) error {
 func (s *stage) printed(label string, number *node[*numbers]) *node[*numbers] {
 	return s.numbers(func(out *numbers, rows []uint8) {
 		in := number.eval(rows)
-		if s.wideUsed == 0 && len(rows) == s.size {
+		if s.wideUsed == 0 && isDense(rows) {
 			out.Vector = in.Vector
 			return
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/decimal"
-	"github.com/millrace/millrace/internal/scan"
 )
 
 // A sieve reports whether a test may be true in some row, given the bounds of each field.
@@ -51,7 +50,7 @@ func (c *compiler) sieveOf(tree ast.Node) sieve {
 	default:
 		a, want, b := c.compiled[binary.Left], comparisons[op], c.compiled[binary.Right]
 		if b != nil && b.read {
-			a, want, b = b, want&decimal.Equal|want&decimal.Less<<2|want&decimal.Greater>>2, a
+			a, want, b = b, mirrored(want), a
 		}
 		return comparisonSieve(a, want, b)
 	}
@@ -160,59 +159,54 @@ func (c *compiler) onceForEachValue(tree ast.Node, test *node[*truths], keep fun
 		return keep
 	}
 	var (
-		s, field = c.stage, read.fields[0]
-		id       uint64
-		results  []uint8
-		wanted   [windowSize]uint32
-		room     [windowSize]uint8
+		s, field, moments = c.stage, read.fields[0], c.moments[test]
+		id                uint64
+		results           []uint8
+		copied            [windowSize]uint32
+		room              [windowSize]uint8
 	)
 	return func(rows []uint8) []uint8 {
 		in, coded := s.in.(batch.Coded)
-		if !coded {
+		if !coded || moments.applies() {
 			return keep(rows)
 		}
-		dict, coded := in.Dictionary(field, s.origins(&wanted, rows))
+		dict, coded := in.Dictionary(field, s.origin[:s.size])
 		if !coded {
 			return keep(rows)
 		}
 		if dict.ID != id {
 			id, results = dict.ID, append(results[:0], make([]uint8, len(dict.Values.Spans))...)
 		}
-		if kept, all := pickKnown(&room, rows, dict.Indices, results); all {
+		kept, seen := pickKnown(&room, rows, dict.Indices, results)
+		if seen != untested {
 			return s.kept[:copy(s.kept[:], kept)]
 		}
-		indices, open := wanted[:copy(wanted[:], dict.Indices)], room[:0]
-		for k, r := range rows {
-			if results[indices[k]] == untested {
+		open := room[:0]
+		for _, r := range rows {
+			if results[dict.Indices[r]] == untested {
 				open = append(open, r)
 			}
 		}
+		indices := copied[:copy(copied[:], dict.Indices)] // which the test may overwrite
 		is := test.eval(open)
-		for k, r := range rows {
-			if results[indices[k]] == untested && s.faults[r] == nil {
-				results[indices[k]] = isFalse | isTrue*uint8(count(is.is[r]))
+		for _, r := range open {
+			if s.faults[r] == nil {
+				results[indices[r]] = isFalse | isTrue*uint8(count(is.is[r]))
 			}
 		}
-		kept, _ := pickKnown(&s.kept, rows, indices, results)
+		kept, _ = pickKnown(&s.kept, rows, indices, results)
 		return kept
 	}
 }
 
-// pickKnown returns the rows whose values are known to pass, in room, and reports whether all have been tested.
-func pickKnown(room *[windowSize]uint8, rows []uint8, indices []uint32, results []uint8) (kept []uint8, all bool) {
-	var passes [windowSize]bool
-	seen := uint8(isFalse)
-	for k, index := range indices[:len(rows)] {
-		result := results[index]
-		passes[uint8(k)], seen = result == isTrue, seen&result
+// pickKnown returns the rows whose values are known to pass, in room, where rows itself may lie. seen is untested if any is.
+func pickKnown(room *[windowSize]uint8, rows []uint8, indices []uint32, results []uint8) (kept []uint8, seen uint8) {
+	var n uint
+	seen = isFalse
+	for _, r := range rows {
+		result := results[indices[r]]
+		room[uint8(n)] = r
+		n, seen = n+uint(result>>1), seen&result
 	}
-	if isWhole(rows) {
-		return scan.Select(room, &passes, len(rows), true), seen != untested
-	}
-	var places [windowSize]uint8
-	kept = room[:len(scan.Select(&places, &passes, len(rows), true))]
-	for k := range kept {
-		kept[k] = rows[places[uint8(k)]]
-	}
-	return kept, seen != untested
+	return room[:n], seen
 }

@@ -41,6 +41,9 @@ func (m *fieldMapper) mapColumns(out *sink) error {
 	printRun := m.printRun
 	defer func() { m.printRun = printRun }()
 	m.printRun, m.uniform, m.plain, m.grid, m.checks = m.printColumns, true, false, nil, m.table.Fill == nil
+	if m.Program != nil {
+		m.reader.FetchLate(func(column int) bool { return !m.Program.Reads(column) })
+	}
 	for {
 		batch, err := m.reader.NextColumns()
 		if batch == nil {
@@ -66,6 +69,22 @@ func (s *stepInput) Numbers(field int, rows []uint32) ([]decimal.Small, bool) {
 		return in.Numbers(field, rows)
 	}
 	return nil, false
+}
+
+// Moments returns a field that the records hold as counts of days, or of parts of a second.
+func (s *stepInput) Moments(field int) (batch.Moments, bool) {
+	if in, ok := s.in.(columns); ok {
+		return in.Moments(field)
+	}
+	return batch.Moments{}, false
+}
+
+// fetch reads the columns that the steps did not need, now that they have kept a row.
+func (s *shaper) fetch() error {
+	if in, ok := s.in.(columns); ok {
+		return in.Fetch()
+	}
+	return nil
 }
 
 // stored returns the records, if a column of the current run is one of theirs just as it is held.

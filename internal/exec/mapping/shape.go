@@ -66,6 +66,9 @@ func newShaper(r *plan.Recipe, table *row.Table, reader *row.Reader, printer *ro
 	s := &shaper{Recipe: r, table: table, reader: reader, printer: printer}
 	s.printRun = s.printColumns
 	s.onKept = func(result *expr.Result) error {
+		if err := s.fetch(); err != nil {
+			return err
+		}
 		s.result = result
 		s.dropUnwanted()
 		return s.emit(result.Rows)

@@ -41,7 +41,13 @@ func (f *File) newChunk(l *leaf, entry *chunkEntry, rows int64) (*chunk, error) 
 	case !entry.Meta.Valid || meta.Type != l.physical || c.offset < int64(len(magic)) || c.offset >= f.dataEnd:
 		return nil, damaged("the footer does not say where its values are")
 	}
-	c.dictionary = sync.OnceValues(c.loadDictionary)
+	c.dictionary = sync.OnceValues(func() (dict *dictionary, err error) {
+		err = guard(func() (err error) {
+			dict, err = c.loadDictionary()
+			return err
+		})
+		return dict, err
+	})
 	return c, nil
 }
 
@@ -59,6 +65,18 @@ func (c *chunk) pageWith(row int64) (*page, error) {
 		}
 	}
 	return p, nil
+}
+
+// longest returns how long a value may be that a page takes from the dictionary, at no cost in its own size.
+func (c *chunk) longest(p *page) (int, error) {
+	if encoding := p.encoding(); c.leaf.size > 0 || c.dictionaryPage == nil || encoding != format.RLEDictionary && encoding != oldDictionary {
+		return c.leaf.size, nil
+	}
+	dict, err := c.dictionary()
+	if err != nil {
+		return 0, err
+	}
+	return dict.longest, nil
 }
 
 // pageAfter returns the page that follows p, or nil.

@@ -75,6 +75,14 @@ const (
 
 func (p *page) end() int64 { return p.offset + int64(p.header.Packed) }
 
+// encoding returns that of a data page's values.
+func (p *page) encoding() format.Encoding {
+	if p.header.Type == format.DataPageV2 {
+		return p.header.V2.V.Encoding
+	}
+	return p.header.V1.V.Encoding
+}
+
 // levelsSize returns how many bytes at the start of the page are never packed.
 func (p *page) levelsSize() int {
 	if p.header.Type != format.DataPageV2 {
@@ -121,9 +129,9 @@ func (p *page) decode(c *chunk) error {
 		return err
 	}
 	p.rep.width, p.def.width = uint(bits.Len32(c.leaf.rep)), uint(bits.Len32(c.leaf.def))
-	encoding := p.header.V1.V.Encoding
+	encoding := p.encoding()
 	if v2 := &p.header.V2.V; p.header.Type == format.DataPageV2 {
-		encoding, p.rep.data, p.def.data, data = v2.Encoding, data[:v2.RepSize], data[v2.RepSize:p.levelsSize()], data[p.levelsSize():]
+		p.rep.data, p.def.data, data = data[:v2.RepSize], data[v2.RepSize:p.levelsSize()], data[p.levelsSize():]
 	} else if data, err = p.cutLevels(&p.rep, p.header.V1.V.RepEncoding, data); err != nil {
 		return err
 	} else if data, err = p.cutLevels(&p.def, p.header.V1.V.DefEncoding, data); err != nil {

@@ -262,6 +262,27 @@ func TestTasksShareLargeRowGroups(t *testing.T) {
 	if err != nil || !slices.EqualFunc(got, values, slices.Equal) {
 		t.Errorf("the rows differ; error %v", err)
 	}
+
+	// Late columns pass over batches and whole pages.
+	scan, random := Scan{File: f, TaskSize: 1 << 20, Picks: func() []Pick { return allOf(f) }}, rand.New(rand.NewPCG(1, 2))
+	r := Reader{Point: '.', Late: func(int) bool { return true }}
+	for task, more, _ := scan.Next(); more; task, more, _ = scan.Next() {
+		r.Load(task)
+		for more, err = r.Next(); more; more, err = r.Next() {
+			if r.Before() < rows/2 || random.IntN(3) == 0 {
+				continue
+			}
+			err = r.Fetch()
+			for i := range values {
+				if err != nil || !slices.Equal(textsOf(&r, i), values[i][r.Before():][:r.Len()]) {
+					t.Fatalf("column %d differs from row %d on; error %v", i, r.Before(), err)
+				}
+			}
+		}
+		if task.Release(); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 func TestBoundsHoldEveryValue(t *testing.T) {

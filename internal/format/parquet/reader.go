@@ -3,7 +3,9 @@ package parquet
 import (
 	"slices"
 
+	"github.com/parquet-go/parquet-go/format"
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/decimal"
 )
 
@@ -11,12 +13,16 @@ import (
 type Reader struct {
 	Point  byte // of the texts of numbers
 	Hidden int  // how many of the last picks do not count in Width
+	// Late, if set, says which columns are read only for the batches in which Fetch is called, and not before that.
+	// A page that has no row of those batches is never unpacked. Load consults it.
+	Late func(column int) bool
 
 	task     Task
 	columns  []column
 	wanted   []int // those that are read
 	from, to int64 // the rows of the batch
 	started  bool
+	fetched  bool
 }
 
 // A column is flat, nested, or constant.
@@ -24,6 +30,10 @@ type column struct {
 	Pick
 	cursors   []cursor
 	isNested  bool
+	isLate    bool
+	page      *page // of a flat column: that of the batch
+	upTo      int64 // and the row at which its cursor stands, or -1
+	longest   int   // and the size of its dictionary's longest value
 	vector    vector
 	assembler assembler
 	constant  batch.Builder
@@ -49,6 +59,7 @@ func (r *Reader) Load(t Task) {
 		}
 		c.cursors, c.isNested = resized(c.cursors, len(t.group.chunks[i])), len(pick.node.children) > 0 || len(pick.path) > 0
 		c.assembler.Pick, c.assembler.cursors, c.assembler.limit, c.assembler.err = pick, c.cursors, t.group.file.limit, nil
+		c.isLate, c.page, c.upTo = r.Late != nil && r.Late(i), nil, -1
 		r.wanted = append(r.wanted, i)
 	}
 	// Tasks that share pages start at different columns, so that each unpacks some and none waits.
@@ -72,16 +83,41 @@ func (r *Reader) Next() (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	r.to += int64(rows)
-	err = r.each(func(c *column, _ int) error {
-		if c.isNested {
+	r.to, r.fetched = r.to+int64(rows), r.Late == nil
+	err = r.decode(false)
+	return err == nil, err
+}
+
+// Fetch reads the late columns of the batch.
+func (r *Reader) Fetch() error {
+	if r.fetched {
+		return nil
+	}
+	r.fetched = true
+	return r.decode(true)
+}
+
+// decode reads the batch's entries in the flat columns that are late, or in those that are not.
+func (r *Reader) decode(late bool) error {
+	return r.each(func(c *column, number int) error {
+		if c.isNested || c.isLate != late {
 			return nil
 		}
-		err := c.cursors[0].decode(rows)
-		c.vector.load(&c.cursors[0])
-		return err
+		first := &c.cursors[0]
+		if c.upTo != r.from || first.page != c.page {
+			if err := first.start(r.task.group.chunks[number][0], r.from, r.task.to); err != nil {
+				return err
+			}
+		}
+		if err := first.decode(r.Len()); err != nil {
+			return err
+		}
+		c.vector.load(first)
+		if c.upTo = r.to; first.left == 0 {
+			first.position, first.mark = position{}, position{} // or they would keep the page's memory
+		}
+		return nil
 	})
-	return err == nil, err
 }
 
 // each does something to every wanted column. If several fail it returns the error of the first, whichever task it is.
@@ -95,25 +131,22 @@ func (r *Reader) each(do func(*column, int) error) (err error) {
 	return err
 }
 
-// advance brings a column's cursors to the page of the next row, or past the last.
-func (r *Reader) advance(c *column, number int) error {
-	done := r.from == r.task.to
-	switch first := &c.cursors[0]; {
-	case !r.started:
-		for i := range c.cursors {
-			if err := c.cursors[i].start(r.task.group.chunks[number][i], r.task.from, r.task.to); err != nil {
-				return err
-			}
+// advance finds the page of a flat column's next row. It brings the cursors of a nested one to the first row, or past the last.
+func (r *Reader) advance(c *column, number int) (err error) {
+	chunks, done := r.task.group.chunks[number], r.from == r.task.to
+	switch {
+	case c.isNested && !r.started:
+		for i := 0; i < len(chunks) && err == nil; i++ {
+			err = c.cursors[i].start(chunks[i], r.task.from, r.task.to)
 		}
 	case c.isNested && done:
-		return c.assembler.finish()
-	case !c.isNested && (done || first.left == 0):
-		if err := first.turn(); err != nil || done || first.page != nil {
-			return err
+		err = c.assembler.finish()
+	case !c.isNested && !done && (c.page == nil || c.page.to == r.from):
+		if c.page, err = chunks[0].pageWith(r.from); err == nil {
+			c.longest, err = chunks[0].longest(c.page)
 		}
-		return errShortPage
 	}
-	return nil
+	return err
 }
 
 // flatRows returns how many rows the batch may have. It ends where a page does, so that values need not be copied.
@@ -125,9 +158,7 @@ func (r *Reader) flatRows() int {
 	rows = int(min(int64(rows), r.task.to-r.from))
 	for _, i := range r.wanted {
 		if c := &r.columns[i]; !c.isNested {
-			if rows = min(rows, c.cursors[0].left); c.cursors[0].page.dict != nil {
-				longest += c.cursors[0].page.dict.longest
-			}
+			rows, longest = min(rows, int(c.page.to-r.from)), longest+c.longest
 		}
 	}
 	return min(rows, 4*batchText/longest+1)
@@ -219,6 +250,18 @@ func (r *Reader) Dictionary(i int, rows []uint32) (batch.Dictionary, bool) {
 		return batch.Dictionary{}, false
 	}
 	return batch.Dictionary{ID: v.dict.id, Values: v.dict.allTexts(v.leaf, r.Point), Indices: v.pick(rows)}, true
+}
+
+// Moments returns column i, if its type is a date or a timestamp and its years have four digits.
+func (r *Reader) Moments(i int) (batch.Moments, bool) {
+	if !r.isRead(i) || r.columns[i].isNested {
+		return batch.Moments{}, false
+	}
+	v := &r.columns[i].vector
+	if v.leaf.Kind != datatype.Date && v.leaf.Kind != datatype.Timestamp || v.leaf.physical == format.Int96 || !v.loadMoments() {
+		return batch.Moments{}, false
+	}
+	return v.moments, true
 }
 
 // Alike is true, as all rows have all columns.

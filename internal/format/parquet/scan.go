@@ -150,6 +150,8 @@ func (s *Scan) nextGroup() error {
 		}
 	}
 	tasks := int64(min(size/float64(s.TaskSize), float64(g.rows-1))) + 1
-	s.group, s.from, s.step = g, 0, (g.rows-1)/tasks+1
+	if s.group, s.from, s.step = g, 0, (g.rows-1)/tasks+1; s.step > 4*batchRows { // whole batches start at whole bytes of indices
+		s.step += -s.step & (batchRows - 1)
+	}
 	return nil
 }

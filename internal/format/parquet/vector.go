@@ -26,9 +26,10 @@ type dictionary struct {
 	longest int
 	shared  bool // its values repeat often enough for it to pay to convert them all
 
-	textsOnce, numbersOnce sync.Once
-	texts                  batch.Column    // with null last
-	numbers                []decimal.Small // the same, or nil
+	textsOnce, numbersOnce, plainOnce sync.Once
+	arePlain                          bool            // its dates all have four digits in their years
+	texts                             batch.Column    // with null last
+	numbers                           []decimal.Small // the same, or nil
 }
 
 var dictionaries atomic.Uint64
@@ -74,7 +75,7 @@ func (d *dictionary) allNumbers(l *leaf) []decimal.Small {
 type vector struct {
 	leaf     *leaf
 	values   *values
-	dict     *dictionary // if the values are those of a shared one
+	dict     *dictionary // if the values are those of a shared one; the index of null is then that after the last
 	indices  []uint32
 	hasNulls bool
 
@@ -83,7 +84,9 @@ type vector struct {
 	wholes   []int64
 	smalls   []decimal.Small
 	printed  []decimal.Small
-	scale    int // that the last float had
+	moments  batch.Moments // if its Type is set
+	arePlain bool          // all of those have four digits in their years
+	scale    int           // that the last float had
 }
 
 // load makes v the entries that a cursor has just decoded.
@@ -91,34 +94,26 @@ func (v *vector) load(c *cursor) {
 	v.leaf, v.values, v.dict, v.indices, v.hasNulls, v.text = c.chunk.leaf, c.source(), nil, c.indices, c.hasNulls, v.text[:0]
 	if dict := c.page.dict; dict != nil && dict.shared && (dict.count <= fewNumbers || !v.leaf.isPlainNumber()) {
 		v.dict = dict
+		for at := 0; v.hasNulls && at < len(v.indices); at++ {
+			v.indices[at] = min(v.indices[at], uint32(dict.count))
+		}
 	}
+	v.moments.Type = nil
 }
 
-// pick returns the indices of some rows, or of all. In a shared dictionary, null comes after the values.
+// pick returns the indices of some rows, or of all.
 func (v *vector) pick(rows []uint32) []uint32 {
 	indices := v.indices
 	if scan.IsRange(rows) {
 		indices = indices[rows[0]:][:len(rows)]
 	} else if rows != nil {
+		if len(rows) > 0 {
+			_ = indices[rows[len(rows)-1]] // they ascend
+		}
 		v.selected = gather(v.selected, indices, rows)
 		indices = v.selected
 	}
-	if v.dict != nil && v.hasNulls {
-		v.selected = resized(v.selected, len(indices))
-		for at, index := range indices {
-			v.selected[at] = min(index, uint32(v.dict.count))
-		}
-		indices = v.selected
-	}
 	return indices
-}
-
-func gather[T any](dst, from []T, indices []uint32) []T {
-	dst = resized(dst, len(indices))
-	for at, index := range indices {
-		dst[at] = from[index]
-	}
-	return dst
 }
 
 func (v *vector) column(dst *batch.Column, rows []uint32, point byte) {
@@ -201,13 +196,13 @@ func (v *vector) print(dst *batch.Column, indices []uint32, point byte) {
 // ints returns values that are stored as whole numbers, with 0 for null.
 func (v *vector) ints(dst []int64, indices []uint32) (ints []int64, fit bool) {
 	dst = resized(dst, len(indices))
-	switch data := v.values.data; {
+	switch data := v.values.data[:v.values.count*v.values.size]; {
 	case v.leaf.physical == format.Int64:
-		widen(dst, unsafecast.Slice[int64](data), indices)
+		widen(dst, unsafecast.Slice[int64](data), indices, v.hasNulls)
 	case v.leaf.physical == format.Int32 && v.leaf.Unsigned:
-		widen(dst, unsafecast.Slice[uint32](data), indices)
+		widen(dst, unsafecast.Slice[uint32](data), indices, v.hasNulls)
 	case v.leaf.physical == format.Int32:
-		widen(dst, unsafecast.Slice[int32](data), indices)
+		widen(dst, unsafecast.Slice[int32](data), indices, v.hasNulls)
 	default:
 		for at, index := range indices {
 			if dst[at] = 0; index != null {
@@ -218,17 +213,6 @@ func (v *vector) ints(dst []int64, indices []uint32) (ints []int64, fit bool) {
 		}
 	}
 	return dst, true
-}
-
-func widen[T int32 | uint32 | int64](dst []int64, from []T, indices []uint32) {
-	dst = dst[:len(indices)]
-	for at, index := range indices {
-		var n int64
-		if uint(index) < uint(len(from)) {
-			n = int64(from[index])
-		}
-		dst[at] = n
-	}
 }
 
 // numbers returns what parsing the texts would give, if every one is a decimal.Small or missing.
@@ -259,6 +243,39 @@ func (v *vector) numbers(rows []uint32) ([]decimal.Small, bool) {
 		}
 	}
 	return v.smalls, true
+}
+
+// loadMoments is for a column of dates or timestamps. It reports whether they are fit to be batch.Moments.
+func (v *vector) loadMoments() bool {
+	if m := &v.moments; m.Type == nil {
+		m.Type, m.AnyMissing = &v.leaf.Type, v.hasNulls
+		m.Counts, _ = v.ints(m.Counts, v.indices)
+		if v.dict != nil {
+			v.arePlain = v.dict.hasPlainMoments(v.leaf)
+		} else {
+			v.arePlain = v.leaf.arePlain(m.Counts)
+		}
+		for at := 0; v.hasNulls && at < len(m.Counts); at++ {
+			if v.indices[at] >= uint32(v.values.count) {
+				m.Counts[at] = batch.NoMoment
+			}
+		}
+	}
+	return v.arePlain
+}
+
+func (d *dictionary) hasPlainMoments(l *leaf) bool {
+	d.plainOnce.Do(func() {
+		all := d.everything(l)
+		counts, _ := all.ints(nil, all.indices)
+		d.arePlain = l.arePlain(counts)
+	})
+	return d.arePlain
+}
+
+func (l *leaf) arePlain(moments []int64) bool {
+	first, last := l.PlainMoments()
+	return !slices.ContainsFunc(moments, func(n int64) bool { return uint64(n-first) > uint64(last-first) })
 }
 
 // floats tries each number with as many decimals as those before it had. Two decimals of at most 15 digits are never

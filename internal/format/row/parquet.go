@@ -195,6 +195,9 @@ func (r *Reader) NextColumns() (*parquet.Reader, error) {
 	return &r.columnar, nil
 }
 
+// FetchLate says which columns of the next blocks are to wait for parquet.Reader.Fetch.
+func (r *Reader) FetchLate(late func(column int) bool) { r.columnar.Late = late }
+
 func (o *Options) point() byte {
 	if o.DecimalComma {
 		return ','
