@@ -67,9 +67,7 @@ func (s *source) parse() error {
 			copy(masked[s.offsets[token.From]:], strings.Repeat("0", len(token.Value)))
 		}
 	}
-	config := conf.CreateNew()
-	config.MaxNodes = 0 // the length bounds them
-	tree, err := parser.ParseWithConfig(string(masked), config)
+	tree, err := parser.ParseWithConfig(string(masked), new(conf.Config)) // with no limit on the nodes: the length bounds them
 	if err != nil {
 		return s.syntaxError(err)
 	}

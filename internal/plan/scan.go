@@ -51,15 +51,14 @@ func (s *Scan) Bind(in Schema) (Schema, error) {
 	switch {
 	case s.Rows.Names != nil:
 		out.Names = s.Rows.Names
-	case s.takesNames(in):
+	case s.takesNames(in, &rows):
 		out.Names = in.Names
 	}
 	return out, nil
 }
 
 // takesNames reports whether the scan reads the columns that another piece has printed, under the same names.
-func (s *Scan) takesNames(in Schema) bool {
-	rows := s.reads(in)
+func (s *Scan) takesNames(in Schema, rows *row.Options) bool {
 	return (s.IsPiped() || s.From != nil) && in.Scan != nil && in.Format == rows.Format && rows.Names == nil && !rows.Detects() &&
 		rows.Input.SkipLines == 0 && rows.Input.Records == nil && !rows.Logfmt && (in.Header && rows.Input.Header || in.Format.Syntax == row.JSON)
 }
@@ -83,7 +82,7 @@ func (s *Scan) reads(in Schema) row.Options {
 
 // Needs returns what matters of the piece before.
 func (s *Scan) Needs(in Schema, wanted Set) Set {
-	if !s.IsPiped() || !s.takesNames(in) {
+	if !s.IsPiped() || !s.takesNames(in, new(s.reads(in))) {
 		return nil
 	}
 	return wanted

@@ -97,6 +97,7 @@ type Join struct {
 	wanted atomic.Pointer[filter] // set by Restrict
 	onDisk atomic.Pointer[parts]  // its parts, for Stage
 	batch  keytable.Batch
+	sought batch.Builder // by Has
 	out    printer
 	counts Counts
 	mu     sync.Mutex // keeps Has and Close apart
@@ -228,7 +229,9 @@ func (j *Join) Index() error {
 func (j *Join) Has(key []byte) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	keys := oneText(key)
+	j.sought.Reset()
+	j.sought.Add(append(j.sought.Data, key...))
+	keys := j.sought.Done()
 	j.table.keys.Hash(&j.batch, keys.Data, keys.Spans)
 	defer j.batch.Release()
 	return j.table.keys.Len() > 0 && j.table.keys.Find(&j.batch)[0] != keytable.Absent

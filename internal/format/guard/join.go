@@ -146,7 +146,14 @@ func (e *joinEvidence) missError(left, right []string) error {
 }
 
 func outerSpaces(e *joinEvidence) error {
-	if left, right := e.nearMiss(func(field string) string { return strings.Trim(field, " \t") }); left != nil {
+	trim := func(field string) string { return strings.Trim(field, " \t") }
+	trimmed := func(key []string) bool {
+		return !slices.ContainsFunc(key, func(field string) bool { return trim(field) != field })
+	}
+	if all(e.left.keys, trimmed) && all(e.right.keys, trimmed) {
+		return nil
+	}
+	if left, right := e.nearMiss(trim); left != nil {
 		return problem.Hint(e.missError(left, right), "--trim takes the spaces around fields off")
 	}
 	return nil

@@ -52,10 +52,14 @@ type candidate struct {
 
 func (o *Options) try(head string, syntax Syntax, sep string) candidate {
 	c := candidate{Format: Format{Syntax: syntax, Sep: sep, Escape: o.Escape, Trim: o.Trim}}
-	names, err := Detached(Options{Format: c.Format}).cutLine(strings.ReplaceAll(head, "\r\n", "\n"))
-	if err != nil { // it may yet be the likeliest, and its fault then has a cure
-		line, _, _ := strings.Cut(head, "\n")
-		names = strings.Split(strings.ReplaceAll(line, `"`, ""), sep)
+	line, _, _ := strings.Cut(head, "\n")
+	var names []string
+	var err error
+	if o.Trim || strings.ContainsAny(line, "\"\r") {
+		names, err = Detached(Options{Format: c.Format}).cutLine(strings.ReplaceAll(head, "\r\n", "\n"))
+	}
+	if names == nil || err != nil { // with a fault it may yet be the likeliest, and that then has a cure
+		names = strings.SplitN(strings.ReplaceAll(line, `"`, ""), sep, MaxFields)
 	}
 	columns := Columns{Names: names}
 	for _, name := range o.Uses {

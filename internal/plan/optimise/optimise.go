@@ -22,16 +22,16 @@ const HandOver = "handover"
 
 // The rules, in the order in which they are tried.
 var rules = []rule{
-	{"cat", inPairs(readInPlaceOfCat)},
-	{"chain", inPairs(chainPrograms)},
-	{"tally", inPairs(countRepeats)},
+	{"cat", inPairs[*plan.Copy](readInPlaceOfCat)},
+	{"chain", inPairs[*plan.Program](chainPrograms)},
+	{"tally", inPairs[*plan.Uniq](countRepeats)},
 	{"unique", dropRepeatsFirst},
-	{"top", inPairs(keepTop)},
-	{"unsort", inPairs(dropUnusedSort)},
-	{"once", inPairs(runOncePerLine)},
-	{"hash", inPairs(hashInPlaceOfSort)},
+	{"top", inPairs[*plan.Head](keepTop)},
+	{"unsort", inPairs[*plan.Sort](dropUnusedSort)},
+	{"once", inPairs[*plan.Program](runOncePerLine)},
+	{"hash", inPairs[*plan.Sort](hashInPlaceOfSort)},
 	{"filter", filterEarly},
-	{HandOver, inPairs(handOver)},
+	{HandOver, inPairs[plan.Step](handOver)},
 	{"prune", leaveOutColumns},
 }
 

@@ -43,9 +43,16 @@ func (p piece) printed() plan.Schema { return p.schemas[len(p.Plan)] }
 func (p piece) nodes() []plan.Node { return p.Plan[1 : len(p.Plan)-1] }
 
 // inPairs makes a rule of a function that is given each two pieces of which the second reads just what the first
-// prints. It returns what takes their place, or nil.
-func inPairs(replace func(a, b piece) plan.Plan) func(plan.Plan) plan.Plan {
+// prints. It returns what takes their place, or nil. A plan that has no node of the type Needed is spared the binding.
+func inPairs[Needed plan.Node](replace func(a, b piece) plan.Plan) func(plan.Plan) plan.Plan {
+	isNeeded := func(node plan.Node) bool {
+		_, is := node.(Needed)
+		return is
+	}
 	return func(p plan.Plan) plan.Plan {
+		if !slices.ContainsFunc(p, isNeeded) {
+			return p
+		}
 		var done []piece
 		for _, next := range p.Pieces() {
 			done = bound(done, next)

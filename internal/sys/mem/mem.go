@@ -3,6 +3,7 @@ package mem
 
 import (
 	"os"
+	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -16,6 +17,16 @@ func Slab[T any](n int) []T {
 		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&slab[0])), uintptr(n)*unsafe.Sizeof(slab[0])))
 	}
 	return slab
+}
+
+// Prepare readies the heap for many small jobs at once, which would spend a sixth of their time in page faults and in
+// collecting a heap that is still growing. Its next size bytes get huge pages, and the collector starts later, until
+// release is called.
+func Prepare(size int) (release func()) {
+	Slab[byte](size) // the advice outlasts it
+	runtime.GC()
+	ballast := make([]byte, size/6)
+	return func() { runtime.KeepAlive(ballast) }
 }
 
 // Discard gives the pages of a large buffer back to the system now, and leaves its content undefined.
