@@ -2,6 +2,7 @@ package join
 
 import (
 	"encoding/binary"
+	"iter"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -37,17 +37,12 @@ var lowBytes = func() (masks [shortKey + 1]uint64) {
 }()
 
 // newFilter returns a filter of some keys. They are few beside those that it will test, so it is made roomy.
-func newFilter(keys []batch.Column) *filter {
-	f, count := new(filter), 0
-	for _, some := range keys {
-		count += len(some.Spans)
-	}
+func newFilter(keys iter.Seq[[]byte], count int) *filter {
+	f := new(filter)
 	f.reset(2 * count)
-	for _, some := range keys {
-		for i := range some.Spans {
-			word, mask := f.locate(some.At(i))
-			*word |= mask
-		}
+	for key := range keys {
+		word, mask := f.locate(key)
+		*word |= mask
 	}
 	return f
 }

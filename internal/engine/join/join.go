@@ -13,6 +13,7 @@ package join
 import (
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -123,9 +124,28 @@ type Chunk struct {
 	hashed keytable.Batch
 }
 
-// Restrict says that LEFT has no other keys than these, so that Stage may leave out rows that have none of them.
+// Restrict says that LEFT has no other keys than so many, so that Stage may leave out rows that have none of them.
 // The options must make no use of those. It may be called beside Stage and Add.
-func (j *Join) Restrict(left []batch.Column) { j.wanted.Store(newFilter(left)) }
+func (j *Join) Restrict(keys iter.Seq[[]byte], count int) { j.wanted.Store(newFilter(keys, count)) }
+
+// GiveUp takes so many bytes off the join's memory. It must not be called beside Add.
+func (j *Join) GiveUp(size int64) {
+	j.opts.Memory -= size
+	j.table.arena.Limit = min(j.table.arena.Limit, int(j.opts.Memory))
+}
+
+// Keys returns the keys of RIGHT's rows in memory, and how many they are. Each lasts until the next.
+func (j *Join) Keys() (iter.Seq[[]byte], int) {
+	keys := j.table.keys
+	return func(yield func([]byte) bool) {
+		var room [keytable.Slack]byte
+		for number := range keys.Len() {
+			if !yield(keys.Key(number, &room)) {
+				return
+			}
+		}
+	}, keys.Len()
+}
 
 // NewRestriction returns a function for one goroutine, which returns those of some keys that pass what Restrict has said.
 func (j *Join) NewRestriction() func(batch.Column) []uint32 {

@@ -45,7 +45,6 @@ func (s *shaper) nextEmpty(at *cursor, column, count, storeNumber int) batch.Col
 type keyFilter struct {
 	*row.KeyFilter // or nil
 	matcher        row.KeyMatcher
-	keys           batch.Column
 }
 
 // feedOf returns the piece's Feed, if it prints a row for each that its steps keep, with the very texts that they have.
@@ -76,11 +75,7 @@ func (s *shaper) dropUnwanted() {
 		return
 	}
 	s.first, s.rows, s.width = 0, rows, s.in.Width(int(rows[0]))
-	if s.countColumns() != len(s.printer.Names()) {
-		return
+	if s.countColumns() == len(s.printer.Names()) {
+		s.result.Keep(f.matcher.Match(f.KeyFilter, (*shaped)(s)))
 	}
-	if (*shaped)(s).Column(&f.keys, f.Column, nil); len(f.keys.Data) > 0 { // a column of nothing may have no slack
-		s.result.Keep(f.matcher.Match(f.KeyFilter, f.keys))
-	}
-	f.keys.Data = nil // it may be huge
 }

@@ -87,11 +87,7 @@ type linePrinter struct {
 	columns []batch.Column
 	empties []batch.Builder // for each column that stands for several that are not read
 
-	matcher    KeyMatcher
-	keys       batch.Column
-	dictionary uint64
-	matches    []uint8 // for each value of that
-	kept       []uint32
+	matcher KeyMatcher
 }
 
 // keep returns the rows of the batch that pass the filter, or nil for all. The guards are to see the first rows as they are.
@@ -100,28 +96,7 @@ func (p *linePrinter) keep() []uint32 {
 	if filter == nil || p.reader.Before() < SampleRows || p.matcher.Rests(p.reader.Len()) {
 		return nil
 	}
-	if p.kept == nil {
-		p.kept = []uint32{}
-	}
-	dict, coded := p.reader.Dictionary(filter.Column, nil)
-	if !coded {
-		p.reader.Column(&p.keys, filter.Column, nil)
-		p.kept = append(p.kept[:0], p.matcher.Match(filter, p.keys)...)
-		return p.kept
-	}
-	if dict.ID != p.dictionary {
-		p.dictionary, p.matches = dict.ID, append(p.matches[:0], make([]uint8, len(dict.Values.Spans))...)
-		for _, index := range p.matcher.Match(filter, *dict.Values) {
-			p.matches[index] = 1
-		}
-	}
-	kept, n := slices.Grow(p.kept[:0], len(dict.Indices))[:len(dict.Indices)], 0
-	for r, index := range dict.Indices {
-		kept[n] = uint32(r)
-		n += int(p.matches[index])
-	}
-	p.kept = kept[:n]
-	return p.kept
+	return p.matcher.Match(filter, &p.reader)
 }
 
 // gather sets the columns to some rows of the batch. If merged, neighbours that are not read become one.
