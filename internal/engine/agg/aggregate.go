@@ -84,7 +84,6 @@ func (k partKind) isTotal() bool       { return k < allNumbers }
 func (k partKind) isSum() bool         { return k < minimum }
 func (k partKind) isCount() bool       { return k <= numberCount }
 func (k partKind) isExtremum() bool    { return k == minimum || k == maximum }
-func (k partKind) isSample() bool      { return k == allNumbers || k == roundedNumbers }
 func (k partKind) readsNumber() bool   { return k >= numberCount && !k.isText() }
 func (k partKind) isText() bool        { return k >= distinctTexts }
 func (k partKind) isExtremeText() bool { return k == leastText || k == greatestText }

@@ -63,7 +63,10 @@ func BenchmarkManyKeys(b *testing.B) {
 				if way == "one table" {
 					table.memory = 0
 				}
-				if err := errors.Join(addLines(table, lines), set.Finish(io.Discard)); err != nil {
+				if err := addLines(table, lines); err != nil {
+					b.Fatal(err)
+				}
+				if _, err := set.Finish(io.Discard); err != nil {
 					b.Fatal(err)
 				}
 				set.Close()

@@ -43,10 +43,12 @@ type part interface {
 	cost(partial bool) int64
 }
 
-// numeric is a part that quantiles are taken from.
-type numeric interface {
-	addSmall(value decimal.Small)
-	numbers() *sample
+// ranked is a part that quantiles are taken from.
+type ranked interface {
+	// total returns how many numbers it has.
+	total() int64
+	// neighbours finds the number that has rank others before it, and if both are wanted, the one after it.
+	neighbours(below, above *decimal.Number, rank int64, both bool) error
 }
 
 // spiller is a part that can move its values to disk, and keep so much memory for that.
@@ -327,7 +329,7 @@ func (g *group) appendDeviation(dst []byte, o *output) []byte {
 }
 
 func (g *group) appendQuantile(dst []byte, o *output) []byte {
-	value, err := g.parts[o.parts[0]].(numeric).numbers().quantile(o.share)
+	value, err := g.quantile(g.parts[o.parts[0]].(ranked), o.share)
 	if value == nil || err != nil {
 		g.err = cmp.Or(g.err, err)
 		return dst

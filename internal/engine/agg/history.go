@@ -3,13 +3,12 @@ package agg
 // Grouped input must not bring a key back, or its result would be printed twice. A History checks that for any
 // number of keys, in three stages:
 //
-//  1. While keys ascend none can come back, so they are only logged. Sorted input ends here.
+//  1. While keys keep a trend (trend.go) none can come back, so they are only logged. Sorted input ends here.
 //  2. At the first that does not, the log is loaded into a hash table, which finds a repeat at once.
 //  3. Whenever that table is full it is emptied into a sorter, which finds the repeats among those keys at the end.
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
@@ -49,8 +48,8 @@ type History struct {
 	memory int64
 	spill  spill.Options
 
-	log    queue
-	table  *keytable.Table[int64] // nil while keys ascend
+	log    journal
+	table  *keytable.Table[int64] // nil while keys keep a trend
 	sorter *extsort.Sorter        // nil until the table has been full
 
 	hashed keytable.Batch
@@ -60,14 +59,15 @@ type History struct {
 // NewHistory returns a history of no keys.
 func NewHistory(memory int64, opts spill.Options) *History {
 	memory = max(memory, leastHistory)
-	return &History{memory: memory, spill: opts, log: queue{file: spill.New(opts), limit: memory / 4}}
+	return &History{memory: memory, spill: opts, log: newJournal(memory/4, opts)}
 }
 
 // Add remembers keys, and returns the index of one that it finds to be known, or -1. If the caller says that they
-// are ascending, they are also above the last key added.
-func (h *History) Add(keys Keys, ascending bool) (int, error) {
-	if ascending && h.table == nil {
-		return -1, h.log.push(keys)
+// are sorted, so are all the keys so far, in the same order.
+func (h *History) Add(keys Keys, sorted bool) (int, error) {
+	if sorted && h.table == nil {
+		_, err := h.log.add(keys)
+		return -1, err
 	}
 	if h.table == nil {
 		if err := h.loadLog(); err != nil {
@@ -80,16 +80,10 @@ func (h *History) Add(keys Keys, ascending bool) (int, error) {
 func (h *History) loadLog() error {
 	h.table = keytable.New[int64](nil, int(h.memory))
 	defer h.log.close()
-	for {
-		page, err := h.log.front()
-		if err != nil || len(page) == 0 {
-			return err
-		}
-		if _, err := h.insert(page); err != nil {
-			return err
-		}
-		h.log.head = nil
-	}
+	return h.log.each(func(keys []byte) error {
+		_, err := h.insert(keys)
+		return err
+	})
 }
 
 func (h *History) insert(keys Keys) (int, error) {
@@ -167,26 +161,19 @@ func (h *History) Close() {
 	}
 }
 
-// appendAscending is Keys.Append for the keys of some rows, and reports whether those ascend.
-func appendAscending(list Keys, data []byte, keys []scan.Span, rows []uint32) (_ Keys, ascending bool) {
-	ascending = true
-	var before uint64
-	at := len(list)
-	list = extended(list, len(rows)*(1+wholeKey+hashSize))
-	for i, row := range rows {
-		span := keys[row]
-		size, start := span.End-span.Start, (*[slack]byte)(data[span.Start:span.Start+slack])
-		word := binary.BigEndian.Uint64(start[:]) & wordMasks[min(size, 8)&15]
-		if word <= before && i > 0 {
-			ascending = ascending && bytes.Compare(textOf(data, keys[rows[i-1]]), textOf(data, span)) < 0
-		}
-		if before = word; size > slack {
-			at = len(list[:at].Append(textOf(data, span)))
+// appendAll is Append for many keys, which have slack.
+func (k Keys) appendAll(data []byte, keys []scan.Span) Keys {
+	at := len(k)
+	k = extended(k, len(keys)*(1+wholeKey+hashSize))
+	for _, span := range keys {
+		size := span.End - span.Start
+		if size > slack {
+			at = len(k[:at].Append(textOf(data, span)))
 			continue
 		}
-		to := (*[1 + slack]byte)(list[at:])
-		to[0], *(*[16]byte)(to[1:]), *(*[8]byte)(to[17:]) = byte(size), [16]byte(start[:]), [8]byte(start[16:])
+		from, to := (*[slack]byte)(data[span.Start:span.Start+slack:span.Start+slack]), (*[1 + slack]byte)(k[at:at+1+slack:at+1+slack])
+		to[0], *(*[16]byte)(to[1:]), *(*[8]byte)(to[17:]) = byte(size), [16]byte(from[:]), [8]byte(from[16:])
 		at += 1 + size
 	}
-	return list[:at], ascending
+	return k[:at]
 }

@@ -2,11 +2,14 @@ package agg
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/io/spill"
 )
 
@@ -15,7 +18,7 @@ func TestHistoryFindsAnyKeyThatComesBack(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		h := NewHistory(0, spill.Options{Dir: t.TempDir()})
-		h.memory, h.log.limit = 200<<10, 1<<10
+		h.memory, h.log.arena.Limit = 200<<10, 1<<10
 		prefix := strings.Repeat("k", []int{0, 30, wholeKey}[seed%3])
 		name := func(i int) []byte { return fmt.Appendf(nil, "%s%06d", prefix, i) }
 		n := 1 + random.IntN(20000)
@@ -49,6 +52,30 @@ func TestHistoryFindsAnyKeyThatComesBack(t *testing.T) {
 		}
 		if h.Close(); found != repeats {
 			t.Errorf("seed %d: found is %v", seed, found)
+		}
+	}
+}
+
+func TestATrendIsTheOrdersThatKeysKeep(t *testing.T) {
+	byLength := func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
+	for seed := range uint64(3000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var keys []string
+		var column batch.Builder
+		for range 1 + random.IntN(4) {
+			key := strings.Repeat("\x00", []int{0, 6, 7, 8}[seed%4])
+			for range random.IntN(4) {
+				key += string(rune(random.IntN(3)))
+			}
+			keys = append(keys, key)
+			column.Add(append(column.Data, key...))
+		}
+		back := slices.Clone(keys)
+		slices.Reverse(back)
+		want := bytesUp*trend(bit(slices.IsSorted(keys))) | bytesDown*trend(bit(slices.IsSorted(back))) |
+			lengthUp*trend(bit(slices.IsSortedFunc(keys, byLength))) | lengthDown*trend(bit(slices.IsSortedFunc(back, byLength)))
+		if got := trendOf(column.Done().Data, column.Spans); got != want {
+			t.Fatalf("%q: got %04b, want %04b", keys, got, want)
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 type Segment struct {
 	Groups int
 	// If Runs.Trace is set, these describe each group.
-	Keys      Keys
-	ascending bool // the keys are in byte order
+	Keys  Keys
+	trend trend
 
 	first, last *group
 	inner       []byte // the encoded results of the groups between the first and the last, but for those put off
@@ -38,7 +38,7 @@ func (s *Segment) reset(p *Plan) {
 	}
 	s.first.reset(nil)
 	s.last.reset(nil)
-	s.Groups, s.Keys, s.ascending, s.records = 0, s.Keys[:0], true, s.records[:0]
+	s.Groups, s.Keys, s.trend, s.records = 0, s.Keys[:0], anyTrend, s.records[:0]
 	s.inner, s.deferred, s.states = s.inner[:0], s.deferred[:0], s.states[:0]
 }
 
@@ -66,6 +66,7 @@ type Merger struct {
 	window  *window // nil if the mode is Reduce
 	open    *group
 	begun   bool // open is a group of the input
+	trend   trend
 	scratch *group
 	results *results
 	encoded []byte
@@ -73,7 +74,7 @@ type Merger struct {
 
 // NewMerger returns a merger that writes to out. Finish must follow its last segment, and Close follows in any case.
 func (p *Plan) NewMerger(out io.Writer) *Merger {
-	m := &Merger{plan: p, out: out, open: p.newGroup(), scratch: p.newGroup(), results: p.newResults()}
+	m := &Merger{plan: p, trend: anyTrend, out: out, open: p.newGroup(), scratch: p.newGroup(), results: p.newResults()}
 	m.begun = p.Total && !p.Combiner && p.Mode == Reduce // a total has a row even with no input, as wc has
 	if p.Mode != Reduce {
 		m.window = p.newWindow(out)
@@ -82,13 +83,12 @@ func (p *Plan) NewMerger(out io.Writer) *Merger {
 }
 
 // Follow tells how a segment with some groups stands to those before it: whether its first group goes on with the
-// open one, and whether the keys keep ascending.
-func (m *Merger) Follow(next *Segment) (continues, ascending bool) {
-	if !m.begun {
-		return false, next.ascending
+// open one, and whether all the keys that it has been shown are sorted in some order.
+func (m *Merger) Follow(next *Segment) (continues, sorted bool) {
+	if m.trend &= next.trend; m.begun {
+		m.trend &= trendBetween(m.open.key, next.first.key)
 	}
-	order := bytes.Compare(m.open.key, next.first.key)
-	return order == 0, order <= 0 && next.ascending
+	return m.begun && bytes.Equal(m.open.key, next.first.key), m.trend != 0
 }
 
 // Add takes the next segment, which may be reused afterwards.

@@ -46,7 +46,7 @@ const (
 type noteTag uint32
 
 const (
-	smallNote   noteTag = iota // a Small, for a sample
+	smallNote   noteTag = iota // a Small for a sample, or a hash for a sketch
 	wideNote                   // a decimal.Wide, for a total
 	valueNote                  // a value as it stood in the input
 	partialNote                // all the parts of a partial result
@@ -222,6 +222,14 @@ func (n *notes) of(group int) iter.Seq[[]byte] {
 	}
 }
 
+// sizeOf returns the bytes in a group's notes.
+func (n *notes) sizeOf(group int) (size int) {
+	for page := range n.of(group) {
+		size += len(page)
+	}
+	return size
+}
+
 // addNotes takes in whole notes.
 func (g *group) addNotes(text []byte) {
 	for len(text) > 0 {
@@ -247,7 +255,7 @@ func (g *group) addNote(tag noteTag, body []byte) {
 	}
 	switch part := g.parts[tag>>formBits]; tag % (1 << formBits) {
 	case smallNote:
-		part.(numeric).addSmall(decimal.Small(binary.LittleEndian.Uint64(body)))
+		part.(interface{ addSmall(decimal.Small) }).addSmall(decimal.Small(binary.LittleEndian.Uint64(body)))
 	case wideNote:
 		part.(*total).fold(g.SetWide(&g.x, body))
 	case valueNote:

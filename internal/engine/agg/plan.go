@@ -61,9 +61,11 @@ type Config struct {
 	Approx       bool   // estimate distinct and quantiles with sketches
 
 	NewEncoder func() Encoder // called once for each goroutine that has results
-	Workers    int            // how many may encode the results of a window
-	GroupLimit int64          // the memory that one group may have
-	Spill      spill.Options  // for a group that needs more
+	// NewOrderedEncoder serves in its place where a TableSet has the groups in the order ByPosition. They then have no position.
+	NewOrderedEncoder func() Encoder
+	Workers           int           // how many may encode the results of a window
+	GroupLimit        int64         // the memory that one group may have
+	Spill             spill.Options // for a group that needs more
 }
 
 // Plan is a Config made ready for work. It never changes, so goroutines may share it.
@@ -78,9 +80,11 @@ type Plan struct {
 	cells     []int  // the parts that are totals, each of which has a word in a row
 	lanes     []lane // one for each cell
 	extremes  int    // how many parts are a least or greatest text
+	distincts []int  // the parts that keep different texts
 	outputs   []output
 	given     []output // the columns of results: the outputs or a partial result, and perhaps the position
 
+	givesPosition bool
 	missingNumber bool   // some text in Missing looks like a number
 	signature     string // how a partial result names the aggregates
 	subtotalsHead []byte // all that comes before its first part, where none of it is escaped
@@ -102,6 +106,8 @@ type column struct {
 	partner int
 
 	numberParts, textParts []int
+	hashed                 bool // a part takes the hashes of its texts
+	distinct               bool // a part keeps its different texts
 }
 
 type partSpec struct {
@@ -109,7 +115,7 @@ type partSpec struct {
 	column     int
 	positioned bool // each value starts with its row's position
 
-	cell   int  // the part's index in Plan.cells, if it is a total, or among the least and greatest texts
+	cell   int  // the part's index in Plan.cells or Plan.distincts, or among the least and greatest texts
 	spills bool // what does not fit in memory can go to disk
 }
 
@@ -157,9 +163,16 @@ func NewPlan(c Config) (*Plan, error) {
 		p.columns = append(p.columns, column{})
 		o := output{method: method{result: (*group).appendPosition}}
 		p.addPart(minimum, len(p.columns)-1)
-		p.given = append(p.given, o)
+		p.given, p.givesPosition = append(p.given, o), true
 	}
 	return p, nil
+}
+
+// ordered returns the plan for results that come in the order of their positions.
+func (p *Plan) ordered() *Plan {
+	q := *p
+	q.given, q.givesPosition, q.NewEncoder = p.given[:len(p.given)-1], false, p.NewOrderedEncoder
+	return &q
 }
 
 func (p *Plan) addOutput(a Aggregate) error {
@@ -272,8 +285,12 @@ func (p *Plan) addPart(kind partKind, column int) int {
 	case spec.kind.isExtremeText():
 		spec.cell = p.extremes
 		p.extremes++
+	case kind == distinctTexts:
+		spec.cell, p.distincts, p.columns[column].distinct = len(p.distincts), append(p.distincts, at), true
 	}
 	switch {
+	case kind == hashedTexts:
+		p.columns[column].hashed = true
 	case kind.isText():
 		p.columns[column].textParts = append(p.columns[column].textParts, at)
 	case kind != rowCount:
@@ -321,6 +338,9 @@ func (p *Plan) LastField() int {
 	}
 	return max(p.lastField, p.keyNeeds)
 }
+
+// HasDistinct reports whether some aggregate keeps different values.
+func (p *Plan) HasDistinct() bool { return p.hasDistinct }
 
 // HoldsValues reports whether a group's memory grows with its rows.
 func (p *Plan) HoldsValues() bool { return p.holdsValues }

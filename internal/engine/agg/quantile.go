@@ -74,8 +74,6 @@ func (s *sample) addLiteral(literal *decimal.Literal, times int64) {
 	}
 }
 
-func (s *sample) numbers() *sample { return s }
-
 func (s *sample) add(value []byte) { s.addRepeat(s.parse(value), 1) }
 
 // makeRoom moves a large sample out of the heap.
@@ -213,27 +211,31 @@ func (s *sample) next(z *decimal.Number, rank int64) {
 }
 
 // quantile returns the number at (count - 1) × share, interpolated between its neighbours: type 7 of
-// Hyndman and Fan, and the default of R and numpy. It is nil for no numbers. If some are on disk, all must be.
-func (s *sample) quantile(share *decimal.Number) (*decimal.Number, error) {
-	count := s.count
-	if s.disk != nil {
-		count = s.disk.count
-	}
+// Hyndman and Fan, and the default of R and numpy. It is nil for no numbers.
+func (a *arithmetic) quantile(numbers ranked, share *decimal.Number) (*decimal.Number, error) {
+	count := numbers.total()
 	if count == 0 {
 		return nil, nil
 	}
-	place := s.Mul(&s.z, s.z.SetScaled(count-1, 0), share)
-	rank := s.Floor(place)
-	fraction := s.Sub(place, place, s.x.SetScaled(rank, 0))
-	below, above := &s.y, &s.x
-	if err := s.neighbours(below, above, rank, fraction.Sign() > 0); err != nil || fraction.Sign() == 0 {
+	place := a.Mul(&a.z, a.z.SetScaled(count-1, 0), share)
+	rank := a.Floor(place)
+	fraction := a.Sub(place, place, a.x.SetScaled(rank, 0))
+	below, above := &a.y, &a.x
+	if err := numbers.neighbours(below, above, rank, fraction.Sign() > 0); err != nil || fraction.Sign() == 0 {
 		return below, err
 	}
-	gap := s.Sub(above, above, below)
-	return s.Add(below, below, s.Mul(gap, gap, fraction)), nil
+	gap := a.Sub(above, above, below)
+	return a.Add(below, below, a.Mul(gap, gap, fraction)), nil
 }
 
-// neighbours finds the number at rank, and if both are wanted, the one after it.
+// total takes it that if some numbers are on disk, all are.
+func (s *sample) total() int64 {
+	if s.disk != nil {
+		return s.disk.count
+	}
+	return s.count
+}
+
 func (s *sample) neighbours(below, above *decimal.Number, rank int64, both bool) error {
 	if s.disk == nil {
 		s.at(below, rank)

@@ -74,6 +74,15 @@ func (p *Plan) newReader() reader {
 	return r
 }
 
+// newTableReader returns a reader whose vectors have texts.
+func (p *Plan) newTableReader() reader {
+	r := p.newReader()
+	if p.hasDistinct {
+		r.texts = make([]batch.Column, len(p.columns))
+	}
+	return r
+}
+
 // read fills the vectors from b and calls use, unless no row is left. The rows before one that reject refuses are used.
 func (r *reader) read(b batch.Batch, reject Reject, use func() error) error {
 	if b.Len() == 0 {
@@ -126,6 +135,9 @@ func (r *reader) forget() {
 		r.scratch.reset(nil)
 	}
 	r.in, r.data, r.column.Data, r.one.Data = nil, nil, nil, nil
+	for i := range r.texts {
+		r.texts[i].Data = nil
+	}
 }
 
 // rowOf returns which row of the batch a line of the vectors is.
@@ -177,6 +189,9 @@ func (r *reader) readValues(partials bool) {
 	}
 	r.reset(lines)
 	r.faults, r.apart = r.faults[:0], r.apart[:0]
+	for i := range r.texts {
+		r.texts[i].Spans = r.texts[i].Spans[:0]
+	}
 	if partials || r.width < 0 || r.checkWidth(r.width) != nil {
 		r.apart, r.whole = extended(r.apart, lines), false
 		for line := range lines {
@@ -202,6 +217,7 @@ func (r *reader) readNothing() {
 			r.readColumn(at)
 		} else {
 			fill(r.values[at], decimal.None)
+			fill(r.hashes[at], decimal.None)
 		}
 	}
 }
@@ -259,7 +275,7 @@ func (r *reader) isApart(line int) bool { return len(r.apart) > 0 && r.apart[lin
 func (r *reader) readColumn(at int) {
 	p, c, values := r.plan, &r.plan.columns[at], r.values[at]
 	field := p.locate(c, r.width)
-	quick := c.numeric && len(c.textParts) == 0 && !p.missingNumber
+	quick := c.numeric && len(c.textParts) == 0 && !c.hashed && !p.missingNumber
 	switch {
 	case field == 0:
 		r.readPositions(values)
@@ -277,8 +293,11 @@ func (r *reader) readColumn(at int) {
 	if quick && r.parseSpans(values, column) && len(r.apart) == 0 {
 		return
 	}
-	if !c.numeric && len(r.apart) == 0 && len(p.Missing) == 0 && !slices.ContainsFunc(c.textParts, p.isMarked) {
-		r.takeTexts(values, column, at)
+	if c.distinct && r.texts != nil {
+		r.texts[at].Take(column, nil)
+	}
+	if len(r.apart) == 0 && len(p.Missing) == 0 && !slices.ContainsFunc(c.textParts, p.isMarked) && (!c.numeric || !quick && r.parseSpans(values, column)) {
+		r.takeTexts(column, at)
 		return
 	}
 	for line := range values {
@@ -323,24 +342,48 @@ func (r *reader) parseSpans(values []decimal.Small, column *batch.Column) bool {
 	return decimal.ParseFields(values, column.Data[:cap(column.Data)], r.pairs, 2, r.plan.point)
 }
 
-// takeTexts is readValue for a whole column whose texts are kept as they are.
-func (r *reader) takeTexts(values []decimal.Small, column *batch.Column, at int) {
+// takeTexts is readValue for a whole column whose texts are kept as they are. If it is numeric, it has been parsed.
+func (r *reader) takeTexts(column *batch.Column, at int) {
+	c, values, data := &r.plan.columns[at], r.values[at], column.Data
+	if !c.numeric {
+		clear(values)
+	}
+	longest := 0
 	for line, span := range column.Spans {
-		values[line] = 0
-		if span.Start == span.End {
+		if longest |= span.End - span.Start; span.Start == span.End {
 			values[line], r.whole = decimal.None, false
-		} else {
-			r.addTexts(line, at, textOf(column.Data, span))
+		}
+	}
+	if c.hashed {
+		hashTexts(r.hashes[at], data, column.Spans)
+	}
+	if len(c.textParts) == int(bit(r.hasTexts(at))) && longest < hugeText {
+		return
+	}
+	for line, span := range column.Spans {
+		switch text := textOf(data, span); {
+		case len(text) == 0:
+		case r.plan.Mode != Reduce && len(c.textParts) > 1: // a window's record holds it only once
+			r.addNote(line, columnNote.of(at), text)
+		default:
+			r.noteText(line, at, text, batch.String)
 		}
 	}
 }
 
-// addTexts gives a value to the text parts of a column. A window's record holds it only once.
-func (r *reader) addTexts(line, at int, text []byte) {
-	if parts := r.plan.columns[at].textParts; r.plan.Mode != Reduce && len(parts) > 1 {
-		r.addNote(line, columnNote.of(at), text)
-	} else {
-		r.addText(line, text, parts)
+func (r *reader) hasTexts(at int) bool { return r.texts != nil && len(r.texts[at].Spans) > 0 }
+
+// noteText gives a value to the text parts of a column, unless the vectors' texts have it for them.
+func (r *reader) noteText(line, at int, text []byte, t batch.Type) {
+	for _, part := range r.plan.columns[at].textParts {
+		spec := &r.plan.parts[part]
+		if spec.kind == distinctTexts && r.hasTexts(at) {
+			if len(text) < hugeText {
+				continue
+			}
+			r.texts[at].Spans[line] = batch.Span{}
+		}
+		r.addNote(line, valueNote.of(part), r.marked(line, spec, text, t))
 	}
 }
 
@@ -359,9 +402,12 @@ func (r *reader) readValue(line, at int, text []byte, t batch.Type) {
 		value = 0
 	}
 	if value != decimal.None {
-		for _, part := range c.textParts {
-			r.addNote(line, valueNote.of(part), r.marked(line, &p.parts[part], text, t))
-		}
+		r.noteText(line, at, text, t)
+	} else if text = nil; r.hasTexts(at) {
+		r.texts[at].Spans[line] = batch.Span{}
+	}
+	if c.hashed {
+		r.hashes[at][line] = hashOf(text)
 	}
 	if value == unfit && c.partner == 0 {
 		r.addText(line, text, c.numberParts)

@@ -33,7 +33,8 @@ type results struct {
 	cells   []decimal.Small // those of the last groups, which values does not have yet
 	size    int             // about that of values
 	numbers []decimal.Small
-	scratch *group
+	scratch *group // empty between calls
+	single  *group // for one that is only cells
 
 	encoder Encoder
 	columns batch.Columns
@@ -43,7 +44,7 @@ type results struct {
 }
 
 func (p *Plan) newResults() *results {
-	r := &results{plan: p, values: make([]batch.Builder, len(p.given)), scratch: p.newGroup()}
+	r := &results{plan: p, values: make([]batch.Builder, len(p.given)), scratch: p.newGroup(), single: p.newGroup()}
 	for i, o := range p.given {
 		if !o.text && !p.Combiner {
 			r.values[i].Type = batch.Number
@@ -83,25 +84,51 @@ func (r *results) addCells(s *store, number int, key []byte) bool {
 	return true
 }
 
-// encodeRuns is addCells and encode for groups that have the numbers from first on, and start at the given lines of b.
+// encodeRuns is addCells and encode for groups that have the numbers from first on, and the given keys.
 // The store must have only cells, and nothing else may have been gathered.
-func (r *results) encodeRuns(dst []byte, s *store, first int, b *vectors, starts []uint32) ([]byte, error) {
-	cells := s.words[first*s.stride:][:len(starts)*s.stride]
+func (r *results) encodeRuns(dst []byte, s *store, first int, data []byte, heads []scan.Span) ([]byte, error) {
+	cells := s.words[first*s.stride:][:len(heads)*s.stride]
 	if p := r.plan; !p.single || p.escaped {
 		r.cells = append(r.cells, cells...)
-		for _, line := range starts {
-			r.addLead(b.key(int(line)))
+		for _, head := range heads {
+			r.addLead(textOf(data, head))
 		}
 		return r.encode(dst)
 	}
 	defer r.clear()
-	keys := batch.Column{Data: b.data, Spans: extended(r.lead.Spans, len(starts))}
-	for i, line := range starts {
-		keys.Spans[i] = b.keys[line]
+	r.columns = append(r.columns[:0], batch.Column{Data: data, Spans: heads})
+	r.format(cells, s.stride, &r.columns[0])
+	return r.encodeRows(dst, 0, len(heads))
+}
+
+// encodeSome encodes the first of some groups of a table, as many as make a batch, and returns the numbers of the others.
+func (r *results) encodeSome(dst []byte, t *Table, numbers []uint32) (_ []byte, rest []uint32, err error) {
+	if t.isOnlyCells() {
+		r.lead.Data, r.lead.Spans = t.keys.AppendKeys(r.lead.Data, r.lead.Spans, numbers[:min(len(numbers), resultRows)], r.plan.keySep, resultBytes)
+		width := len(t.blank)
+		r.cells = extended(r.cells, r.len()*width)
+		for cell := range width {
+			to, from := r.cells, t.words
+			for i, number := range numbers[:r.len()] {
+				to[i*width+cell] = from[int(number)*t.stride+cell]
+			}
+		}
 	}
-	r.format(cells, s.stride, &keys)
-	r.lead.Spans, r.columns = keys.Spans, append(r.columns[:0], keys)
-	return r.encodeRows(dst, 0, len(starts))
+	var room [slack]byte
+	for rest = numbers[r.len():]; len(rest) > 0 && !r.full(resultRows); rest = rest[1:] {
+		number := int(rest[0])
+		key := t.keys.Key(number, &room)
+		if r.addCells(&t.store, number, key) {
+			continue
+		}
+		t.load(r.scratch, number)
+		t.distinct.load(r.scratch, number)
+		if err := r.addScratch(key); err != nil {
+			return dst, nil, err
+		}
+	}
+	dst, err = r.encode(dst)
+	return dst, rest, err
 }
 
 // addStored adds one of a store's groups.
@@ -109,11 +136,15 @@ func (r *results) addStored(s *store, number int, key []byte) error {
 	if r.addCells(s, number, key) {
 		return nil
 	}
-	r.formatCells()
+	s.load(r.scratch, number)
+	return r.addScratch(key)
+}
+
+// addScratch adds the scratch group, and empties it.
+func (r *results) addScratch(key []byte) error {
 	g := r.scratch
 	defer g.reset(nil)
-	g.reset(key[:min(len(key), wholeKey)]) // which serves only for messages
-	s.load(g, number)
+	g.setKey(key[:min(len(key), wholeKey)]) // which serves only for messages
 	if err := g.checkSize(); err != nil {
 		return err
 	}
@@ -181,7 +212,7 @@ func (r *results) format(cells []decimal.Small, stride int, keys *batch.Column) 
 	p := r.plan
 	r.numbers = extended(r.numbers[:0], (len(cells)+stride-1)/stride)
 	first := len(keys.Spans) - len(r.numbers)
-	for i := range p.given[:len(p.given)-int(bit(p.Positions))] {
+	for i := range p.given[:len(p.given)-int(bit(p.givesPosition))] {
 		o, column := &p.given[i], &r.values[i]
 		if o.quick == nil {
 			fill(r.numbers, decimal.None)
@@ -192,13 +223,13 @@ func (r *results) format(cells []decimal.Small, stride int, keys *batch.Column) 
 		for row, number := range r.numbers {
 			if number == decimal.None {
 				start := len(column.Data)
-				r.scratch.setCells(keys.At(first+row), cells[row*stride:])
-				column.Data = o.result(r.scratch, column.Data, o)
+				r.single.setCells(keys.At(first+row), cells[row*stride:])
+				column.Data = o.result(r.single, column.Data, o)
 				column.Spans[first+row] = batch.Span{Start: start, End: len(column.Data)}
 			}
 		}
 	}
-	for at, column := len(p.cells)-1, &r.values[len(r.values)-1]; p.Positions && at < len(cells); at += stride {
+	for at, column := len(p.cells)-1, &r.values[len(r.values)-1]; p.givesPosition && at < len(cells); at += stride {
 		column.Add(binary.BigEndian.AppendUint64(column.Data, uint64(cells[at])))
 	}
 }

@@ -24,9 +24,8 @@ type Runs struct {
 	store   store
 	segment *Segment
 	results *results
-	targets []uint32 // for each line, its run; run 0 continues the group that is open
-	starts  []uint32 // for each run from 1 on, its first line
 	states  states
+	runList
 
 	lines []uint32 // 0, 1, 2 and so on
 }
@@ -46,25 +45,29 @@ func (r *Runs) Begin(s *Segment) {
 func (r *Runs) Add(b batch.Batch, reject Reject) error { return r.read(b, reject, r.addVectors) }
 
 func (r *Runs) addVectors() error {
-	s, starts := r.segment, r.findRuns(&r.vectors)
+	s := r.segment
+	r.findRuns(&r.vectors)
 	var stop error
-	if left := r.StopAt - s.Groups; r.Stop != nil && left < len(starts) {
-		first := int(starts[left])
+	if left := r.StopAt - s.Groups; r.Stop != nil && left < len(r.starts) {
+		first := int(r.starts[left])
 		if stop = r.Stop(r.key(first), r.in, r.rowOf(first)); first == 0 {
 			return stop
 		}
 		r.truncate(first)
-		starts, r.targets = starts[:left], r.targets[:first]
+		r.starts, r.heads, r.targets = r.starts[:left], r.heads[:left], r.targets[:first]
 	}
-	if r.Trace {
-		r.trace(starts)
+	if r.Trace && len(r.heads) > 0 {
+		if s.Groups > 0 {
+			s.trend &= trendBetween(s.open().key, textOf(r.data, r.heads[0]))
+		}
+		s.Keys, s.trend = s.Keys.appendAll(r.data, r.heads), s.trend&trendOf(r.data, r.heads)
 	}
 	if r.plan.Mode == Reduce {
-		return cmp.Or(r.reduce(&r.vectors, starts), stop)
+		return cmp.Or(r.reduce(&r.vectors), stop)
 	}
-	for i, start := range starts { // a window's segment needs only the keys at its ends
-		if s.Groups++; s.Groups == 1 || i == len(starts)-1 {
-			s.open().setKey(r.key(int(start)))
+	for i, head := range r.heads { // a window's segment needs only the keys at its ends
+		if s.Groups++; s.Groups == 1 || i == len(r.heads)-1 {
+			s.open().setKey(textOf(r.data, head))
 		}
 	}
 	var err error
@@ -72,22 +75,27 @@ func (r *Runs) addVectors() error {
 	return cmp.Or(err, stop)
 }
 
-func (r *Runs) trace(starts []uint32) {
-	s := r.segment
-	if len(starts) > 0 && s.Groups > 0 {
-		s.ascending = s.ascending && bytes.Compare(s.open().key, r.key(int(starts[0]))) < 0
-	}
-	var ascending bool
-	s.Keys, ascending = appendAscending(s.Keys, r.data, r.keys, starts)
-	s.ascending = s.ascending && ascending
+func (r *Runs) findRuns(b *vectors) {
+	r.find(b, r.segment.Groups > 0 && bytes.Equal(r.segment.open().key, b.key(0)))
 }
 
-// findRuns sets r.targets, and returns the lines of b that start a group.
-func (r *Runs) findRuns(b *vectors) []uint32 {
-	r.targets, r.starts = extended(r.targets[:0], len(b.keys)), extended(r.starts[:0], len(b.keys))
-	s := r.segment
-	r.starts[0], r.targets[0] = 0, bit(s.Groups == 0 || !bytes.Equal(s.open().key, b.key(0)))
-	return r.starts[:numberRuns(r.targets, r.starts, b.data, b.keys)]
+// A runList is the runs of equal keys in a batch.
+type runList struct {
+	targets []uint32    // for each line, its run; run 0 continues one of an earlier batch
+	starts  []uint32    // for each run from 1 on, its first line
+	heads   []scan.Span // and its key
+}
+
+func (r *runList) find(b *vectors, continues bool) {
+	keys := b.keys
+	r.targets, r.starts = extended(r.targets[:0], len(keys)), extended(r.starts[:0], len(keys))
+	r.starts[0], r.targets[0] = 0, bit(!continues)
+	r.starts = r.starts[:numberRuns(r.targets, r.starts, b.data, keys)]
+	heads := extended(r.heads[:0], len(r.starts))
+	for i, line := range r.starts {
+		heads[i] = keys[line]
+	}
+	r.heads = heads
 }
 
 // numberRunsPortable gives each key but the first the number of its run, and lists where each run after run 0
@@ -115,9 +123,9 @@ func bit(b bool) uint32 {
 }
 
 // reduce folds b into the store, with a group for each run, and those into the segment.
-func (r *Runs) reduce(b *vectors, starts []uint32) error {
-	s := r.segment
-	r.store.reset(len(starts) + 1)
+func (r *Runs) reduce(b *vectors) error {
+	s, heads := r.segment, r.heads
+	r.store.reset(len(heads) + 1)
 	r.store.update(r.targets, b)
 	defer r.store.shrink()
 	if r.targets[0] == 0 {
@@ -125,7 +133,7 @@ func (r *Runs) reduce(b *vectors, starts []uint32) error {
 			return err
 		}
 	}
-	if len(starts) == 0 {
+	if len(heads) == 0 {
 		return nil
 	}
 	if s.Groups > 1 {
@@ -135,17 +143,17 @@ func (r *Runs) reduce(b *vectors, starts []uint32) error {
 	}
 	begin := func(number int) error {
 		s.Groups++
-		s.open().reset(b.key(int(starts[number-1])))
+		s.open().reset(textOf(b.data, heads[number-1]))
 		return r.extend(number)
 	}
 	first := 1
-	if s.Groups == 0 && len(starts) > 1 {
+	if s.Groups == 0 && len(heads) > 1 {
 		if err := begin(first); err != nil {
 			return err
 		}
 		first++
 	}
-	return cmp.Or(r.addInner(b, starts[first-1:len(starts)-1], first), begin(len(starts)))
+	return cmp.Or(r.addInner(b.data, heads[first-1:len(heads)-1], first), begin(len(heads)))
 }
 
 func (r *Runs) extend(number int) error {
@@ -154,12 +162,12 @@ func (r *Runs) extend(number int) error {
 	return g.checkSize()
 }
 
-// addInner encodes the groups of the store that have the numbers from first on, and start at the given lines of b.
-func (r *Runs) addInner(b *vectors, starts []uint32, first int) (err error) {
+// addInner encodes the groups of the store that have the numbers from first on, and the given keys.
+func (r *Runs) addInner(data []byte, heads []scan.Span, first int) (err error) {
 	s := r.segment
-	s.Groups += len(starts)
-	for done := 0; done < len(starts) && err == nil; {
-		key, isFull, inBulk := b.key(int(starts[done])), len(s.inner) >= largestInner, r.store.isOnlyCells()
+	s.Groups += len(heads)
+	for done := 0; done < len(heads) && err == nil; {
+		key, isFull, inBulk := textOf(data, heads[done]), len(s.inner) >= largestInner, r.store.isOnlyCells()
 		switch {
 		case r.results.full(resultRows) || (isFull || inBulk) && r.results.len() > 0:
 			s.inner, err = r.results.encode(s.inner)
@@ -167,8 +175,8 @@ func (r *Runs) addInner(b *vectors, starts []uint32, first int) (err error) {
 			s.putOff(&r.store, first+done, key)
 			done++
 		case inBulk:
-			some := starts[done:min(done+resultRows, len(starts))]
-			s.inner, err = r.results.encodeRuns(s.inner, &r.store, first+done, b, some)
+			some := heads[done:min(done+resultRows, len(heads))]
+			s.inner, err = r.results.encodeRuns(s.inner, &r.store, first+done, data, some)
 			done += len(some)
 		default:
 			err = r.results.addStored(&r.store, first+done, key)
@@ -191,4 +199,7 @@ func (r *Runs) AddState(key, state []byte) error {
 	return r.states.add(key, state, r.reduceStates)
 }
 
-func (r *Runs) reduceStates(b *vectors) error { return r.reduce(b, r.findRuns(b)) }
+func (r *Runs) reduceStates(b *vectors) error {
+	r.findRuns(b)
+	return r.reduce(b)
+}

@@ -25,7 +25,6 @@ import (
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/io/spill"
-	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
@@ -49,14 +48,16 @@ const (
 // A ShardedTable is one worker's Table for the whole input of a reducer, which stays quick with millions of keys.
 // It serves one goroutine.
 type ShardedTable struct {
-	set     *TableSet
-	table   *Table
-	reader  reader
-	one     vectors // a row that the shards cannot take
-	memory  int     // 0 if it never shards
-	rows    int     // how many the table has taken since it was last empty
-	active  bool    // rows go to the shards
-	vectors vectors // rows that are read back
+	set      *TableSet
+	table    *Table
+	reader   reader
+	block    int
+	sequence *sequence // nil once the rows go to the table
+	one      vectors   // a row that the shards cannot take
+	memory   int       // 0 if it never shards
+	rows     int       // how many the table has taken since it was last empty
+	active   bool      // rows go to the shards
+	vectors  vectors   // rows that are read back
 
 	ranges  *ranges // nil if the hash chooses the shard
 	hashed  keytable.Batch
@@ -77,7 +78,10 @@ type ShardedTable struct {
 }
 
 // Seek is Table.Seek.
-func (s *ShardedTable) Seek(block int) { s.reader.seek(block) }
+func (s *ShardedTable) Seek(block int) {
+	s.block = block
+	s.reader.seek(block)
+}
 
 // Add is Table.Add.
 func (s *ShardedTable) Add(rows batch.Batch, reject Reject) error {
@@ -91,6 +95,14 @@ func (s *ShardedTable) AddCounts(data []byte, keys []scan.Span, counts []decimal
 
 // take gives new rows to the table, until that turns out to hold many keys with few repeats.
 func (s *ShardedTable) take(b *vectors) error {
+	if s.sequence != nil {
+		if taken, err := s.sequence.add(b, s.block); taken {
+			return err
+		}
+		if err := s.endSequence(); err != nil {
+			return err
+		}
+	}
 	if s.active {
 		return s.add(b)
 	}
@@ -115,7 +127,7 @@ func (s *ShardedTable) activate() (err error) {
 	t := s.table
 	s.pool, s.free, err = mem.Reserve[byte](s.memory / 4 * 3)
 	if err != nil {
-		return problem.Hint(err, "a smaller -S asks for less")
+		return refused(err)
 	}
 	s.active, s.file, s.ranges = true, spill.New(t.plan.Spill), s.set.rangesFrom(t)
 	s.table, s.scratch = t.plan.NewTable(int64(s.memory/8), t.spill), t.plan.NewTable(int64(s.memory/8), t.spill)
@@ -138,7 +150,7 @@ func (s *ShardedTable) room() int { return len(s.spare) + (cap(s.pool)-len(s.poo
 
 // append gives each row of a batch to its shard. What the shards cannot take goes to the table.
 func (s *ShardedTable) append(b *vectors) error {
-	if len(b.extras)+len(b.subtotals)+len(b.wideProducts) > 0 {
+	if !b.isOnlyInputs() {
 		return s.table.addBatch(b)
 	}
 	s.chooseShards(b)
@@ -300,23 +312,9 @@ func (s *ShardedTable) spill() error {
 	return nil
 }
 
-// aggregate adds some rows of a shard, which have slack, to a table.
+// aggregate adds some rows of a shard to a table.
 func (s *ShardedTable) aggregate(to *Table, rows []byte) error {
-	b := &s.vectors
-	b.data = rows[:cap(rows)]
-	for at := 0; at < len(rows); {
-		b.keys = extended(b.keys[:0], keytable.BatchSize)
-		for cell := range b.inputs {
-			b.inputs[cell] = extended(b.inputs[cell][:0], keytable.BatchSize)
-		}
-		var n int
-		n, at = decodeRows(b, at, len(rows))
-		b.keys = b.keys[:n]
-		if err := to.addBatch(b); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.vectors.decodeAll(rows, to.addBatch)
 }
 
 // gather adds to a table all the rows that some tables have in one shard, in memory and on disk.
@@ -377,7 +375,9 @@ func (s *ShardedTable) drain(all []*ShardedTable, nextShard *atomic.Int32, whole
 }
 
 func (s *ShardedTable) close() {
-	s.table.Close()
+	if s.table.Close(); s.sequence != nil {
+		s.sequence.journal.close()
+	}
 	if s.active {
 		s.scratch.Close()
 		s.file.Close()

@@ -2,8 +2,6 @@ package agg
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math"
 	"slices"
 
 	"github.com/millrace/millrace/internal/decimal"
@@ -58,16 +56,13 @@ func (r *ranges) find(targets []uint32, words []uint64, data []byte, keys []scan
 	return words
 }
 
-// wordMasks selects the first n bytes of a word.
-var wordMasks = [16]uint64{0, 0xff << 56, 0xffff << 48, 0xffffff << 40, 0xffffffff << 32, 0xffffffffff << 24, 0xffffffffffff << 16, 0xffffffffffffff << 8, math.MaxUint64}
-
 // firstWords is word for many keys, where no start is shared. Inlined, its loop would run out of registers.
 //
 //go:noinline
 func firstWords(words []uint64, data []byte, keys []scan.Span) {
 	words = words[:len(keys)]
 	for i, key := range keys {
-		words[i] = binary.BigEndian.Uint64(data[key.Start:key.Start+8]) & wordMasks[min(key.End-key.Start, 8)&15]
+		words[i] = firstWord(data, key)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"math/bits"
 
 	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -56,4 +57,22 @@ func decodeRowsPortable(b *vectors, at, end int) (n, next int) {
 		}
 	}
 	return n, at
+}
+
+// decodeAll gives use some rows, which have slack, a batch at a time.
+func (b *vectors) decodeAll(rows []byte, use func(*vectors) error) error {
+	b.data = rows[:cap(rows)]
+	for at := 0; at < len(rows); {
+		b.keys = extended(b.keys[:0], keytable.BatchSize)
+		for cell := range b.inputs {
+			b.inputs[cell] = extended(b.inputs[cell][:0], keytable.BatchSize)
+		}
+		var n int
+		n, at = decodeRows(b, at, len(rows))
+		b.keys = b.keys[:n]
+		if err := use(b); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -5,15 +5,17 @@ package agg
 // are written in turn. That is only a short cut. Where it does not hold, the groups are spilled as states, like those of any Table.
 
 import (
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
@@ -23,15 +25,23 @@ type Order int
 
 // The orders.
 const (
-	ByBytes  Order = iota // that of the keys' bytes
-	ByStates              // one that only the caller can make, by sorting states
-	AnyOrder              // none: the encoders keep what they make, and append nothing
+	ByBytes    Order = iota // that of the keys' bytes
+	ByStates                // one that only the caller can make, by sorting states
+	AnyOrder                // none: the encoders keep what they make, and append nothing
+	ByPosition              // that of the groups' first rows; where the set cannot make it, this is AnyOrder
 )
+
+// mostUnited is the number of groups, in all tables, from which shards are quicker than a union.
+const mostUnited = 1 << 20
 
 // A TableSet is the tables of all the workers of a run.
 type TableSet struct {
+	// SortKey appends bytes that sort as a key should in the order ByStates.
+	SortKey func(dst, key []byte) []byte
+
 	plan    *Plan
 	tables  []*ShardedTable
+	memory  int64 // what it may take at the end, beside that of the tables
 	order   Order
 	learn   sync.Once
 	ranges  *ranges
@@ -41,19 +51,34 @@ type TableSet struct {
 // NewTableSet returns an empty set.
 func (p *Plan) NewTableSet(order Order) *TableSet { return &TableSet{plan: p, order: order} }
 
-// Add returns a table for one more worker, as NewTable would, except that spill must use EachState.
+// Add returns a table for one more worker, as NewTable would, except that spill must use EachState. While nothing is
+// spilled, the set may take half as much memory again.
 func (set *TableSet) Add(memory int64, spill func(*Table) error) *ShardedTable {
 	p := set.plan
-	s := &ShardedTable{set: set, reader: p.newReader(), vectors: p.newStates().vectors}
+	s := &ShardedTable{set: set, reader: p.newTableReader(), vectors: p.newStates().vectors}
 	s.table = p.NewTable(memory, func(t *Table) error {
 		s.strays = s.strays || t.keys.Len() > 0
 		return spill(t)
 	})
-	if memory >= leastForShards && p.onlyCells && len(p.cells) <= maxShardCells {
+	inRows := p.onlyCells && len(p.cells) <= maxShardCells
+	if inRows && memory >= leastForShards {
 		s.memory = int(min(memory, maxTable))
 	}
-	set.tables = append(set.tables, s)
+	if inRows && set.order == ByBytes {
+		s.sequence = p.newSequence(bytesUp, memory/4)
+	} else if inRows && set.order == ByPosition {
+		s.sequence = p.newSequence(anyTrend, memory/4)
+	}
+	set.tables, set.memory = append(set.tables, s), set.memory+memory/2
 	return s
+}
+
+// outputPlan returns the plan for results that are written in the set's order.
+func (set *TableSet) outputPlan() *Plan {
+	if set.order == ByPosition {
+		return set.plan.ordered()
+	}
+	return set.plan
 }
 
 // rangesFrom returns the ranges of the shards, if they have any. The first table to ask teaches them to all.
@@ -64,10 +89,27 @@ func (set *TableSet) rangesFrom(t *Table) *ranges {
 	return set.ranges
 }
 
-// Finish empties the tables, once none of them takes input any more. It may encode some groups or all, and for
-// ByBytes writes those of the lowest keys to w. It spills the rest.
-func (set *TableSet) Finish(w io.Writer) error {
-	sharded := slices.ContainsFunc(set.tables, func(s *ShardedTable) bool { return s.active })
+// Finish empties the tables, once none of them takes input any more, and reports whether it has written all the results
+// to w. If not, it may have encoded some groups, and for ByBytes written those of the lowest keys. It has spilled the rest.
+func (set *TableSet) Finish(w io.Writer) (written bool, err error) {
+	if pieces, err := set.sortedPieces(); err != nil || pieces != nil {
+		return true, cmp.Or(err, set.writePieces(w, pieces))
+	}
+	if err := set.inParallel((*ShardedTable).endSequence); err != nil {
+		return false, err
+	}
+	sharded, spilled, groups, cost := false, false, 0, 0
+	for _, s := range set.tables {
+		sharded, spilled, groups, cost = sharded || s.active, spilled || s.strays, groups+s.table.keys.Len(), cost+s.table.unionCost()
+	}
+	canShard := set.tables[0].memory > 0
+	if fits := int64(cost) <= min(set.memory, maxTable); !sharded && !spilled && groups > 0 && fits && (groups < mostUnited || !canShard) {
+		return true, set.writeUnion(w)
+	}
+	return false, set.finishShards(w, sharded || canShard && !spilled && groups >= shardsFrom && set.order >= AnyOrder)
+}
+
+func (set *TableSet) finishShards(w io.Writer, sharded bool) error {
 	whole, err := false, error(nil)
 	if sharded && set.order != ByStates {
 		whole, err = set.shardAll()
@@ -89,7 +131,7 @@ func (set *TableSet) Finish(w io.Writer) error {
 		if s.scratch == nil {
 			s.scratch = s.table
 		}
-		return s.drain(set.tables, &nextShard, whole && set.order == AnyOrder)
+		return s.drain(set.tables, &nextShard, whole && set.order >= AnyOrder)
 	})
 }
 
@@ -159,8 +201,9 @@ type shardSorter struct {
 	worker *ShardedTable
 	table  *Table
 	limit  int
-	keys   extsort.Batch
-	sorted extsort.Records
+	keys   batch.Builder
+	sorter extsort.Permutation
+	order  []uint32
 }
 
 func newShardSorter(worker *ShardedTable) *shardSorter {
@@ -177,22 +220,12 @@ func (p *shardSorter) appendShard(dst []byte, shard int) (_ []byte, err error) {
 		return dst, err
 	}
 	p.keys.Reset()
-	var record [4 * slack]byte // a batch copies a record more quickly if it has capacity to spare
-	for number := range t.keys.Len() {
-		key := t.keys.Key(number, (*[slack]byte)(record[:]))
-		if len(key) < slack {
-			p.keys.AddWithin(binary.LittleEndian.AppendUint32(record[:len(key)], uint32(number)), 0, len(key))
-		} else {
-			p.keys.Add(key, binary.LittleEndian.AppendUint32(record[:0], uint32(number)))
-		}
+	for first := 0; first < t.keys.Len(); first += resultRows {
+		p.keys.Data, p.keys.Spans = t.keys.AppendKeys(p.keys.Data, p.keys.Spans, t.numbersFrom(first), 0, math.MaxInt)
 	}
-	p.keys.SortInto(&p.sorted)
-	for i := 0; i < p.sorted.Len() && err == nil; i++ {
-		key, value := p.sorted.At(i)
-		err = t.results.addStored(&t.store, int(binary.LittleEndian.Uint32(value[len(value)-4:])), key)
-		if err == nil && (t.results.full(resultRows) || i == p.sorted.Len()-1) {
-			dst, err = t.results.encode(dst)
-		}
+	p.order = p.sorter.Of(p.order, p.keys.Done().Data, p.keys.Spans)
+	for rest := p.order; len(rest) > 0 && err == nil; {
+		dst, rest, err = t.results.encodeSome(dst, t, rest)
 		if len(dst) > p.limit {
 			return dst, errCrowded
 		}

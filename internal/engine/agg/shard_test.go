@@ -85,7 +85,7 @@ func (c shardCase) lines(want model, first, end int) (lines []byte) {
 func (c shardCase) fill(set *TableSet, want model, spill func(*Table) error) error {
 	for worker, rows := range []int{40_000 + 90_000*int(bit(c.memory < 1<<30)), 10_000, 100} {
 		table := set.Add(1<<30, spill)
-		table.memory = c.memory
+		table.memory, table.sequence = c.memory, nil
 		err := addLines(table, c.lines(want, 0, min(rows, learnedRows)))
 		if err == nil && rows > learnedRows {
 			err = table.activate()
@@ -119,7 +119,8 @@ func (c shardCase) test(t *testing.T) {
 		t.Fatalf("spilled: %v, handed on: %d keys (%v)", spills, spilled.keys.Len(), err)
 	}
 	var inOrder, rest strings.Builder
-	if err := errors.Join(set.Finish(&inOrder), spilled.WriteResults(&rest)); err != nil {
+	_, err = set.Finish(&inOrder)
+	if err := errors.Join(err, spilled.WriteResults(&rest)); err != nil {
 		t.Fatal(err)
 	}
 	if (inOrder.Len() == 0) != (c.printed == none) || (rest.Len() == 0) != (c.printed == all) {
@@ -148,6 +149,7 @@ func TestOnlyManyKeysWithFewRepeatsAreSharded(t *testing.T) {
 		}
 		set := plan.NewTableSet(ByBytes)
 		table := set.Add(leastForShards, discard)
+		table.sequence = nil
 		if err := addLines(table, lines); err != nil || table.active != want {
 			t.Errorf("%d rows for each key: sharded is %v (%v)", repeats, table.active, err)
 		}
@@ -229,4 +231,29 @@ func decodeAll(decode func(*vectors, int, int) (int, int), page []byte, cells in
 		}
 	}
 	return rows
+}
+
+// The lists of different values are compacted on the way, and the tables have numbered the values differently.
+func TestAUnionCountsDifferentValuesOnce(t *testing.T) {
+	random, set := rand.New(rand.NewPCG(1, 2)), newPlan(t, "distinct", false).NewTableSet(ByBytes)
+	defer set.Close()
+	var seen [3][90_000]bool
+	for _, rows := range []int{firstCompaction/4 + 1000, 20_000} {
+		var lines []byte
+		for range rows {
+			key := random.IntN(len(seen))
+			value := random.IntN(len(seen[0]) >> (6 * key))
+			seen[key][value], lines = true, fmt.Appendf(lines, "%d\t%0*d\n", key, value%30, value)
+		}
+		if err := addLines(set.Add(1<<30, nil), lines); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var got, want strings.Builder
+	for key := range seen {
+		fmt.Fprintf(&want, "%d\t%d\n", key, len(slices.DeleteFunc(seen[key][:], func(is bool) bool { return !is })))
+	}
+	if _, err := set.Finish(&got); err != nil || got.String() != want.String() || set.tables[0].table.distinct.kept == 0 {
+		t.Errorf("got %q (%v), want %q", &got, err, &want)
+	}
 }

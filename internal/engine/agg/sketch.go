@@ -13,12 +13,12 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // sketchVersion opens each sketch in a partial result.
@@ -28,9 +28,13 @@ const sketchVersion = "v1"
 // is then exact. Past that it is a HyperLogLog: the first bits of a hash choose a register, which keeps the
 // longest run of leading zeros that the other bits have had.
 type hashSketch struct {
-	hashes    []uint64 // ascending
-	registers []byte   // empty while hashes is in use; else 0, or 1 + the longest run
-	holding   [maxRegister + 1]int32
+	hashes    []uint64 // an open-addressed set, in which 0 is a free slot
+	count     int
+	hasZero   bool
+	registers []byte // empty while hashes is in use; else 0, or 1 + the longest run
+	// holding says how many registers hold each value, so that --running can estimate after every row.
+	holding [maxRegister + 1]int32
+	stale   bool // it must be counted anew
 }
 
 const (
@@ -42,20 +46,75 @@ const (
 	fewHashes = registers / 16
 )
 
-func (h *hashSketch) reset() { h.hashes, h.registers = h.hashes[:0], h.registers[:0] }
+func (h *hashSketch) reset() {
+	h.hashes, h.count, h.hasZero, h.registers = h.hashes[:0], 0, false, h.registers[:0]
+}
 
-func (h *hashSketch) add(value []byte) { h.addHash(xxh3.Hash(value)) }
+// hashOf returns the hash of a text as a vector holds it, or None if it is missing.
+func hashOf(text []byte) decimal.Small {
+	if len(text) == 0 {
+		return decimal.None
+	}
+	return decimal.Small(xxh3.Hash(text))
+}
+
+func hashTexts(hashes []decimal.Small, data []byte, texts []scan.Span) {
+	for i, span := range texts {
+		if hashes[i] = decimal.None; span.End > span.Start {
+			hashes[i] = decimal.Small(xxh3.Hash(textOf(data, span)))
+		}
+	}
+}
+
+func (h *hashSketch) add(value []byte)            { h.addSmall(hashOf(value)) }
+func (h *hashSketch) addSmall(hash decimal.Small) { h.addHash(uint64(hash)) }
+
+// registerOf returns which register a hash is for, and what it offers that.
+func registerOf(hash uint64) (register int, value byte) {
+	return int(hash >> (64 - registerBits)), byte(bits.LeadingZeros64(hash<<registerBits|1<<(registerBits-1)) + 1)
+}
 
 func (h *hashSketch) addHash(hash uint64) {
-	if len(h.registers) > 0 {
-		h.raise(int(hash>>(64-registerBits)), byte(min(bits.LeadingZeros64(hash<<registerBits)+1, maxRegister)))
+	switch {
+	case len(h.registers) > 0:
+		h.raise(registerOf(hash))
 		return
+	case hash == 0:
+		h.count, h.hasZero = h.count+int(bit(!h.hasZero)), true
+	default:
+		if 2*h.count >= len(h.hashes) && len(h.hashes) < 2*fewHashes {
+			known := slices.Clone(h.hashes)
+			h.hashes = extended(h.hashes[:0], max(4*len(known), 16))
+			clear(h.hashes)
+			for _, hash := range known {
+				*h.slotOf(hash) = hash
+			}
+		}
+		slot := h.slotOf(hash)
+		h.count, *slot = h.count+int(bit(*slot == 0)), hash
 	}
-	if at, known := slices.BinarySearch(h.hashes, hash); !known {
-		h.hashes = slices.Insert(h.hashes, at, hash)
-	}
-	if len(h.hashes) > fewHashes {
+	if h.count > fewHashes {
 		h.useRegisters()
+	}
+}
+
+func (h *hashSketch) slotOf(hash uint64) *uint64 {
+	for at := hash; ; at++ {
+		if slot := &h.hashes[at&uint64(len(h.hashes)-1)]; *slot == 0 || *slot == hash {
+			return slot
+		}
+	}
+}
+
+// all yields the hashes, in no order.
+func (h *hashSketch) all(yield func(uint64) bool) {
+	for _, hash := range h.hashes {
+		if hash != 0 && !yield(hash) {
+			return
+		}
+	}
+	if h.hasZero {
+		yield(0)
 	}
 }
 
@@ -63,15 +122,14 @@ func (h *hashSketch) useRegisters() {
 	if len(h.registers) > 0 {
 		return
 	}
-	h.registers, h.holding = extended(h.registers, registers), [maxRegister + 1]int32{registers}
+	h.registers, h.stale = extended(h.registers, registers), true
 	clear(h.registers)
-	for _, hash := range h.hashes {
-		h.addHash(hash)
+	for hash := range h.all {
+		h.raise(registerOf(hash))
 	}
-	h.hashes = h.hashes[:0]
+	h.hashes, h.hasZero = nil, false
 }
 
-// raise also counts how many registers hold each value, so that --running can estimate after every row.
 func (h *hashSketch) raise(register int, value byte) {
 	if old := h.registers[register]; value > old {
 		h.registers[register] = value
@@ -80,16 +138,26 @@ func (h *hashSketch) raise(register int, value byte) {
 	}
 }
 
+func (h *hashSketch) recount() {
+	if h.stale {
+		h.holding, h.stale = [maxRegister + 1]int32{}, false
+		for _, value := range h.registers {
+			h.holding[value]++
+		}
+	}
+}
+
 func (h *hashSketch) merge(later part) {
 	other := later.(*hashSketch)
-	for _, hash := range other.hashes {
+	for hash := range other.all {
 		h.addHash(hash)
 	}
 	if len(other.registers) > 0 {
 		h.useRegisters()
+		h.stale = true
 	}
 	for register, value := range other.registers {
-		h.raise(register, value)
+		h.registers[register] = byte(max(uint32(h.registers[register]), uint32(value)))
 	}
 }
 
@@ -98,8 +166,9 @@ func (h *hashSketch) merge(later part) {
 // compiler from fusing a product with a sum, so that all machines give the same answer.
 func (h *hashSketch) different() int64 {
 	if len(h.registers) == 0 {
-		return int64(len(h.hashes))
+		return int64(h.count)
 	}
+	h.recount()
 	var sum float64
 	for value := maxRegister; value > 0; value-- {
 		sum = float64((sum + float64(h.holding[value])) / 2)
@@ -127,7 +196,7 @@ func (h *hashSketch) encode(dst []byte) []byte {
 	}
 	dst = append(dst, sketchVersion+"h"...)
 	var room [8]byte
-	for _, hash := range h.hashes {
+	for _, hash := range slices.Sorted(h.all) {
 		dst = hex.AppendEncode(dst, binary.BigEndian.AppendUint64(room[:0], hash))
 	}
 	return dst
@@ -145,6 +214,7 @@ func (h *hashSketch) decode(text []byte) ([]byte, bool) {
 			}
 			h.raise(register, byte(value))
 		}
+		h.recount()
 		return rest, h.holding[0] < registers
 	}
 	digits, found := bytes.CutPrefix(own, []byte(sketchVersion+"h"))
@@ -159,137 +229,3 @@ func (h *hashSketch) decode(text []byte) ([]byte, bool) {
 }
 
 func (h *hashSketch) cost(bool) int64 { return 0 }
-
-// histogram estimates quantiles. It rounds each number to three significant digits, which moves it by at
-// most 0.5%, and counts how often each result occurs. So it has at most 900 counts for each power of ten.
-type histogram struct {
-	counts map[bin]int64
-	// dense takes the Smalls in place of counts, once there are many bins. It has a row for each power and sign that occurs.
-	dense *[2 * densePowers]*[900]int64
-	exact sample // the counts, when a quantile or a partial result is asked for
-	text  []byte
-}
-
-// The bins of Smalls have so many powers, from lowestPower on.
-const lowestPower, densePowers = -32, 64
-
-// A bin is a rounded number: its digits, from 100 to 999 with a sign, times a power of ten. Zero is the zero bin.
-type bin struct{ digits, power int16 }
-
-// binOf rounds a number that is written out in decimal.Plain, halves away from zero.
-func binOf(text []byte) bin {
-	digits, power, decimals := 0, 0, false
-	for _, b := range text {
-		switch {
-		case b == '.':
-			decimals = true
-		case b == '-':
-		case digits < 1000:
-			digits, power = digits*10+int(b-'0'), power-int(bit(decimals))
-		case !decimals:
-			power++
-		}
-	}
-	if digits == 0 {
-		return bin{}
-	}
-	for digits >= 1000 {
-		digits, power = (digits+5)/10, power+1
-	}
-	for digits < 100 {
-		digits, power = digits*10, power-1
-	}
-	if text[0] == '-' {
-		digits = -digits
-	}
-	return bin{int16(digits), int16(power)}
-}
-
-const fewBins = 128
-
-func (h *histogram) reset() {
-	if h.counts == nil || len(h.counts) > fewBins { // a large map is slow to clear for each small group after it
-		h.counts = map[bin]int64{}
-	}
-	clear(h.counts)
-	h.dense = nil
-}
-
-func (h *histogram) addSmall(value decimal.Small) {
-	digits, power := value.ThreeDigits()
-	if h.dense == nil || digits == 0 {
-		if h.counts[bin{int16(digits), int16(power)}]++; len(h.counts) > fewBins && h.dense == nil {
-			h.dense = new([2 * densePowers]*[900]int64)
-		}
-		return
-	}
-	row := &h.dense[2*(power-lowestPower)+int(bit(digits < 0))]
-	if *row == nil {
-		*row = new([900]int64)
-	}
-	(*row)[max(digits, -digits)-100]++
-}
-
-// all yields the bins with their counts. One may come twice.
-func (h *histogram) all(yield func(bin, int64) bool) {
-	for b, times := range h.counts {
-		if !yield(b, times) {
-			return
-		}
-	}
-	for i := 0; h.dense != nil && i < len(h.dense); i++ {
-		for at := 0; h.dense[i] != nil && at < len(h.dense[i]); at++ {
-			if times := h.dense[i][at]; times > 0 && !yield(bin{int16((100 + at) * (1 - i%2*2)), int16(i/2 + lowestPower)}, times) {
-				return
-			}
-		}
-	}
-}
-
-func (h *histogram) size() int {
-	size := 40 * len(h.counts)
-	for i := 0; h.dense != nil && i < len(h.dense); i++ {
-		size += 8 + 8*900*int(bit(h.dense[i] != nil))
-	}
-	return size
-}
-
-func (h *histogram) addRepeat(value *decimal.Number, times int64) {
-	h.text = h.exact.Append(h.text[:0], value, decimal.Plain)
-	h.counts[binOf(h.text)] += times
-}
-
-func (h *histogram) add(value []byte) { h.addRepeat(h.exact.parse(value), 1) }
-
-func (h *histogram) merge(later part) {
-	for b, times := range later.(*histogram).all {
-		h.counts[b] += times
-	}
-}
-
-// numbers returns the rounded numbers as a sample.
-func (h *histogram) numbers() *sample {
-	h.exact.reset()
-	for b, times := range h.all {
-		h.text = strconv.AppendInt(append(strconv.AppendInt(h.text[:0], int64(b.digits), 10), 'e'), int64(b.power), 10)
-		literal, _ := decimal.Parse(h.text, '.', 2*maxPartialDigits) // it is a number, and no longer than what was rounded
-		h.exact.addLiteral(&literal, times)
-	}
-	return &h.exact
-}
-
-func (h *histogram) encode(dst []byte) []byte {
-	return h.numbers().encode(append(dst, sketchVersion+"n"...))
-}
-
-func (h *histogram) decode(text []byte) ([]byte, bool) {
-	list, found := bytes.CutPrefix(text, []byte(sketchVersion+"n"))
-	if !found {
-		return nil, false
-	}
-	return decodeRepeats(list, func(literal *decimal.Literal, times int64) {
-		h.addRepeat(h.exact.SetLiteral(&h.exact.x, literal), times)
-	})
-}
-
-func (h *histogram) cost(bool) int64 { return 0 }

@@ -68,17 +68,15 @@ func (s *store) update(targets []uint32, b *vectors) {
 
 // fold takes inputs into one cell of their groups.
 func (s *store) fold(cell int, targets []uint32, inputs []decimal.Small) {
-	switch words := s.words[cell:]; s.plan.parts[s.plan.cells[cell]].kind {
-	case minimum:
-		foldMin(words, s.stride, targets, inputs)
-	case maximum:
-		foldMax(words, s.stride, targets, inputs)
-	default:
-		for i := 0; i < len(targets); i++ {
+	words, lane := s.words[cell:], s.plan.lanes[cell]
+	for i := 0; i < len(targets); i++ {
+		if lane == 0 {
 			i += foldSum(words, s.stride, targets[i:], inputs[i:])
-			if i < len(targets) {
-				s.add(&words[int(targets[i])*s.stride], inputs[i])
-			}
+		} else {
+			i += foldExtreme(words, s.stride, targets[i:], inputs[i:], -decimal.Small(bit(lane > 0)))
+		}
+		if i < len(targets) {
+			s.foldOne(&words[int(targets[i])*s.stride], inputs[i], lane)
 		}
 	}
 }
@@ -89,57 +87,37 @@ func (s *store) addRest(targets []uint32, b *vectors) {
 		s.widen(&s.cells(int(targets[c.line]))[c.cell]).AddProduct(c.value, c.factor)
 	}
 	for _, c := range b.subtotals {
-		switch cell := &s.cells(int(targets[c.line]))[c.cell]; s.plan.parts[s.plan.cells[c.cell]].kind {
-		case minimum:
-			*cell = cell.Min(c.value)
-		case maximum:
-			*cell = cell.Max(c.value)
-		default:
-			s.add(cell, c.value)
-		}
+		s.foldOne(&s.cells(int(targets[c.line]))[c.cell], c.value, s.plan.lanes[c.cell])
 	}
 	for part, spec := range s.plan.parts {
 		switch {
-		case !spec.kind.isSample() || b.values == nil:
-		case spec.kind == roundedNumbers && s.sketches != nil:
+		case b.values == nil:
+		case spec.kind == hashedTexts:
+			s.addHashes(targets, part, b.hashes[spec.column])
+		case spec.kind == roundedNumbers:
 			s.addRounded(targets, part, b.values[spec.column])
-		default:
+		case spec.kind == allNumbers:
 			s.notes.addSmalls(targets, part, b.values[spec.column])
 		}
 	}
 	for i := range b.extras {
 		e := &b.extras[i]
 		group := int(targets[e.line])
-		switch kind := e.tag.kind(s.plan); {
-		case kind == hashedTexts && group < len(s.sketches) && s.sketches[group] != nil:
-			s.sketches[group].parts[e.tag>>formBits].(*hashSketch).add(e.text)
-		case kind.isExtremeText():
+		if kind := e.tag.kind(s.plan); kind.isExtremeText() {
 			s.notes.addExtreme(group, group*s.plan.extremes+s.plan.parts[e.tag>>formBits].cell, kind, e)
-		default:
+		} else {
 			s.notes.add(group, e.tag, e.text)
 		}
 	}
 }
 
-func (s *store) addRounded(targets []uint32, part int, values []decimal.Small) {
-	for i, group := range targets {
-		if int(group) >= len(s.sketches) || s.sketches[group] == nil {
-			s.notes.addSmalls(targets[i:i+1], part, values[i:])
-		} else if values[i] != decimal.None {
-			s.sketches[group].parts[part].(*histogram).addSmall(values[i])
-		}
+// foldOne takes any input into a cell.
+func (s *store) foldOne(cell *decimal.Small, input decimal.Small, lane lane) {
+	if folded, fits := lane.fold(*cell, input); fits {
+		*cell = folded
+	} else if input != decimal.None {
+		s.widen(cell).Add(input)
 	}
-}
-
-// add adds any input to a cell.
-func (s *store) add(cell *decimal.Small, input decimal.Small) {
-	if cell.IsNumber() {
-		if sum, fits := cell.Add(input); fits {
-			*cell = sum
-			return
-		}
-	}
-	s.widen(cell).Add(input)
 }
 
 // widen returns the Wide that a cell links to, after moving its sum to a new one if need be.
@@ -166,5 +144,10 @@ func (s *store) load(g *group, number int) {
 	}
 	for page := range s.notes.of(number) {
 		g.addNotes(page)
+	}
+	if own := s.sketchOf(uint32(number)); own != nil {
+		for i, part := range g.parts {
+			part.merge(own.parts[i])
+		}
 	}
 }

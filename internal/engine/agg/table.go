@@ -1,9 +1,9 @@
 package agg
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 	"unsafe"
 
@@ -26,11 +26,9 @@ type Table struct {
 	lines   []byte // a state, or encoded results
 	results *results
 
-	// seen holds the values that distinct and set have noted, each after the numbers of its group and part.
-	seen      *keytable.Table[int64]
-	seenBatch keytable.Batch
-	seenData  []byte
-	seenKeys  []scan.Span
+	numbers []uint32
+
+	distinct distinctValues
 	// sketchAt is the size of the notes at which those for sketches are next summed up.
 	sketchAt            int
 	sketchSize, batches int // see sketchMemory
@@ -47,8 +45,6 @@ const (
 	keyBatch = 128
 	// overshoot allows for the pages of notes that one batch starts, which are counted only afterwards.
 	overshoot = 4 << 20
-	// firstSketch is the size of the notes at which those for sketches are first summed up.
-	firstSketch = 4 << 20
 	// writeSize is how many encoded bytes WriteResults gathers.
 	writeSize = 128 << 10
 )
@@ -63,8 +59,8 @@ func (p *Plan) NewTable(memory int64, spill func(*Table) error) *Table {
 	}
 	store, limit := p.newStore(), int(min(memory, maxTable))
 	return &Table{
-		store: store, keys: keytable.New(store.blank, limit), seen: keytable.New[int64](nil, limit),
-		reader: p.newReader(), states: p.newStates(), results: p.newResults(),
+		store: store, keys: keytable.New(store.blank, limit), distinct: p.newDistinctValues(2 * limit),
+		reader: p.newTableReader(), states: p.newStates(), results: p.newResults(),
 		arena: mem.Arena{Limit: limit}, spill: spill,
 	}
 }
@@ -100,27 +96,36 @@ func (t *Table) eachBatch(use func(*vectors) error) error {
 func (t *Table) eachBatchOfCells(use func(*vectors) error) error {
 	defer t.clear()
 	s := &t.states
-	for number := range t.keys.Len() {
-		var err error
-		start := len(s.data)
-		s.data = slices.Grow(s.data, slack)
-		if key := t.keys.Key(number, (*[slack]byte)(s.data[start:start+slack])); len(key) < slack { // then it is in its place
-			s.data, s.keys = s.data[:start+len(key)], append(s.keys, scan.Span{Start: start, End: start + len(key)})
-			for cell, value := range t.cells(number) {
-				s.inputs[cell] = append(s.inputs[cell], value)
+	var room [slack]byte
+	for first := 0; first < t.keys.Len(); {
+		s.data, s.keys = t.keys.AppendKeys(s.data, s.keys, t.numbersFrom(first), 0, hugeText/2)
+		for cell := range s.inputs {
+			s.inputs[cell] = extended(s.inputs[cell], len(s.keys))
+			for i := range s.inputs[cell] {
+				s.inputs[cell][i] = t.words[(first+i)*t.stride+cell]
 			}
-		} else {
-			t.lines = t.appendCells(t.lines[:0], t.cells(number))
-			err = s.add(key, t.lines, use)
 		}
-		if err == nil && len(s.keys) >= keytable.BatchSize {
-			err = s.flush(use)
+		var err error
+		if first += len(s.keys); len(s.keys) == 0 { // a huge key, which is not copied
+			t.lines = t.appendCells(t.lines[:0], t.cells(first))
+			err = s.add(t.keys.Key(first, &room), t.lines, use)
+			first++
 		}
 		if err != nil {
 			return err
 		}
+		if err := s.flush(use); err != nil {
+			return err
+		}
 	}
-	return s.flush(use)
+	return nil
+}
+
+// numbersFrom returns the numbers of a batch of groups.
+func (t *Table) numbersFrom(first int) []uint32 {
+	t.numbers = extended(t.numbers[:0], min(resultRows, t.keys.Len()-first))
+	scan.FillRange(t.numbers, uint32(first))
+	return t.numbers
 }
 
 // AddCounts is Add for a plan that TakesCounts. Each key stands for so many rows that have it and the number 1, or for
@@ -167,13 +172,11 @@ func (t *Table) addBatch(b *vectors) error {
 	}
 	t.peak = t.extentWith(b)
 	if err := errors.Join(mem.Grow(&t.arena, &t.wides, t.peak.wides), mem.Grow(&t.arena, &t.notes.pages, t.peak.notes)); err != nil {
-		return problem.Hint(err, "a smaller -S asks for less")
+		return refused(err)
 	}
 	t.words, t.stride = t.keys.AllCells()
-	if t.plan.hasDistinct {
-		if err := t.dropRepeats(targets, b); err != nil {
-			return err
-		}
+	if err := t.distinct.add(targets, b); err != nil {
+		return err
 	}
 	inputs := b.inputs
 	if t.plan.Positions && b.inOrder && t.keys.Len() == known && t.spills == spills {
@@ -184,11 +187,19 @@ func (t *Table) addBatch(b *vectors) error {
 	if t.plan.hasSketch && len(t.notes.pages) > max(t.sketchAt, min(t.arena.Limit/8, firstSketch)) {
 		t.sumUpSketches()
 	}
-	if t.keys.Used()+len(t.notes.pages)+t.sketchMemory() < t.arena.Limit+overshoot {
+	if t.keys.Used()+len(t.notes.pages)+t.sketchMemory() < t.arena.Limit+overshoot && !t.distinct.isFull() {
 		return nil
 	}
 	defer t.Close() // a huge line has taken it far past its limit
 	return t.spill(t)
+}
+
+// refused gives its hint to an error, if there is one, from asking the system for memory.
+func refused(err error) error {
+	if err == nil {
+		return nil
+	}
+	return problem.Hint(err, "a smaller -S asks for less")
 }
 
 // findGroups returns the group of each row of b. If the table has no room for the batch, it is spilled first.
@@ -211,93 +222,6 @@ func (t *Table) findGroups(b *vectors) ([]uint32, error) {
 		}
 	}
 	return t.keys.Insert(&t.hashed)
-}
-
-// dropRepeats takes from b the values that a group's distinct or set already has, so that they cost no
-// memory and are never spilled. A group drops repeats too, so forgetting some when seen is full does no harm.
-func (t *Table) dropRepeats(targets []uint32, b *vectors) error {
-	checked := func(e *extra) bool { return e.tag.kind(t.plan) == distinctTexts && len(e.text) < hugeText }
-	data, keys := t.seenData[:0], t.seenKeys[:0]
-	for i := range b.extras {
-		if e := &b.extras[i]; checked(e) {
-			start := len(data)
-			data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(targets[e.line])), uint64(e.tag))
-			data = appendShort(data, e.text)
-			keys = append(keys, scan.Span{Start: start, End: len(data)})
-		}
-	}
-	t.seenData, t.seenKeys = slices.Grow(data, slack), keys
-	t.seen.Hash(&t.seenBatch, t.seenData, keys)
-	if t.seen.SizeWith(&t.seenBatch) > max(t.arena.Limit, 1<<20) {
-		t.seen.Close()
-	}
-	next := uint32(t.seen.Len())
-	numbers, err := t.seen.Insert(&t.seenBatch)
-	if err != nil {
-		return err
-	}
-	kept := b.extras[:0]
-	for _, e := range b.extras {
-		if checked(&e) {
-			isNew := numbers[0] == next
-			numbers = numbers[1:]
-			if !isNew {
-				continue
-			}
-			next++
-		}
-		kept = append(kept, e)
-	}
-	b.extras = kept
-	return nil
-}
-
-// sumUpSketches gives each group that has many notes sketches of its own, which take its later values at once.
-func (t *Table) sumUpSketches() {
-	var short notes
-	t.sketches = append(t.sketches, make([]*group, t.keys.Len()-len(t.sketches))...)
-	for number := range t.keys.Len() {
-		size := 0
-		for page := range t.notes.of(number) {
-			size += len(page)
-		}
-		if size > registers/2 && t.sketches[number] == nil {
-			t.sketches[number] = t.plan.newGroup()
-		}
-		for page := range t.notes.of(number) {
-			if t.sketches[number] != nil {
-				t.sketches[number].addNotes(page)
-			} else {
-				short.add(number, manyNotes, page)
-			}
-		}
-	}
-	t.notes = notes{pages: append(t.notes.pages[:0], short.pages...), tails: short.tails}
-	t.sketchAt = max(4*len(short.pages), min(t.arena.Limit/8, firstSketch))
-}
-
-// sketchMemory returns that of the groups' own sketches. It looks at them only now and then, as they seldom grow.
-func (t *Table) sketchMemory() int {
-	if t.batches++; t.batches*keyBatch >= len(t.sketches) && t.batches >= 16 || len(t.sketches) == 0 {
-		t.batches, t.sketchSize = 0, 0
-		for _, g := range t.sketches {
-			if g != nil {
-				t.sketchSize += g.size()
-			}
-		}
-	}
-	return t.sketchSize
-}
-
-// noteSketches turns the groups' own sketches into notes, before the table is emptied.
-func (t *Table) noteSketches() {
-	for number, g := range t.sketches {
-		if g != nil {
-			t.lines, t.sketches[number] = g.appendParts(t.lines[:0]), nil
-			t.notes.add(number, partialNote, t.lines)
-		}
-	}
-	t.sketches = nil
 }
 
 // extent is the most that the arrays beside the keys have had to hold.
@@ -325,7 +249,7 @@ func (t *Table) extentWith(b *vectors) extent {
 func (t *Table) clear() {
 	t.spills++
 	t.keys.Clear()
-	t.seen.Clear()
+	t.distinct.close()
 	t.sketchAt, t.sketches = 0, nil
 	t.wides = t.wides[:0]
 	t.notes.clear()
@@ -334,7 +258,7 @@ func (t *Table) clear() {
 // Close frees the table's memory, and leaves it empty.
 func (t *Table) Close() {
 	t.keys.Close()
-	t.seen.Close()
+	t.distinct.close()
 	t.arena.Free()
 	t.sketches = nil
 	t.words, t.wides, t.notes, t.peak, t.lines = nil, nil, notes{}, extent{}, nil
@@ -343,15 +267,12 @@ func (t *Table) Close() {
 // WriteResults empties the table, and writes the encoded results of its groups, in the order in which they came into it.
 func (t *Table) WriteResults(w io.Writer) (err error) {
 	defer t.clear()
-	t.noteSketches()
-	var room [slack]byte
 	t.lines = t.lines[:0]
-	for number := 0; number < t.keys.Len() && err == nil; number++ {
-		isLast := number == t.keys.Len()-1
-		if err = t.results.addStored(&t.store, number, t.keys.Key(number, &room)); err == nil && (isLast || t.results.full(resultRows)) {
-			t.lines, err = t.results.encode(t.lines)
-		}
-		if err == nil && len(t.lines) > 0 && (isLast || len(t.lines) >= writeSize) {
+	for first := 0; first < t.keys.Len() && err == nil; {
+		numbers := t.numbersFrom(first)
+		first += len(numbers)
+		t.lines, numbers, err = t.results.encodeSome(t.lines, t, numbers)
+		if first -= len(numbers); err == nil && len(t.lines) > 0 && (first == t.keys.Len() || len(t.lines) >= writeSize) {
 			_, err = w.Write(t.lines)
 			t.lines = t.lines[:0]
 		}
@@ -375,7 +296,7 @@ func (t *Table) EachState(use func(key, state []byte) error) error {
 			key = room[:len(key)]
 		}
 		t.lines = t.appendCells(t.lines[:0], t.cells(number))
-		for page := range t.notes.of(number) {
+		for page := range t.notesOf(number) {
 			if len(t.lines) > max(largestState, len(key)) {
 				if err := use(key, t.lines); err != nil {
 					return err
@@ -389,4 +310,18 @@ func (t *Table) EachState(use func(key, state []byte) error) error {
 		}
 	}
 	return nil
+}
+
+// notesOf yields a group's notes, a few at a time, with its different values among them.
+func (t *Table) notesOf(number int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for page := range t.notes.of(number) {
+			if !yield(page) {
+				return
+			}
+		}
+		if t.plan.hasDistinct {
+			t.distinct.eachNote(number, yield)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/scan"
@@ -15,6 +16,8 @@ type vectors struct {
 	data    []byte // holds the keys, and at least slack bytes after the last
 	keys    []scan.Span
 	values  [][]decimal.Small // for each numeric column; None where the value is missing or an extra
+	hashes  [][]decimal.Small // for each hashed column; None where the value is missing
+	texts   []batch.Column    // only on the way to a Table: for each column, the texts for its distinct part that are no extras
 	inputs  [][]decimal.Small // for each cell, what the row adds to it
 	extras  []extra
 	inOrder bool // its rows come after all that the table has had
@@ -59,6 +62,7 @@ func (p *Plan) newVectors() vectors {
 	return vectors{
 		plan:    p,
 		values:  make([][]decimal.Small, len(p.columns)),
+		hashes:  make([][]decimal.Small, len(p.columns)),
 		inputs:  make([][]decimal.Small, len(p.cells)),
 		derived: make([][]decimal.Small, len(p.cells)),
 	}
@@ -71,11 +75,16 @@ func extended[T any](s []T, n int) []T { return slices.Grow(s, n)[:len(s)+n] }
 func (b *vectors) reset(n int) {
 	b.keys = extended(b.keys[:0], n)
 	for i := range b.values {
-		b.values[i] = extended(b.values[i][:0], n)
+		if b.values[i] = extended(b.values[i][:0], n); b.plan.columns[i].hashed {
+			b.hashes[i] = extended(b.hashes[i][:0], n)
+		}
 	}
 	b.extras, b.subtotals, b.held, b.whole = b.extras[:0], b.subtotals[:0], emptied(b.held), true
 	b.noted = 0
 }
+
+// isOnlyInputs reports whether the inputs are all that the rows add to their groups.
+func (b *vectors) isOnlyInputs() bool { return len(b.extras)+len(b.subtotals)+len(b.wideProducts) == 0 }
 
 // truncate drops all but the first n rows.
 func (b *vectors) truncate(n int) {

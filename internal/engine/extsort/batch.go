@@ -187,12 +187,6 @@ func kindAt(data []byte, at int) byte {
 // Size returns how many bytes the batch holds. It is 0 only if no record was added.
 func (b *Batch) Size() int { return len(b.data) }
 
-// SortInto lists the records of a small batch in order, without a Sorter. They are valid until the batch changes.
-func (b *Batch) SortInto(records *Records) {
-	b.data = slices.Grow(b.data, slack)
-	records.sort(b.data, len(b.data), nil)
-}
-
 // Reset empties the batch.
 func (b *Batch) Reset() { b.data = recycle(b.data) }
 

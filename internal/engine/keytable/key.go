@@ -59,6 +59,14 @@ func (k packedKey) hash(seed *packedKey) uint64 {
 	return hi ^ lo
 }
 
+// fullHash is hash for the key of an entry, which if it is long holds its own.
+func (k packedKey) fullHash() uint64 {
+	if k.c >= longKey {
+		return k.a
+	}
+	return k.hash(&seed)
+}
+
 // MarkChanges sets changes[i] to 1 if a key differs from the one before it, and else to 0. It leaves
 // changes[0] to the caller. Data must have the capacity that Table.Hash asks for.
 func MarkChanges(changes []uint32, data []byte, keys []scan.Span) {

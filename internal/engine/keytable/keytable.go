@@ -114,6 +114,32 @@ func (t *Table[C]) Key(number int, room *[Slack]byte) []byte {
 	return t.longKeys[key.b:][:key.c-longKey]
 }
 
+// AppendKeys is Key for many: it appends them to data, each with one more byte after it, and where they lie to spans. It
+// stops at a long key that would make data longer than room.
+func (t *Table[C]) AppendKeys(data []byte, spans []scan.Span, numbers []uint32, after byte, room int) ([]byte, []scan.Span) {
+	if t.count > cachedKeys {
+		Prefetch(t.entries, numbers, len(t.blank))
+	}
+	first, at := len(spans), len(data)
+	spans = slices.Grow(spans, len(numbers))[:first+len(numbers)]
+	data = slices.Grow(data, Slack*len(numbers))
+	for i, number := range numbers {
+		key := keyOf(t.entries[int(number)*len(t.blank):])
+		size := int(key.c >> lengthShift)
+		if key.c < longKey {
+			key.unpack((*[Slack]byte)(data[at : at+Slack]))
+		} else if size = int(key.c - longKey); at+size <= room {
+			data = append(slices.Grow(data[:at], size+Slack*(len(numbers)-i)), t.longKeys[key.b:][:size]...)
+		} else {
+			return data[:at], spans[:first+i]
+		}
+		spans[first+i] = scan.Span{Start: at, End: at + size}
+		at += size + 1
+		data[:at][at-1] = after
+	}
+	return data[:at], spans
+}
+
 func keyOf[C ~int64](entry []C) packedKey {
 	return packedKey{uint64(entry[0]), uint64(entry[1]), uint64(entry[2])}
 }
@@ -141,6 +167,31 @@ func (t *Table[C]) Hash(b *Batch, data []byte, keys []scan.Span) {
 			b.long += size
 		}
 	}
+}
+
+// InsertTable inserts all the keys of another table, and returns the number that each has here.
+func (t *Table[C]) InsertTable(other *Table[C]) ([]uint32, error) {
+	all := make([]uint32, 0, other.count)
+	b := Batch{data: other.longKeys, keys: make([]scan.Span, BatchSize), probes: make([]probe, BatchSize), numbers: make([]uint32, BatchSize)}
+	for first := 0; first < other.count; first += BatchSize {
+		n := min(BatchSize, other.count-first)
+		b.keys, b.probes, b.numbers, b.long = b.keys[:n], b.probes[:n], b.numbers[:n], 0
+		for i := range n {
+			key := keyOf(other.entry(first + i))
+			if b.probes[i] = (probe{key, key.fullHash()}); key.c >= longKey {
+				size := int(key.c - longKey)
+				b.keys[i], b.probes[i].key.b, b.long = scan.Span{Start: int(key.b), End: int(key.b) + size}, nowhere, b.long+size
+			}
+			b.numbers[i] = uint32(b.probes[i].hash) & uint32(len(t.index)-1)
+		}
+		Prefetch(t.index, b.numbers, 1)
+		numbers, err := t.Insert(&b)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, numbers...)
+	}
+	return all, nil
 }
 
 // Find returns the number of each key of b, or Absent. The next use of b overwrites the result.
@@ -304,11 +355,7 @@ func (t *Table[C]) reindex() {
 	for first := 0; first < t.count; first += BatchSize {
 		n := min(BatchSize, t.count-first)
 		for i := range n {
-			key := keyOf(t.entry(first + i))
-			hashes[i] = key.a
-			if key.c < longKey {
-				hashes[i] = key.hash(&seed)
-			}
+			hashes[i] = keyOf(t.entry(first + i)).fullHash()
 			slots[i] = uint32(hashes[i]) & mask
 		}
 		Prefetch(t.index, slots[:n], 1)

@@ -41,6 +41,31 @@ func TestGroupsComeInTheOrderOfTheirFirstRows(t *testing.T) {
 	})
 }
 
+// Keys that keep a trend are not hashed, until a row breaks it or is too large, in one worker or only between two.
+func TestSortedKeysGiveWhatOthersDo(t *testing.T) {
+	eachTrial(t, 120, func(t trial) {
+		var lines []string
+		kinds, longest, format := 1+t.IntN(1+t.IntN(7)), 1+t.IntN(6), []string{"%d", "%04d", "a long start for all keys/%d"}[t.IntN(3)]
+		for k := range t.IntN(1 << (2 + t.IntN(9))) {
+			for range t.IntN(longest + 1) {
+				lines = append(lines, fmt.Sprintf(format+"\t%s", k, t.value(kinds)))
+			}
+		}
+		switch t.IntN(4) {
+		case 0:
+			slices.Reverse(lines)
+		case 1:
+			lines = slices.Concat(lines, lines[t.IntN(len(lines)+1):])
+		}
+		aggregates := t.some(strings.Fields("count present sum min max mean var"))
+		opts, want := options(t.T, aggregates...), oracle(lines, aggregates, -1)
+		if opts.Unsorted = t.IntN(3) == 0; !opts.Unsorted {
+			opts.Order, want = plan.ByFirstRow, byFirstRow(want, lines)
+		}
+		t.compare(aggregates, t.run(opts, lines), want)
+	})
+}
+
 // So many keys are sharded, and encoded without the sorter of states unless a long one comes among them.
 func TestManyKeysKeepTheOrderOfTheirFirstRows(t *testing.T) {
 	eachTrial(t, 2, func(t trial) {

@@ -87,11 +87,11 @@ func (g *grouped) commit(block *input.Block, reduced *reducedBlock) error {
 		return reduced.addTo(g.merger)
 	}
 	keys, first := reduced.Keys, 0
-	continues, ascending := g.merger.Follow(&reduced.Segment)
+	continues, sorted := g.merger.Follow(&reduced.Segment)
 	if continues {
 		keys, first = keys.Rest(), 1
 	}
-	switch at, err := g.history.Add(keys, ascending); {
+	switch at, err := g.history.Add(keys, sorted); {
 	case err != nil:
 		return err
 	case at >= 0:

@@ -58,6 +58,7 @@ func Aggregate(p *piece.Piece, node *plan.Aggregate) error {
 	}
 	var sorted *reorder
 	if config.NewEncoder = layout.newEncoder; config.Positions {
+		config.NewOrderedEncoder = layout.newEncoder
 		config.NewEncoder = func() agg.Encoder { return sorted.byLastColumn(layout.newEncoder()) }
 	}
 	if err := r.start(config); err != nil {
@@ -68,10 +69,12 @@ func Aggregate(p *piece.Piece, node *plan.Aggregate) error {
 		case config.Positions:
 			sorted = r.newReorder()
 			defer sorted.close()
-			if err := r.hashAll(agg.AnyOrder, io.Discard); err != nil {
+			if err := r.hashAll(agg.ByPosition, out); err != nil {
 				return err
 			}
 			return sorted.write(out)
+		case r.Total && r.plan.HasDistinct() && !node.Partial && !r.NeedsOrder(): // tables find different values on all cores
+			return r.hashAll(agg.ByBytes, out)
 		case r.Total || r.Order == plan.Adjacent || r.Order == plan.EachRun:
 			return r.reduceGrouped(out, nil)
 		case r.Order == plan.Unordered:

@@ -1,9 +1,8 @@
 package grouping
 
-// Each worker aggregates its blocks in a table of its own. When a table is full, and at the end, its
-// groups go to the sorter, which spills if it must. What comes out of the sorter is grouped input, in
-// which a key has a state from each table that it was in, and is reduced as such. With very
-// many keys the tables can often give whole groups by themselves, and the sorter stays empty (see agg.TableSet).
+// Each worker aggregates its blocks in a table of its own. As a rule the tables then give all the results by themselves
+// (see agg.TableSet). But when a table is full its groups go to the sorter, and at the end those of all tables do. What comes
+// out of the sorter is grouped input, in which a key has a state from each table that it was in, and is reduced as such.
 
 import (
 	"cmp"
@@ -69,12 +68,13 @@ func newHashing(env piece.Env, p *agg.Plan, order agg.Order, keys []key.Key) *ha
 		w.table = h.tables.Add(forTables/int64(h.sorter.Workers()), func(t *agg.Table) error { return t.EachState(w.add) })
 		h.workers = append(h.workers, w)
 	}
+	h.tables.SortKey = h.workers[0].sortKey
 	return h
 }
 
 // finish writes the encoded results, once no table takes input any more.
 func (h *hashing) finish(out io.Writer) error {
-	if err := h.tables.Finish(out); err != nil {
+	if written, err := h.tables.Finish(out); written || err != nil {
 		return err
 	}
 	var group errgroup.Group
@@ -139,12 +139,14 @@ type hashWorker struct {
 // hugeKey is the size from which the memory for a key is not kept for the next.
 const hugeKey = 1 << 20
 
-// add puts the key itself after its encoding, both to be printed and to keep apart keys that only sort alike.
+// sortKey puts the key itself after its encoding, both to be printed and to keep apart keys that only sort alike.
+func (w *hashWorker) sortKey(dst, key []byte) []byte { return append(w.order.encode(dst, key), key...) }
+
 func (w *hashWorker) add(key, state []byte) error {
 	if w.order == nil {
 		return w.adder.Add(key, state)
 	}
-	w.key = append(w.order.encode(w.key[:0], key), key...)
+	w.key = w.sortKey(w.key[:0], key)
 	w.value = append(binary.AppendUvarint(w.value[:0], uint64(len(key))), state...)
 	err := w.adder.Add(w.key, w.value)
 	if len(key)+len(state) >= hugeKey {

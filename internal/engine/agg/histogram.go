@@ -1,0 +1,186 @@
+package agg
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/millrace/millrace/internal/decimal"
+)
+
+// histogram is the sketch that estimates quantiles. It rounds each number to three significant digits, which moves it by at
+// most 0.5%, and counts how often each result occurs. So it has at most 900 counts for each power of ten.
+type histogram struct {
+	counts map[bin]int64
+	// dense takes the Smalls in place of counts, once there are many bins. It has a row for each power and sign that occurs.
+	dense *[2 * densePowers]*[900]int64
+	rows  int        // how many of those there are
+	bins  []binCount // all, ascending, after total
+	exact sample     // the counts, when a partial result is asked for
+	text  []byte
+}
+
+// The bins of Smalls have so many powers, from lowestPower on.
+const lowestPower, densePowers = -32, 64
+
+// A bin is a rounded number: its digits, from 100 to 999 with a sign, times a power of ten. Zero is the zero bin.
+type bin struct{ digits, power int16 }
+
+// binOf rounds a number that is written out in decimal.Plain, halves away from zero.
+func binOf(text []byte) bin {
+	digits, power, decimals := 0, 0, false
+	for _, b := range text {
+		switch {
+		case b == '.':
+			decimals = true
+		case b == '-':
+		case digits < 1000:
+			digits, power = digits*10+int(b-'0'), power-int(bit(decimals))
+		case !decimals:
+			power++
+		}
+	}
+	if digits == 0 {
+		return bin{}
+	}
+	for digits >= 1000 {
+		digits, power = (digits+5)/10, power+1
+	}
+	for digits < 100 {
+		digits, power = digits*10, power-1
+	}
+	if text[0] == '-' {
+		digits = -digits
+	}
+	return bin{int16(digits), int16(power)}
+}
+
+const fewBins = 128
+
+func (h *histogram) reset() {
+	if h.counts == nil || len(h.counts) > fewBins { // a large map is slow to clear for each small group after it
+		h.counts = map[bin]int64{}
+	}
+	clear(h.counts)
+	h.dense, h.rows = nil, 0
+}
+
+func (h *histogram) addSmall(value decimal.Small) {
+	digits, power := value.ThreeDigits()
+	h.addBin(bin{int16(digits), int16(power)}, 1)
+}
+
+func (h *histogram) addBin(b bin, times int64) {
+	if h.dense == nil || b.digits == 0 || uint(b.power-lowestPower) >= densePowers {
+		if h.counts[b] += times; len(h.counts) > fewBins {
+			h.useDense()
+		}
+		return
+	}
+	row, at := densePlace(int(b.digits), int(b.power))
+	if h.dense[row] == nil {
+		h.dense[row], h.rows = new([900]int64), h.rows+1
+	}
+	h.dense[row][at] += times
+}
+
+func (h *histogram) useDense() {
+	if h.dense == nil {
+		h.dense = new([2 * densePowers]*[900]int64)
+	}
+}
+
+func densePlace(digits, power int) (row, at int) {
+	sign := digits >> 63
+	return 2*(power-lowestPower) - sign, (digits ^ sign) - sign - 100
+}
+
+// all yields the bins with their counts. One may come twice.
+func (h *histogram) all(yield func(bin, int64) bool) {
+	for b, times := range h.counts {
+		if !yield(b, times) {
+			return
+		}
+	}
+	for i := 0; h.dense != nil && i < len(h.dense); i++ {
+		for at := 0; h.dense[i] != nil && at < len(h.dense[i]); at++ {
+			if times := h.dense[i][at]; times > 0 && !yield(bin{int16((100 + at) * (1 - i%2*2)), int16(i/2 + lowestPower)}, times) {
+				return
+			}
+		}
+	}
+}
+
+func (h *histogram) size() int { return 40*len(h.counts) + 16*densePowers + 8*900*h.rows }
+
+func (h *histogram) addRepeat(value *decimal.Number, times int64) {
+	h.text = h.exact.Append(h.text[:0], value, decimal.Plain)
+	h.addBin(binOf(h.text), times)
+}
+
+func (h *histogram) add(value []byte) { h.addRepeat(h.exact.parse(value), 1) }
+
+func (h *histogram) merge(later part) {
+	for b, times := range later.(*histogram).all {
+		h.addBin(b, times)
+	}
+}
+
+type binCount struct {
+	bin
+	times int64
+}
+
+// order returns an integer that compares with that of another bin as their numbers do.
+func (b bin) order() int {
+	return cmp.Compare(b.digits, 0)*1000*(int(b.power)-math.MinInt16) + int(b.digits)
+}
+
+func (h *histogram) total() (count int64) {
+	h.bins = h.bins[:0]
+	for b, times := range h.all {
+		h.bins, count = append(h.bins, binCount{b, times}), count+times
+	}
+	slices.SortFunc(h.bins, func(a, b binCount) int { return a.order() - b.order() })
+	return count
+}
+
+func (h *histogram) neighbours(below, above *decimal.Number, rank int64, both bool) error {
+	bins := h.bins
+	for ; rank >= bins[0].times; bins = bins[1:] {
+		rank -= bins[0].times
+	}
+	h.exact.SetLiteral(below, new(h.literal(bins[0].bin)))
+	if both {
+		h.exact.SetLiteral(above, new(h.literal(bins[bit(rank+1 == bins[0].times)].bin)))
+	}
+	return nil
+}
+
+func (h *histogram) literal(b bin) decimal.Literal {
+	h.text = strconv.AppendInt(append(strconv.AppendInt(h.text[:0], int64(b.digits), 10), 'e'), int64(b.power), 10)
+	literal, _ := decimal.Parse(h.text, '.', 2*maxPartialDigits) // it is a number, and no longer than what was rounded
+	return literal
+}
+
+func (h *histogram) encode(dst []byte) []byte {
+	h.exact.reset()
+	for b, times := range h.all {
+		h.exact.addLiteral(new(h.literal(b)), times)
+	}
+	return h.exact.encode(append(dst, sketchVersion+"n"...))
+}
+
+func (h *histogram) decode(text []byte) ([]byte, bool) {
+	list, found := bytes.CutPrefix(text, []byte(sketchVersion+"n"))
+	if !found {
+		return nil, false
+	}
+	return decodeRepeats(list, func(literal *decimal.Literal, times int64) {
+		h.addRepeat(h.exact.SetLiteral(&h.exact.x, literal), times)
+	})
+}
+
+func (h *histogram) cost(bool) int64 { return 0 }

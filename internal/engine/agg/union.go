@@ -1,0 +1,203 @@
+package agg
+
+// As a rule no table has spilled when the input ends, and none has millions of keys. Then nothing need move. One more
+// index lists for each key its members: the groups that it has in the workers' tables. The keys are sorted, and workers
+// load the members of each from where they lie, and encode the results.
+
+import (
+	"cmp"
+	"encoding/binary"
+	"io"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/engine/extsort"
+	"github.com/millrace/millrace/internal/engine/keytable"
+	"github.com/millrace/millrace/internal/scan"
+	"github.com/millrace/millrace/internal/sys/parallel"
+)
+
+const (
+	// A task is at most unionGroups groups, and ends once they hold unionBytes.
+	unionGroups, unionBytes = 2048, 256 << 10
+	// unionPerKey is about the memory for one member, beside the copies of its key.
+	unionPerKey = 64
+)
+
+type union struct {
+	plan    *Plan
+	tables  []*Table
+	memory  int
+	keys    *keytable.Table[decimal.Small] // its cell is the index of the key's last member
+	members []member                       // from 1 on
+
+	values   *keytable.Table[int64] // those of all tables, for distinct parts
+	renumber [][]uint32             // for each table, the numbers that its values have there
+}
+
+type member struct{ table, group, earlier uint32 }
+
+// unionCost returns the memory that a table adds to a union.
+func (t *Table) unionCost() int {
+	return t.keys.Used() + 3*t.keys.Long() + unionPerKey*t.keys.Len() + t.distinct.values.Used()
+}
+
+// writeUnion writes the encoded results of all the tables, which stay as they are.
+func (set *TableSet) writeUnion(w io.Writer) error {
+	limit := int(min(set.memory, maxTable))
+	u := &union{
+		plan: set.outputPlan(), memory: limit, members: make([]member, 1),
+		keys: keytable.New([]decimal.Small{0}, limit), values: keytable.New[int64](nil, limit),
+	}
+	defer u.keys.Close()
+	defer u.values.Close()
+	for _, s := range set.tables {
+		if err := u.add(s.table); err != nil {
+			return err
+		}
+	}
+	order := u.sort(set)
+	return parallel.Ordered(len(u.tables),
+		func(t *unionTask) (bool, error) {
+			order = u.cut(t, order)
+			return len(t.keys) > 0, nil
+		},
+		func() func(*unionTask) error {
+			return (&unionWorker{union: u, results: u.plan.newResults()}).encode
+		},
+		func(t *unionTask) (err error) {
+			if len(t.lines) > 0 {
+				_, err = w.Write(t.lines)
+			}
+			return cmp.Or(err, t.err)
+		})
+}
+
+func (u *union) add(t *Table) error {
+	numbers, err := u.keys.InsertTable(t.keys)
+	if err != nil {
+		return err
+	}
+	u.members = slices.Grow(u.members, len(numbers))
+	for group, number := range numbers {
+		last := &u.keys.Cells(int(number))[0]
+		u.members = append(u.members, member{uint32(len(u.tables)), uint32(group), uint32(*last)})
+		*last = decimal.Small(len(u.members) - 1)
+	}
+	numbers, err = u.values.InsertTable(t.distinct.values)
+	u.tables, u.renumber = append(u.tables, t), append(u.renumber, numbers)
+	return err
+}
+
+func (u *union) membersOf(key uint32) iter.Seq[member] {
+	return func(yield func(member) bool) {
+		for at := uint32(u.keys.Cells(int(key))[0]); at > 0 && yield(u.members[at]); {
+			at = u.members[at].earlier
+		}
+	}
+}
+
+// sort returns the numbers of the keys in the set's order.
+func (u *union) sort(set *TableSet) []uint32 {
+	numbers := make([]uint32, u.keys.Len())
+	if scan.FillRange(numbers, 0); set.order == AnyOrder || set.order == ByPosition && len(u.tables) == 1 {
+		return numbers
+	}
+	var keys batch.Builder
+	var room [slack]byte
+	for _, number := range numbers {
+		switch set.order {
+		case ByPosition:
+			least := decimal.Small(math.MaxInt64)
+			for m := range u.membersOf(number) {
+				least = min(least, u.tables[m.table].cells(int(m.group))[len(u.plan.cells)-1])
+			}
+			keys.Add(binary.BigEndian.AppendUint64(keys.Data, uint64(least)))
+		case ByStates:
+			keys.Add(set.SortKey(keys.Data, u.keys.Key(int(number), &room)))
+		default:
+			keys.Add(appendShort(keys.Data, u.keys.Key(int(number), &room)))
+		}
+	}
+	return new(extsort.Permutation).Of(numbers, keys.Done().Data, keys.Spans)
+}
+
+type unionTask struct {
+	keys  []uint32
+	large bool
+	lines []byte
+	err   error // it comes after those
+}
+
+// Oversized implements parallel.Oversized.
+func (t *unionTask) Oversized() bool { return t.large }
+
+// cut gives a task the first of some keys, and returns the others.
+func (u *union) cut(task *unionTask, keys []uint32) []uint32 {
+	n, size := 0, 0
+	var room [slack]byte
+	for ; n < min(len(keys), unionGroups) && size < unionBytes; n++ {
+		if u.keys.Long() > 0 {
+			size += len(u.keys.Key(int(keys[n]), &room))
+		}
+		if !u.plan.onlyCells {
+			size += u.sizeOf(keys[n])
+		}
+	}
+	task.keys, task.large = keys[:n], size > max(u.memory/8/len(u.tables), 4*unionBytes)
+	return keys[n:]
+}
+
+// sizeOf returns about how many bytes the members of a key hold, with their different values written out if they must be.
+func (u *union) sizeOf(key uint32) (size int) {
+	for m := range u.membersOf(key) {
+		t, group := u.tables[m.table], int(m.group)
+		if size += t.notes.sizeOf(group); t.sketchOf(m.group) != nil {
+			size += registers
+		}
+		for _, part := range u.plan.distincts {
+			listed := t.distinct.lists.sizeOf(t.distinct.slotOf(group, part))
+			if size += listed; !u.plan.onlyCounts(part) || len(t.notes.pages) > 0 {
+				size += min(listed/4*t.distinct.longest, t.distinct.values.Used())
+			}
+		}
+	}
+	return size
+}
+
+type unionWorker struct {
+	*union
+	results *results
+	set     numberSet
+}
+
+func (w *unionWorker) encode(task *unionTask) error {
+	r := w.results
+	var room [slack]byte
+	task.lines, task.err = task.lines[:0], nil
+	for i := 0; i < len(task.keys) && task.err == nil; i++ {
+		w.load(r.scratch, task.keys[i])
+		err := r.addScratch(w.keys.Key(int(task.keys[i]), &room))
+		if err != nil || r.full(resultRows) || i == len(task.keys)-1 {
+			task.lines, task.err = r.encode(task.lines)
+		}
+		task.err = cmp.Or(task.err, err)
+	}
+	return nil
+}
+
+func (w *unionWorker) load(g *group, key uint32) {
+	for m := range w.membersOf(key) {
+		w.tables[m.table].load(g, int(m.group))
+	}
+	for _, part := range w.plan.distincts {
+		for m := range w.membersOf(key) {
+			d := &w.tables[m.table].distinct
+			w.set.add(&d.lists, d.slotOf(int(m.group), part), w.renumber[m.table], w.values.Len())
+		}
+		g.addDifferent(part, w.values, w.set.take())
+	}
+}

@@ -1,0 +1,40 @@
+package extsort
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/millrace/millrace/internal/scan"
+)
+
+// A Permutation sorts a few keys that are all in memory, without a Sorter. Its memory is reused.
+type Permutation struct {
+	batch   Batch
+	records Records
+	numbers []byte
+	spans   []scan.Span
+}
+
+// Of returns the indices of keys, in the order of those. It reuses the memory of buf. Text must have 32 bytes of spare capacity.
+func (p *Permutation) Of(buf []uint32, text []byte, keys []scan.Span) []uint32 {
+	const step = 256
+	p.numbers, p.spans = sized(p.numbers, 4*step+slack), sized(p.spans, step)
+	p.batch.Reset()
+	p.batch.data = slices.Grow(p.batch.data, len(text)+(shortHeader+4)*len(keys)+4*longMark)
+	for first := 0; first < len(keys); first += step {
+		for i := range step {
+			binary.LittleEndian.PutUint32(p.numbers[4*i:], uint32(first+i))
+			p.spans[i] = scan.Span{Start: 4 * i, End: 4*i + 4}
+		}
+		some := keys[first:min(first+step, len(keys))]
+		p.batch.AddAll(text, some, p.numbers, p.spans[:len(some)])
+	}
+	data := slices.Grow(p.batch.data, slack)
+	p.records.items = sized(p.records.items, len(keys))
+	p.records.sort(data, len(keys), nil)
+	buf = sized(buf, len(keys))
+	for i, item := range p.records.items {
+		buf[i] = binary.LittleEndian.Uint32(data[locate(data, int(item&p.records.radix.offsets)).value:])
+	}
+	return buf
+}
