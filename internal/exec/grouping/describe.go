@@ -53,7 +53,7 @@ func Describe(p *piece.Piece, node *plan.Describe) error {
 		}
 		defer stop()
 	}
-	in.takeColumns(&p.Env)
+	in.takeColumns()
 	width := len(in.columns.Names)
 	d := &describing{Piece: p, in: in, tagged: tagged, format: decimal.Plain, summaries: make([][]*summary, width)}
 	if in.options.DecimalComma {

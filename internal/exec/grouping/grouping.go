@@ -38,7 +38,7 @@ func Aggregate(p *piece.Piece, node *plan.Aggregate) error {
 		return err
 	}
 	defer in.table.Close()
-	in.takeColumns(&p.Env)
+	in.takeColumns()
 	r := &run{Piece: p, Grouping: &node.Grouping, in: in}
 	if r.bound, err = node.Resolve(in.columns); err != nil {
 		return err

@@ -166,9 +166,9 @@ func after(look, use func(batch.Batch) error) func(batch.Batch) error {
 }
 
 // takeColumns has a Parquet file give its columns as they are, about a row group to each worker.
-func (s *source) takeColumns(env *piece.Env) {
+func (s *source) takeColumns() {
 	if s.steps == nil && s.table.Typed && (!s.options.SkipBad || !mayRefuse(&s.options)) { // columns cannot lose a row
-		s.table.TakeColumns(int(min(max(env.Memory/8/int64(env.Workers), 1<<20), 16<<20)), nil)
+		s.table.TakeColumns(0, nil)
 	}
 }
 

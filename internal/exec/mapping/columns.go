@@ -20,10 +20,10 @@ func (s *Steps) takeColumns(p *piece.Piece) {
 	if !s.Table.Typed || !ok || k.first == nil || k.first.ReadsRecord() {
 		return
 	}
-	// Printed rows wait for their turn. An engine takes them at once, and does best with a row group to each worker.
-	size := maxHeld / 4
+	// Printed rows wait for their turn. An engine takes them at once.
+	size := maxHeld * 3 / 4
 	if len(p.Steps) < len(p.Nodes) {
-		size = int(min(max(p.Memory/8/int64(p.Workers), maxHeld), 16<<20))
+		size = 0
 	}
 	s.Table.TakeColumns(size, func(c *row.Columns, bounds func(int) datatype.Bounds) bool {
 		b := k.first
@@ -39,7 +39,11 @@ func (columns) Field(int, int) row.Span { return row.Span{} }
 
 func (m *fieldMapper) mapColumns(out *sink) error {
 	printRun := m.printRun
-	defer func() { m.printRun = printRun }()
+	out.flushed = 0
+	defer func() {
+		m.printRun = printRun
+		m.reader.NotePrinted(out.flushed + len(out.lines))
+	}()
 	m.printRun, m.uniform, m.plain, m.grid, m.checks = m.printColumns, true, false, nil, m.table.Fill == nil
 	if m.Program != nil {
 		m.reader.FetchLate(func(column int) bool { return !m.Program.Reads(column) })

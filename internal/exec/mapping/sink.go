@@ -16,8 +16,9 @@ type sink struct {
 	keys  batch.Builder // for a Distinct: one for each line, and for those of the run that is being printed
 	notes
 
-	limit int               // how large lines may grow
-	drain func(*sink) error // takes the lines when they pass the limit
+	flushed int               // bytes of lines
+	limit   int               // how large lines may grow
+	drain   func(*sink) error // takes the lines when they pass the limit
 
 	use   func(batch.Batch) error // if set, takes batches, so that they are never printed
 	pairs pairs                   // the batch for words and letters
@@ -59,6 +60,6 @@ func (s *sink) expect(size int) error {
 
 func (s *sink) flush() error {
 	err := s.drain(s)
-	s.lines = s.lines[:0]
+	s.lines, s.flushed = s.lines[:0], s.flushed+len(s.lines)
 	return err
 }

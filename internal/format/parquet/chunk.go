@@ -164,8 +164,7 @@ func (c *chunk) release(from, to int64) {
 			continue
 		}
 		if p.unread -= min(to, p.to) - max(from, p.from); p.unread == 0 {
-			p.memory.free()
-			p.rep, p.def, p.index, p.values = hybrid{}, hybrid{}, hybrid{}, values{}
+			p.unload()
 		}
 	}
 	for c.first.unread == 0 && c.first.next != nil {

@@ -123,6 +123,12 @@ func (p *page) load(c *chunk) error {
 	return p.err
 }
 
+// unload frees the memory of a page that no cursor is reading. It can be loaded again.
+func (p *page) unload() {
+	p.memory.free()
+	p.once, p.rep, p.def, p.index, p.values = sync.Once{}, hybrid{}, hybrid{}, hybrid{}, values{}
+}
+
 func (p *page) decode(c *chunk) error {
 	data, err := p.read(c.meta.Codec)
 	if err != nil {

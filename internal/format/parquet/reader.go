@@ -141,7 +141,14 @@ func (r *Reader) advance(c *column, number int) (err error) {
 		}
 	case c.isNested && done:
 		err = c.assembler.finish()
-	case !c.isNested && !done && (c.page == nil || c.page.to == r.from):
+	case !c.isNested && (done || c.page == nil || c.page.to == r.from):
+		if p := c.page; p != nil && r.task.from <= p.from && p.to <= r.task.to { // no other task has it, so the next may use its memory
+			p.unload()
+			c.cursors[0].position, c.cursors[0].mark = position{}, position{}
+		}
+		if done {
+			break
+		}
 		if c.page, err = chunks[0].pageWith(r.from); err == nil {
 			c.longest, err = chunks[0].longest(c.page)
 		}

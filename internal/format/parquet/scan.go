@@ -1,28 +1,35 @@
 package parquet
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/millrace/millrace/internal/datatype"
 )
 
-// A Scan cuts a file into tasks.
+// A Scan cuts a file into tasks. They are as large as they may be, since those that share a page wait for each other.
 type Scan struct {
 	File *File
-	// TaskSize is about how many bytes of values a task should have.
+	// TaskSize is about the most bytes of values that a task may have.
 	TaskSize int
+	// PrintSize, if set, is about the most text that should be made of one. Reader.NotePrinted tells how much is.
+	PrintSize int
 	// Picks returns the columns of the batches. It is asked again for each row group.
 	Picks func() []Pick
 	// Keep, if set, is asked whether a row group may have rows that matter.
 	Keep func(*Group) bool
 
-	next       int   // row group
-	before     int64 // rows in the file before it
-	group      *Group
-	from, step int64
+	next    int   // row group
+	before  int64 // rows in the file before it
+	group   *Group
+	from    int64
+	printed atomic.Int64 // the bytes of late for each ratedRows, or 0 if that is not yet known
 }
+
+const ratedRows = 1 << 10
 
 // A Pick is where a column of a batch comes from. The zero value is missing in every row, and costs nothing.
 type Pick struct {
@@ -96,7 +103,9 @@ func (t *Task) Release() {
 type Group struct {
 	file         *File
 	meta         groupMeta
+	scan         *Scan
 	before, rows int64
+	size         float64 // of the values that are picked
 	picks        []Pick
 	chunks       [][]*chunk // for each pick, those of its leaves
 }
@@ -111,9 +120,31 @@ func (s *Scan) Next() (Task, bool, error) {
 			return Task{}, false, s.File.blame(err)
 		}
 	}
-	t := Task{s.group, s.from, min(s.from+s.step, s.group.rows)}
+	t := Task{s.group, s.from, s.from + s.step()}
 	s.from = t.to
 	return t, true, nil
+}
+
+// step returns how many rows the next task has: an equal share of those that are left in the row group.
+func (s *Scan) step() int64 {
+	left, perRow := s.group.rows-s.from, s.group.size/float64(s.group.rows)
+	tasks := float64(left) * perRow / float64(s.TaskSize)
+	if s.PrintSize > 0 {
+		text := cmp.Or(float64(s.printed.Load())/ratedRows, 2*perRow)
+		tasks = max(tasks, float64(left)*text/float64(s.PrintSize))
+	}
+	step := (left-1)/(int64(min(tasks, float64(left-1)))+1) + 1
+	if step > 4*batchRows { // whole batches start at whole bytes of indices
+		step += -step & (batchRows - 1)
+	}
+	return min(step, left)
+}
+
+// NotePrinted tells the scan how much text was made of the task's rows so far.
+func (r *Reader) NotePrinted(size int) {
+	if rows, printed := r.to-r.task.from, &r.task.group.scan.printed; rows > 0 {
+		printed.Store(max(int64(size)*ratedRows/rows, printed.Load()/2) + 1)
+	}
 }
 
 // textSize is a guess at the text of a value that is stored in a few bits.
@@ -121,7 +152,7 @@ const textSize = 8
 
 func (s *Scan) nextGroup() error {
 	f, extent := s.File, s.File.footer.Groups[s.next]
-	g := &Group{file: f, before: s.before, rows: extent.rows}
+	g := &Group{file: f, scan: s, before: s.before, rows: extent.rows}
 	s.next, s.before = s.next+1, s.before+g.rows
 	if _, err := decodeThrift(f.raw[extent.start:extent.end], &g.meta); err != nil || len(g.meta.Chunks) != len(f.schema.leaves) {
 		return damaged("its footer does not describe row group %d", s.next)
@@ -134,8 +165,7 @@ func (s *Scan) nextGroup() error {
 	if g.rows == 0 || len(f.schema.leaves) == 0 || s.Keep != nil && !s.Keep(g) {
 		return nil
 	}
-	size := float64(g.rows)
-	g.picks = s.Picks()
+	g.size, g.picks = float64(g.rows), s.Picks()
 	g.chunks = make([][]*chunk, len(g.picks))
 	for i, pick := range g.picks {
 		if pick.node == nil {
@@ -146,12 +176,9 @@ func (s *Scan) nextGroup() error {
 			if err != nil {
 				return f.schema.leaves[at].blame(err)
 			}
-			g.chunks[i], size = append(g.chunks[i], c), size+max(float64(c.meta.Size), textSize*float64(c.meta.Entries))
+			g.chunks[i], g.size = append(g.chunks[i], c), g.size+max(float64(c.meta.Size), textSize*float64(c.meta.Entries))
 		}
 	}
-	tasks := int64(min(size/float64(s.TaskSize), float64(g.rows-1))) + 1
-	if s.group, s.from, s.step = g, 0, (g.rows-1)/tasks+1; s.step > 4*batchRows { // whole batches start at whole bytes of indices
-		s.step += -s.step & (batchRows - 1)
-	}
+	s.group, s.from = g, 0
 	return nil
 }

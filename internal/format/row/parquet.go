@@ -27,8 +27,8 @@ var commas = Format{Syntax: CSV, Sep: ","}
 type parquetFormat struct {
 	table *Table
 
-	taskSize int
-	keep     func(c *Columns, bounds func(column int) datatype.Bounds) bool
+	printSize int
+	keep      func(c *Columns, bounds func(column int) datatype.Bounds) bool
 
 	filter atomic.Pointer[KeyFilter]
 
@@ -82,10 +82,11 @@ func (t *Table) readAsCommas(source *input.Options) {
 	}
 }
 
-// TakeColumns has the blocks of Parquet files hold columns, for Reader.NextColumns, and about size bytes of them.
+// TakeColumns has the blocks of Parquet files hold columns, for Reader.NextColumns. If printSize is set, a block is kept
+// so small that about that much text is made of it, as NotePrinted tells.
 // If keep is set, it is asked whether a row group may have a row that matters. Call it before reading.
-func (t *Table) TakeColumns(size int, keep func(c *Columns, bounds func(column int) datatype.Bounds) bool) {
-	t.parquet.taskSize, t.parquet.keep = size, keep
+func (t *Table) TakeColumns(printSize int, keep func(c *Columns, bounds func(column int) datatype.Bounds) bool) {
+	t.parquet.printSize, t.parquet.keep = printSize, keep
 	t.Source.TakePieces()
 }
 
@@ -131,10 +132,12 @@ func (f *parquetFile) release() {
 }
 
 // startScan is put off until the first row is asked for, when the tool has looked up its names.
-func (f *parquetFile) startScan(taskSize int) {
+func (f *parquetFile) startScan(printSize int) {
+	resources := &f.table.Types.Resources
+	taskSize := int(min(max(resources.Memory/16/int64(max(resources.Workers, 1)), 512<<10), 16<<20))
 	columns := f.table.columnsOf(f.header)
 	f.printer = (&Options{Format: commas, Input: input.Options{Header: true}}).NewPrinter(columns.Names)
-	f.scan = &parquet.Scan{File: f.File, TaskSize: taskSize, Picks: func() []parquet.Pick {
+	f.scan = &parquet.Scan{File: f.File, TaskSize: taskSize, PrintSize: printSize, Picks: func() []parquet.Pick {
 		names := columns.WithPaths()
 		var wanted map[string]bool
 		if f.table.Wanted != nil {
@@ -171,7 +174,7 @@ func (p *parquetPiece) Release() {
 
 func (f *parquetFile) Next() (input.Piece, error) {
 	if f.scan == nil {
-		f.startScan(f.taskSize)
+		f.startScan(f.printSize)
 	}
 	task, more, err := f.scan.Next()
 	if !more {
@@ -194,6 +197,9 @@ func (r *Reader) NextColumns() (*parquet.Reader, error) {
 	}
 	return &r.columnar, nil
 }
+
+// NotePrinted says how much text has been made of the columns of the block.
+func (r *Reader) NotePrinted(size int) { r.columnar.NotePrinted(size) }
 
 // FetchLate says which columns of the next blocks are to wait for parquet.Reader.Fetch.
 func (r *Reader) FetchLate(late func(column int) bool) { r.columnar.Late = late }

@@ -9,7 +9,6 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/format/parquet"
-	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
@@ -17,7 +16,7 @@ import (
 
 func (f *parquetFile) Read(p []byte) (int, error) {
 	if f.lines == nil {
-		f.startScan(input.DefaultBlockSize)
+		f.startScan(mostPrinted * 3 / 4)
 		var w *io.PipeWriter
 		f.lines, w = io.Pipe()
 		f.users.Add(1)
@@ -37,7 +36,7 @@ type printTask struct {
 }
 
 // mostPrinted is how much text may wait for its turn.
-const mostPrinted = 4 * input.DefaultBlockSize
+const mostPrinted = 2 << 20
 
 // print writes the file's rows as lines.
 func (f *parquetFile) print(w io.Writer) error {
@@ -53,7 +52,7 @@ func (f *parquetFile) print(w io.Writer) error {
 			own.reader.Load(t.task)
 			t.printer = own
 			err := t.printMore()
-			if t.printer != nil {
+			if own.reader.NotePrinted(len(t.lines)); t.printer != nil {
 				own = nil
 			}
 			return err
