@@ -37,16 +37,30 @@ func (f *File) GrowPipe() {
 
 // Paced grows the file if it is a pipe, and returns a reader that lets small writes to it gather: see pacer.
 func (f *File) Paced() io.Reader {
+	if !f.growsFully() {
+		return f
+	}
+	return &pacer{pipe: f, now: time.Now, wait: f.awaitHangUp}
+}
+
+// PacedWriter grows a pipe from os.Pipe, and returns a writer that pauses when that is full. A reader that takes
+// a page at a time would otherwise wake it for each.
+func (f *File) PacedWriter() io.Writer {
+	conn, err := f.f.SyscallConn()
+	if err != nil || !f.growsFully() {
+		return f
+	}
+	return pacedWriter{conn}
+}
+
+func (f *File) growsFully() bool {
 	size := 0
 	f.GrowPipe()
 	f.advise(func(fd int) (err error) {
 		size, err = unix.FcntlInt(uintptr(fd), unix.F_GETPIPE_SZ, 0)
 		return err
 	})
-	if size < pipeSize {
-		return f
-	}
-	return &pacer{pipe: f, now: time.Now, wait: f.awaitHangUp}
+	return size >= pipeSize
 }
 
 // awaitHangUp returns when the pipe has no writer left, or the time is over. Data does not wake it.

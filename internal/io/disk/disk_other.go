@@ -20,6 +20,9 @@ func (*File) GrowPipe() {}
 // Paced returns the file itself outside Linux, where a pipe is too small to be left waiting.
 func (f *File) Paced() io.Reader { return f }
 
+// PacedWriter returns the file itself, for the same reason.
+func (f *File) PacedWriter() io.Writer { return f }
+
 // StartWriteback does nothing outside Linux.
 func (*File) StartWriteback() {}
 

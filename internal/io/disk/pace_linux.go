@@ -1,7 +1,10 @@
 package disk
 
 import (
+	"cmp"
+	"errors"
 	"io"
+	"syscall"
 	"time"
 )
 
@@ -47,4 +50,21 @@ func (p *pacer) Read(room []byte) (int, error) {
 		p.pause = min(elapsed*pipeSize/4/time.Duration(n), longestPause)
 	}
 	return n, err
+}
+
+type pacedWriter struct{ pipe syscall.RawConn }
+
+func (w pacedWriter) Write(p []byte) (sent int, err error) {
+	for {
+		var n int
+		var writeErr error
+		err = w.pipe.Write(func(fd uintptr) bool {
+			n, writeErr = syscall.Write(int(fd), p[sent:])
+			return !errors.Is(writeErr, syscall.EAGAIN)
+		})
+		if sent, err = sent+max(n, 0), cmp.Or(err, writeErr); err != nil || sent == len(p) {
+			return sent, err
+		}
+		time.Sleep(time.Millisecond) // in which only a reader faster than 1 GB/s could empty it
+	}
 }

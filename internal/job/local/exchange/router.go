@@ -160,7 +160,7 @@ func (r *Router) putGroup(key, list []byte) error {
 	for err == nil && len(list) > maxList {
 		rest := list
 		for len(list)-len(rest) < maxList-2*maxGrouped {
-			_, rest = cutValue(rest)
+			_, rest = CutValue(rest)
 		}
 		err = r.to.putList(partition, key, nil, list[:len(list)-len(rest)])
 		list = rest
@@ -176,8 +176,8 @@ func appendValue(list, value []byte) []byte {
 	return append(binary.AppendUvarint(list, uint64(len(value))), value...)
 }
 
-// cutValue takes the first value off a list.
-func cutValue(list []byte) (value, rest []byte) {
+// CutValue takes the first value off a list.
+func CutValue(list []byte) (value, rest []byte) {
 	size, n := uint64(list[0]), 1
 	if size >= 0x80 {
 		size, n = binary.Uvarint(list)

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/job/streaming/stream"
 	"github.com/millrace/millrace/internal/sys/child"
 )
@@ -112,7 +113,8 @@ type run struct {
 func (r *run) feed(stdin *os.File, in stream.Source) error {
 	defer stdin.Close()
 	defer r.watch.working()()
-	w := stream.NewWriter(r.watch.waiting(widening(stdin, stdin.Write)), r.Input)
+	write := widening(stdin.Write, func() transfer { return disk.Wrap(stdin).PacedWriter().Write })
+	w := stream.NewWriter(r.watch.waiting(write), r.Input)
 	if err := in(w.Put); isBrokenPipe(err) {
 		r.stoppedReading = true
 		return nil
@@ -132,7 +134,8 @@ func isBrokenPipe(err error) bool {
 // drain gives out the records that the program prints.
 func (r *run) drain(stdout *os.File, gate stream.Gate, out stream.Sink) error {
 	defer r.watch.working()()
-	err := r.Output.Read(r.watch.waiting(widening(stdout, stdout.Read)), gate, func(key, value []byte) error {
+	read := widening(stdout.Read, func() transfer { return disk.Wrap(stdout).Paced().Read })
+	err := r.Output.Read(r.watch.waiting(read), gate, func(key, value []byte) error {
 		r.printed++
 		return out(key, value)
 	})

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/sys/child"
 )
 
@@ -39,14 +38,14 @@ func newPipes() (ours, theirs *pipes, err error) {
 // then a program can leave no more unread than under Hadoop.
 const widenAfter = 1 << 20
 
-// widening enlarges a pipe once t has moved much through it. The program then
-// works on while the job sorts or stores a batch.
-func widening(pipe *os.File, t transfer) transfer {
+// widening makes a transfer give way to a paced one once it has moved much. The pipe is then large, so the program
+// works on while the job sorts or stores a batch, and neither wakes the other for each page.
+func widening(t transfer, paced func() transfer) transfer {
 	moved := 0
 	return func(p []byte) (int, error) {
 		n, err := t(p)
 		if moved < widenAfter && moved+n >= widenAfter {
-			disk.Wrap(pipe).GrowPipe()
+			t = paced()
 		}
 		moved += n
 		return n, err

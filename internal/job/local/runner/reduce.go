@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"github.com/millrace/millrace/internal/engine/extsort"
@@ -53,17 +54,21 @@ func (a *attempt) groups(ctx context.Context, sorted *exchange.Sorted) stream.So
 		var in Flow
 		var groups, reported int64
 		var previous []byte
-		err := sorted.Each(func(key, value []byte) error {
+		err := sorted.EachList(func(key, list []byte) (err error) {
 			if groups == 0 || !bytes.Equal(key, previous) {
 				groups, previous = groups+1, append(previous[:0], key...)
 			}
-			if in.add(a.serialisedSize(key, value)); in.Bytes-reported >= progressStep {
-				a.Meter.Consumed(int(in.Bytes - reported))
-				if reported = in.Bytes; ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
+			for len(list) > 0 && err == nil {
+				var value []byte
+				value, list = exchange.CutValue(list)
+				in.add(a.serialisedSize(key, value))
+				err = sink(key, value)
 			}
-			return sink(key, value)
+			if in.Bytes-reported >= progressStep {
+				a.Meter.Consumed(int(in.Bytes - reported))
+				reported, err = in.Bytes, cmp.Or(err, context.Cause(ctx))
+			}
+			return err
 		})
 		a.Meter.Consumed(int(in.Bytes - reported))
 		a.task.In = in
