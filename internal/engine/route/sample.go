@@ -20,9 +20,9 @@ const (
 
 // A Sample learns ranges of keys, in fixed memory.
 type Sample struct {
-	entries         []sampled
-	seen, threshold uint64
-	memory, buckets int
+	entries               []sampled
+	seen, threshold       uint64
+	memory, most, buckets int
 }
 
 type sampled struct {
@@ -31,7 +31,12 @@ type sampled struct {
 }
 
 // NewSample returns an empty sample, for so many buckets.
-func NewSample(buckets int) *Sample { return &Sample{threshold: math.MaxUint64, buckets: buckets} }
+func NewSample(buckets int) *Sample {
+	return &Sample{threshold: math.MaxUint64, most: keysPerBucket * buckets, buckets: buckets}
+}
+
+// NewPartialSample returns one of at most so many keys, which are to join those of others.
+func NewPartialSample(most int) *Sample { return &Sample{threshold: math.MaxUint64, most: most} }
 
 // Add shows the sample the next key.
 func (s *Sample) Add(key []byte) {
@@ -51,7 +56,7 @@ func splitMix(n uint64) uint64 {
 
 func (s *Sample) add(ticket uint64, key []byte) {
 	s.entries, s.memory = append(s.entries, sampled{ticket, string(key)}), s.memory+sampleEntry+len(key)
-	for len(s.entries) > keysPerBucket*s.buckets || s.memory > sampleMemory {
+	for len(s.entries) > s.most || s.memory > sampleMemory {
 		s.threshold -= s.threshold / 4
 		s.entries = slices.DeleteFunc(s.entries, func(e sampled) bool { return e.ticket > s.threshold })
 		s.memory = 0
@@ -61,13 +66,19 @@ func (s *Sample) add(ticket uint64, key []byte) {
 	}
 }
 
-// Cuts returns the cuts between buckets that are about equally full. There are fewer if the keys are few.
-func (s *Sample) Cuts() []string {
-	keys := make([]string, len(s.entries))
+// Keys returns the sample in order, and how many keys it was drawn from.
+func (s *Sample) Keys() (keys []string, seen uint64) {
+	keys = make([]string, len(s.entries))
 	for i, e := range s.entries {
 		keys[i] = e.key
 	}
 	slices.Sort(keys)
+	return keys, s.seen
+}
+
+// Cuts returns the cuts between buckets that are about equally full. There are fewer if the keys are few.
+func (s *Sample) Cuts() []string {
+	keys, _ := s.Keys()
 	return evenCuts(keys, s.buckets)
 }
 

@@ -11,7 +11,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,40 +22,29 @@ import (
 )
 
 const (
-	sampledPieces = 32  // of each split
-	rangedKeyLen  = 256 // keys that agree for longer share a reducer
-	totalKey      = "*" // sorts before the keys, which are in hexadecimal after a k
+	sampledPieces = 32   // of each split
+	keysPerRange  = 1000 // a range's size is then right to about 4%
+	leastKeys     = 16   // of each task
+	rangedKeyLen  = 256  // keys that agree for longer share a reducer
+	totalKey      = "*"  // sorts before the keys, which are in hexadecimal after a k
 )
 
 func ranged(key []byte) []byte { return key[:min(len(key), rangedKeyLen)] }
 
-// A sampler keeps a uniform sample of keys.
-type sampler struct {
-	keys   []string
-	seen   int
-	random *rand.Rand
+// newSample returns the task's share of the step's sample. One reducer gets them all, so their sum must not grow with the tasks.
+func (t *task) newSample() *route.Sample {
+	tasks, _ := strconv.Atoi(os.Getenv("mapreduce_job_maps")) // every engine sets it
+	return route.NewPartialSample(leastKeys + keysPerRange*t.Ranges/max(tasks, 1))
 }
 
-func newSampler(ranges int) *sampler {
-	return &sampler{keys: make([]string, 0, 1000+10*ranges), random: rand.New(rand.NewPCG(1, 1))} // a job must repeat exactly
-}
-
-func (s *sampler) add(key []byte) {
-	if s.seen++; len(s.keys) < cap(s.keys) {
-		s.keys = append(s.keys, string(ranged(key)))
-	} else if i := s.random.IntN(s.seen); i < len(s.keys) {
-		s.keys[i] = string(ranged(key))
+// printSample sends a sample to the reducer. Each row that was seen stands for stride.
+func (t *task) printSample(sample *route.Sample, stride int) error {
+	keys, seen := sample.Keys()
+	start, rows := keyStart(0, 1, leftRows), float64(seen)*float64(stride)
+	_, err := fmt.Fprintf(t.stdout, "%s%s\t%g\n", start, totalKey, rows)
+	for _, key := range keys {
+		_, err = fmt.Fprintf(t.stdout, "%sk%x\t%g\n", start, key, rows/float64(len(keys))) // the writer keeps its error
 	}
-}
-
-// print sends the sample to the reducer. Each row that was seen stands for stride.
-func (s *sampler) print(to io.Writer, stride int) error {
-	start := keyStart(0, 1, leftRows)
-	sample := fmt.Appendf(nil, "%s%s\t%d\n", start, totalKey, s.seen*stride)
-	for _, key := range s.keys {
-		sample = fmt.Appendf(sample, "%sk%x\t%g\n", start, key, float64(s.seen*stride)/float64(len(s.keys)))
-	}
-	_, err := to.Write(sample)
 	return err
 }
 
@@ -73,11 +61,11 @@ func (t *task) sample(s *split, rows io.Reader, isLines bool) (io.Reader, func(i
 			return err
 		}
 		defer keyed.Close()
-		sample := newSampler(t.Ranges)
-		if err := keyed.each(func(r *keyedRow) error { sample.add(r.key); return nil }); err != nil {
+		sample := t.newSample()
+		if err := keyed.each(func(r *keyedRow) error { sample.Add(ranged(r.key)); return nil }); err != nil {
 			return err
 		}
-		return sample.print(t.stdout, stride)
+		return t.printSample(sample, stride)
 	}
 }
 
@@ -150,11 +138,11 @@ func (t *task) storeUnranged(s *sender, rows *keyedRows) error {
 // ranger returns what a map task does with each such block, given its key, and what it does after the last.
 func (t *task) ranger() (visit func(key []byte, records io.Reader) error, finish func() error, err error) {
 	if t.Purpose == Sampling {
-		sample := newSampler(t.Ranges)
+		sample := t.newSample()
 		visit = func(_ []byte, records io.Reader) error {
-			return eachRecord(records, func(key, _ []byte) error { sample.add(key); return nil })
+			return eachRecord(records, func(key, _ []byte) error { sample.Add(key); return nil })
 		}
-		return visit, func() error { return sample.print(t.stdout, 1) }, nil
+		return visit, func() error { return t.printSample(sample, 1) }, nil
 	}
 	bounds, err := t.readBounds()
 	var s *sender
