@@ -66,7 +66,7 @@ func (c *cutter) start(pieces []piece) (*flow, []piece, error) {
 	if first.scan().IsPiped() { // a program that reads no input
 		step := &Step{Spec: task.Spec{Source: &task.Source{Bytes: true, Empty: true}}}
 		f := &flow{Step: step, work: &step.Map}
-		c.gather(f, first, "it opens its input itself")
+		c.gather(f, first, "it opens its input itself; map tasks would read what cat FILE... gives it")
 		return f, pieces, nil
 	}
 	cat, isCat := first.node().(*plan.Copy)
@@ -276,7 +276,7 @@ func (p piece) after(node plan.Node) piece {
 func (c *cutter) cutProgram(f *flow, p piece, program *plan.Program) error {
 	switch {
 	case program.Sorts != nil:
-		return c.alone(f, p, "only the system's sort knows the locale's order; LC_ALL=C spreads it")
+		return c.alone(f, p, "only the system's sort knows the order of -g, or of a locale; LC_ALL=C spreads a sort without -g")
 	case program.Split != plan.EachLine:
 		return c.alone(f, p, "it may need the whole stream")
 	case program.Gaps != "" && !f.keepsTop:
@@ -390,7 +390,8 @@ func (c *cutter) close(f *flow, sink task.Sink) {
 	f.endPhase(sink)
 	step := f.Step
 	step.MinSplit = max(step.MinSplit, c.LeastSplit)
-	if step.Files != nil && f.mayCutRows && c.isSplit(step) {
+	step.noteWholeFiles()
+	if f.mayCutRows && slices.ContainsFunc(step.Files, step.maySplit) {
 		edges := c.prepare(step, task.FindingEdges, "find the rows of CSV that run from one split into the next")
 		edges.Map, edges.Shipments, edges.Links, edges.Tools, edges.watched = task.Work{}, nil, nil, nil, nil
 		edges.Earlier, edges.Stored = nil, nil

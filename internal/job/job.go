@@ -91,15 +91,19 @@ type Shipment struct {
 type cutter struct {
 	Options
 	*Job
-	tables  map[string]*table // by the name that the plan has for them
-	tops    map[string][]byte
-	shipped map[string]string // the names of shipped files, by their paths
-	results map[string]*Step  // the last steps of side pipes, by the names of their results
+	tables   map[string]*table // by the name that the plan has for them
+	listings map[string][]File // of the storage, by pattern
+	tops     map[string][]byte
+	shipped  map[string]string // the names of shipped files, by their paths
+	results  map[string]*Step  // the last steps of side pipes, by the names of their results
 }
 
 // New cuts a plan into steps, or refuses it. It reads the tops of the plan's inputs. The plan must not be used again.
 func New(p plan.Plan, opts Options) (*Job, error) {
-	c := &cutter{Options: opts, Job: new(Job), tables: map[string]*table{}, tops: map[string][]byte{}, shipped: map[string]string{}, results: map[string]*Step{}}
+	c := &cutter{
+		Options: opts, Job: new(Job),
+		tables: map[string]*table{}, listings: map[string][]File{}, tops: map[string][]byte{}, shipped: map[string]string{}, results: map[string]*Step{},
+	}
 	if err := check(p); err != nil {
 		return nil, err
 	}

@@ -143,12 +143,19 @@ func (f *flow) skipsAtTop(lines int) bool {
 	return length < len(f.top) // so that it also has the first line that is kept
 }
 
-// isSplit reports whether an engine may cut one of a step's files.
-func (c *cutter) isSplit(step *Step) bool {
-	return slices.ContainsFunc(step.Files, func(file File) bool {
-		format := codec.BySuffix(file.Path)
-		return (format == codec.None || format == codec.Bzip2) && file.Size > step.MinSplit
-	})
+// maySplit reports whether an engine may cut one of the step's files.
+func (s *Step) maySplit(file File) bool {
+	format := codec.BySuffix(file.Path)
+	return (format == codec.None || format == codec.Bzip2) && file.Size > s.MinSplit
+}
+
+// noteWholeFiles says so if one task is to read far more than a usual split.
+func (s *Step) noteWholeFiles() {
+	const large = 1 << 30
+	if at := slices.IndexFunc(s.Files, func(file File) bool { return file.Size > large && !s.maySplit(file) }); at >= 0 {
+		file := s.Files[at]
+		s.Lines = append(s.Lines, Line{"note", fmt.Sprintf("one task reads all %d MiB of %s, which cannot be split here; smaller files would get a task each", file.Size>>20, file.Path)})
+	}
 }
 
 // weigh tells the tasks of a source how far into it each file starts.

@@ -58,9 +58,11 @@ func (c *cutter) resolve(p plan.Plan) error {
 	}
 	defer disk.RemoveAll(standIns)
 	main, _ := piecesOf(p)[0].Ends()
+	isMain := func(scan *plan.Scan) bool { return !c.Captured && slices.Equal(scan.Files, main.Files) }
+	c.listAhead(scansOfFiles(p), isMain)
 	names := map[*plan.Scan][]string{}
 	for _, scan := range scansOfFiles(p) {
-		tables, err := c.find(scan.Files, !c.Captured && slices.Equal(scan.Files, main.Files))
+		tables, err := c.find(scan.Files, isMain(scan))
 		if err != nil {
 			return plan.Blame(scan.Stage, err)
 		}
@@ -158,37 +160,75 @@ func (t *table) take(list []File, subfolders Subfolders) error {
 
 func isHidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
 
-// find returns the tables of some names. A small one is taken from this machine if it is here, unless it is wanted
-// in the storage. Any other is taken from the storage if it is there.
+// find returns the tables of some names.
 func (c *cutter) find(names []string, wantStored bool) (tables []*table, err error) {
-	var missing, patterns []string
 	for _, name := range names {
-		if c.tables[name] != nil || name == input.Stdin {
+		if name == input.Stdin {
 			continue
 		}
-		t, err := c.findHere(name)
-		if err != nil && !c.Remote {
-			return nil, err
-		}
-		if c.tables[name] = t; c.Remote && !c.Sketch && (t == nil || wantStored || t.size() > c.ShipLimit) {
-			pattern := name // the shell has left a glob that matches nothing here
-			if t != nil {
-				pattern = Literal(name)
+		if c.tables[name] == nil {
+			if c.tables[name], err = c.findOne(name, wantStored); err != nil {
+				return nil, err
 			}
-			missing, patterns = append(missing, name), append(patterns, pattern)
+		}
+		tables = append(tables, c.tables[name])
+	}
+	return tables, nil
+}
+
+func (c *cutter) findOne(name string, wantStored bool) (*table, error) {
+	here, pattern, err := c.lookHere(name, wantStored)
+	if pattern == "" {
+		return here, err
+	}
+	list, listed := c.listings[pattern]
+	if !listed {
+		lists, err := c.Storage.List([]string{pattern})
+		if errors.As(err, new(InputError)) && here != nil && !wantStored {
+			return here, nil
 		} else if err != nil {
 			return nil, err
 		}
+		list = lists[0]
 	}
-	if err := c.findStored(missing, patterns, wantStored); err != nil {
-		return nil, err
+	t := &table{stored: true}
+	return t, t.take(list, c.Subfolders)
+}
+
+// lookHere returns the table that this machine has under a name, and the pattern to ask the storage for, if that is to be asked.
+// A small table is taken from this machine, unless it is wanted in the storage. Any other is taken from the storage if it is there.
+func (c *cutter) lookHere(name string, wantStored bool) (here *table, pattern string, err error) {
+	here, err = c.findHere(name)
+	switch {
+	case !c.Remote || c.Sketch:
+	case here == nil: // the shell has left a glob that matches nothing here
+		return nil, name, nil
+	case wantStored || here.size() > c.ShipLimit:
+		return here, Literal(name), nil
 	}
-	for _, name := range names {
-		if name != input.Stdin {
-			tables = append(tables, c.tables[name])
+	return here, "", err
+}
+
+// listAhead asks the storage for the tables of all scans at once, since a request may cost seconds.
+// If one is missing, find asks for each in turn, and so can say which.
+func (c *cutter) listAhead(scans []*plan.Scan, wantStored func(*plan.Scan) bool) {
+	if !c.Remote {
+		return
+	}
+	var patterns []string
+	for _, scan := range scans {
+		for _, name := range scan.Files {
+			if _, pattern, _ := c.lookHere(name, wantStored(scan)); pattern != "" && name != input.Stdin && c.tables[name] == nil {
+				patterns = append(patterns, pattern)
+			}
 		}
 	}
-	return tables, nil
+	slices.Sort(patterns)
+	patterns = slices.Compact(patterns)
+	lists, _ := c.Storage.List(patterns)
+	for i, list := range lists {
+		c.listings[patterns[i]] = list
+	}
 }
 
 func (c *cutter) findHere(name string) (*table, error) {
@@ -201,25 +241,6 @@ func (c *cutter) findHere(name string) (*table, error) {
 	}
 	t := &table{local: true, stored: (!c.Remote || c.Sketch) && (len(list) == 0 || !isHidden(filepath.Base(list[0].Path)) || list[0].Below != "")}
 	return t, t.take(list, c.Subfolders)
-}
-
-func (c *cutter) findStored(names, patterns []string, needed bool) error {
-	if names == nil {
-		return nil
-	}
-	lists, err := c.Storage.List(patterns)
-	if errors.As(err, new(InputError)) && !needed && !slices.ContainsFunc(names, func(name string) bool { return c.tables[name] == nil }) {
-		return nil // they are all here
-	} else if err != nil {
-		return err
-	}
-	for i, name := range names {
-		c.tables[name] = &table{stored: true}
-		if err := c.tables[name].take(lists[i], c.Subfolders); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (c *cutter) sizeOf(names []string) (size int64) {

@@ -18,9 +18,13 @@ import (
 	"github.com/millrace/millrace/internal/job"
 	"github.com/millrace/millrace/internal/job/streaming"
 	"github.com/millrace/millrace/internal/job/streaming/cmdline"
+	"github.com/millrace/millrace/internal/job/streaming/conf"
 	"github.com/millrace/millrace/internal/job/task"
 	"github.com/millrace/millrace/internal/lazyregexp"
 )
+
+// LeastSplit is HDFS's usual block. Streaming would cut even a tiny input in two, for which CSV would need a step of its own.
+const LeastSplit = 128 << 20
 
 // A Cluster runs the steps of a pipe's job on Hadoop, each as a Streaming job.
 type Cluster struct {
@@ -28,6 +32,7 @@ type Cluster struct {
 	pipe           streaming.Pipe
 	launcher, jobs []string
 	files          fileSystem
+	small          *smallFiles
 	script         *job.Script // takes the commands of a dry run
 }
 
@@ -35,7 +40,7 @@ type Cluster struct {
 func Open(pipe streaming.Pipe, opts Options) (*Cluster, error) {
 	launcher := opts.Launcher
 	files, err := fileShell("--pipe", launcher, pipe.Line.Generic)
-	return &Cluster{opts: opts, pipe: pipe, launcher: launcher, jobs: jobCommand(launcher, pipe.Line.Generic), files: files}, err
+	return &Cluster{opts: opts, pipe: pipe, launcher: launcher, jobs: jobCommand(launcher, pipe.Line.Generic), files: files, small: new(smallFiles)}, err
 }
 
 // IsAtHand reports whether this machine has the program that reaches the files.
@@ -49,11 +54,16 @@ func (c *Cluster) List(patterns []string) ([][]job.File, error) {
 	if c.script != nil && !c.IsAtHand() {
 		return nil, job.InputError{Err: errors.New("there is no Hadoop here")}
 	}
-	return c.files.list(patterns, c.opts.Resume)
+	lists, err := c.files.list(patterns, c.opts.Resume)
+	c.small.note(lists)
+	return lists, err
 }
 
 // Open implements job.Storage.
 func (c *Cluster) Open(file job.File, start int64) (io.ReadCloser, error) {
+	if content, ok := c.small.content(c.files, file); ok {
+		return io.NopCloser(bytes.NewReader(content[start:])), nil
+	}
 	return c.files.open(file, start)
 }
 
@@ -123,7 +133,7 @@ func (c *Cluster) Run(l *job.Launch) (job.Counters, error) {
 // command returns the command that submits a step.
 func (c *Cluster) command(l *job.Launch) ([]string, error) {
 	stored := slices.DeleteFunc(slices.Clone(l.Ships), func(ship job.Ship) bool { return !ship.Stored })
-	line := c.pipe.Step(l, "streamjob", stored)
+	line := c.pipe.Step(l, "streamjob", stored, c.inOneContainer(l)...)
 	if err := c.shorten(line, filepath.Join(l.Folder, "input.xml")); err != nil {
 		return nil, err
 	}
@@ -137,16 +147,27 @@ func (c *Cluster) command(l *job.Launch) ([]string, error) {
 		if ship.Stored {
 			continue
 		}
+		// Hadoop uploads each file under its base name, so that of two alike one would be lost, and it takes only plain paths.
 		var err error
-		if unshippable.MatchString(ship.Path) && filepath.Dir(ship.Path) != l.Folder {
-			plainer := filepath.Join(l.Folder, ship.Name)
-			err, ship.Path = c.script.Link(ship.Path, plainer), plainer
+		own := filepath.Join(l.Folder, ship.Name)
+		if ship.Path != own {
+			err = c.script.Link(ship.Path, own)
 		}
-		if err := cmp.Or(err, j.ship(ship.Path, ship.Name)); err != nil {
+		if err := cmp.Or(err, j.ship(own, ship.Name)); err != nil {
 			return nil, err
 		}
 	}
 	return slices.Concat(c.launcher, j.Generic.Words(), j.Streaming.Words()), nil
+}
+
+// inOneContainer lets Hadoop run a step that follows another inside its ApplicationMaster, which it does if there is
+// little input and one reducer. That spares a JVM for each task. The master may lack the libraries of some codecs.
+func (c *Cluster) inOneContainer(l *job.Launch) []string {
+	const property = "mapreduce.job.ubertask.enable"
+	if l.Source != nil || l.Reducers > 1 || c.pipe.Properties.Get(property) != "" || l.Last && c.pipe.Properties.Bool(conf.Compress, false) {
+		return nil
+	}
+	return []string{property + "=true"}
 }
 
 // shorten moves a long list of inputs off the command line, into a file of properties. Streaming adds the one -input that stays.

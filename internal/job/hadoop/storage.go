@@ -163,6 +163,45 @@ func (fs fileSystem) open(file job.File, start int64) (io.ReadCloser, error) {
 	return r, nil
 }
 
+// smallFiles holds the first file of each table, if that is small. A job is sure to look at them all, so one call reads them.
+type smallFiles struct {
+	listed []job.File
+	read   map[string][]byte
+}
+
+// smallInAll is about what the shell can print in the time that it takes to start.
+const smallInAll = 64 << 20
+
+func (s *smallFiles) note(lists [][]job.File) {
+	var size int64
+	s.listed = nil
+	for _, list := range lists {
+		first := slices.IndexFunc(list, func(file job.File) bool { return file.Size > 0 && !strings.HasPrefix(path.Base(file.Path), ".") })
+		if first >= 0 && size+list[first].Size <= smallInAll && len(s.listed) < 64 {
+			s.listed, size = append(s.listed, list[first]), size+list[first].Size
+		}
+	}
+}
+
+// content returns all of a file, if it is among them.
+func (s *smallFiles) content(fs fileSystem, file job.File) ([]byte, bool) {
+	if len(s.listed) > 1 && slices.Contains(s.listed, file) {
+		argv, size := fs.command("-cat"), 0
+		for _, file := range s.listed {
+			argv, size = append(argv, job.Literal(file.Path)), size+int(file.Size)
+		}
+		s.read = map[string][]byte{}
+		if all, err := exec.Command(argv[0], argv[1:]...).Output(); err == nil && len(all) == size { // or else each is read by itself
+			for _, file := range s.listed {
+				s.read[file.Path], all = all[:file.Size], all[file.Size:]
+			}
+		}
+		s.listed = nil
+	}
+	content, ok := s.read[file.Path]
+	return content, ok
+}
+
 // A catReader reads what hadoop fs -cat prints, and does not take its failure for the end of the file.
 type catReader struct {
 	cmd    *exec.Cmd

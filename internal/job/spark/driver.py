@@ -25,7 +25,7 @@ from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
 
 LATIN_1 = "ISO-8859-1"
-LEAST_SPLIT = 4 << 20
+FEWEST_SPLITS = 32
 ROW_BITS = 33  # of monotonically_increasing_id, below the partition's number
 BUCKET_AT, BUCKET_DIGITS = 5, 5  # in a block's key, from 1
 # In the order in which they can be undone.
@@ -118,7 +118,9 @@ class Driver:
 
     def _read(self, step: Json) -> DataFrame:
         """Returns the input's lines, with one split in each partition and its place on top."""
-        even = max(LEAST_SPLIT, step["bytes"] // self.context.defaultParallelism)
+        # The size must not rest on the executors of the moment, since two steps that read a file of CSV must cut it alike.
+        stored = sum(system.getContentSummary(path).getLength() for system, path in map(self._path, step["earlier"]))
+        even = 1 + (step["bytes"] + stored) // FEWEST_SPLITS
         size = max(step["least_split"], step["split"] or min(self.usual_split, even))
         self.spark.conf.set("spark.sql.files.maxPartitionBytes", str(size))
         self.spark.conf.set("spark.sql.files.openCostInBytes", str(size))  # so that no second split fits a partition
@@ -135,7 +137,9 @@ class Driver:
         folder = self.jvm.org.apache.spark.SparkFiles.getRootDirectory() if is_local else "."
         argv = ["sh", "-c", 'cd "$0" && exec "$@"', folder, *command]
         strings = getattr(lines._jdf, "as")(self.jvm.org.apache.spark.sql.Encoders.STRING())
-        printed, value = self._frame(strings.toJavaRDD().pipe(argv, env, False, 1 << 16, LATIN_1)), f.col("value")
+        shares = strings.toJavaRDD()
+        env = {**env, "mapreduce_job_maps": str(shares.getNumPartitions())}
+        printed, value = self._frame(shares.pipe(argv, env, False, 1 << 16, LATIN_1)), f.col("value")
         return printed.select(f.when(value.startswith("!"), f.raise_error(value)).otherwise(value).alias("value"))
 
     def _frame(self, strings: Any) -> DataFrame:

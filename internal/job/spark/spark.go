@@ -34,6 +34,9 @@ type Options struct {
 	Quiet      bool     // show what Spark prints only if it cannot start
 }
 
+// LeastSplit is the size up to which a file is not worth two tasks.
+const LeastSplit = 16 << 20
+
 // A Cluster is a Spark application. It starts with the first request, and the caller must call Close.
 type Cluster struct {
 	*session
@@ -89,14 +92,15 @@ type reader struct {
 	c     *Cluster
 	file  job.File
 	at    int64
+	size  int // of the last piece
 	piece []byte
 }
 
 func (r *reader) Read(p []byte) (int, error) {
-	const pieceSize = 2 << 20
 	if len(r.piece) == 0 && r.at < r.file.Size {
+		r.size = min(max(4*r.size, 4<<10), 4<<20) // most readers want only a few bytes
 		copied := filepath.Join(r.c.folder, "piece")
-		err := r.c.ask(nil, "fetch", r.file.Path, r.at, pieceSize, copied)
+		err := r.c.ask(nil, "fetch", r.file.Path, r.at, r.size, copied)
 		if err == nil {
 			r.piece, err = os.ReadFile(copied)
 		}
@@ -139,8 +143,9 @@ func (c *Cluster) Touch(path string) error { return c.change("touch", path) }
 type step struct {
 	Title       string            `json:"title"`
 	Inputs      []string          `json:"inputs"`
-	Empty       string            `json:"empty"` // if set, a file with no line, for which a map task must run
-	Bytes       int64             `json:"bytes"`
+	Empty       string            `json:"empty"`   // if set, a file with no line, for which a map task must run
+	Bytes       int64             `json:"bytes"`   // of the inputs, but for
+	Earlier     []string          `json:"earlier"` // the folders of earlier steps
 	Split       int64             `json:"split"`
 	LeastSplit  int64             `json:"least_split"`
 	Map         []string          `json:"map"`
@@ -174,7 +179,7 @@ func (c *Cluster) Run(l *job.Launch) (job.Counters, error) {
 
 func (c *Cluster) stepOf(l *job.Launch) step {
 	s := step{
-		Title: l.Title, Split: c.Split, LeastSplit: l.MinSplit, Reducers: l.Reducers, Output: l.Output, Compression: codecs[codec.None],
+		Title: l.Title, Split: c.Split, LeastSplit: l.MinSplit, Reducers: l.Reducers, Output: l.Output, Earlier: append([]string{}, l.Earlier...), Compression: codecs[codec.None],
 		Map: append(l.Command("./streamjob", task.Map), c.Resources...), Reduce: append(l.Command("./streamjob", task.Reduce), c.Resources...),
 		Env: map[string]string{task.SparkVariable: "1"},
 	}

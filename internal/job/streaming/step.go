@@ -76,6 +76,11 @@ func (p Pipe) LeastSplit() int64 {
 	return size
 }
 
+// SetsSplits reports whether the user has said how the input is to be split.
+func (p Pipe) SetsSplits() bool {
+	return slices.ContainsFunc([]string{minSplitProperty, "mapreduce.job.maps", "fs.local.block.size"}, func(name string) bool { return p.Properties.Get(name) != "" })
+}
+
 // options returns the user's streaming options that hold for a step.
 func (p Pipe) options(last bool) cmdline.Options {
 	return slices.DeleteFunc(slices.Clone(p.Line.Streaming), func(o cmdline.Option) bool {

@@ -158,7 +158,10 @@ type cluster interface {
 }
 
 // submit runs the job on a cluster or, for a dry run, leaves its commands in the script.
-func (j *pipeJob) submit(c cluster) error {
+func (j *pipeJob) submit(c cluster, leastSplit int64) error {
+	if !j.line.SetsSplits() {
+		j.options.LeastSplit = leastSplit
+	}
 	j.options.Storage, j.options.Remote, j.options.Sketch = c, true, j.dryRun != nil && !c.IsAtHand()
 	newRun := func(steps *job.Job, script *job.Script) *job.Run {
 		return &job.Run{Job: steps, Meter: j.call.Meter, Quiet: j.call.IsSet("quiet"), Script: script}

@@ -67,7 +67,7 @@ func submitToHadoop(call *cli.Call, line *cmdline.Line, launcher []string) error
 	if err != nil {
 		return err
 	}
-	if err := j.submit(cluster); err != nil || j.dryRun == nil {
+	if err := j.submit(cluster, hadoop.LeastSplit); err != nil || j.dryRun == nil {
 		return err
 	}
 	return cli.Print(j.dryRun.String())
@@ -91,7 +91,7 @@ func submitToSpark(call *cli.Call, line *cmdline.Line, launcher []string) error 
 		return err
 	}
 	defer cluster.Close()
-	if err := j.submit(cluster); err != nil || j.dryRun == nil {
+	if err := j.submit(cluster, spark.LeastSplit); err != nil || j.dryRun == nil {
 		return err
 	}
 	return cli.Print(j.dryRun.Comments()) // one spark-submit runs all the steps, so there is no command for each
