@@ -11,7 +11,7 @@ VERSION ?= $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || ec
 GO_BUILD = CGO_ENABLED=0 go build -trimpath -tags urfave_cli_no_docs \
 	-ldflags '-s -w -X github.com/millrace/millrace/internal/cli.version=$(VERSION)'
 
-.PHONY: build demo test test-race test-memory test-arm64 test-hadoop test-spark test-tpch test-parquet bench bench-serial peers lint check-api share install uninstall dist clean
+.PHONY: build demo test test-race test-memory test-arm64 test-hadoop test-spark test-tpch test-parquet bench bench-engines bench-serial peers lint check-api share install uninstall dist clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -41,15 +41,20 @@ test-memory:
 test-arm64:
 	GOARCH=arm64 go test -exec qemu-aarch64 ./internal/scan
 
+# Each cluster runs a few of the TPC-H queries. For all 88 jobs: make test-hadoop test-spark TPCH_JOBS=all
+TPCH := .tools/peers/bin/tpchgen-cli .tools/tpch-1.2.jar
+.tools/tpch-1.2.jar:
+	mvn -B -q dependency:copy -Dartifact=io.trino.tpch:tpch:1.2 -DoutputDirectory=.tools
+
 # The tests run inside the cluster, where there is no network to fetch modules from.
-test-hadoop: .tools/peers/bin/tpchgen-cli
+test-hadoop: $(TPCH)
 	go mod download
-	go test -tags hadoop -count 1 -parallel 8 -timeout 30m -v -exec "'$(CURDIR)/hadoop/hadoop' cluster" ./test/cluster
+	go test -tags hadoop -count 1 -parallel 8 -timeout 2h -v -exec "'$(CURDIR)/hadoop/hadoop' cluster" ./test/cluster
 	go test -count 1 -v -run TestRandomJobs ./test/hadoop -jobs 60
 
 SPARK := .tools/pyspark/4.3.0/bin/spark-submit
-test-spark: $(SPARK) .tools/peers/bin/tpchgen-cli
-	PATH='$(CURDIR)/$(dir $(SPARK))':"$$PATH" go test -tags spark -count 1 -parallel 1 -timeout 60m -v -run TestSpark ./test
+test-spark: $(SPARK) $(TPCH)
+	PATH='$(CURDIR)/$(dir $(SPARK))':"$$PATH" go test -tags spark -count 1 -parallel 1 -timeout 2h -v -run TestSpark ./test
 
 $(SPARK):
 	python3 -m venv '$(home)'
@@ -73,6 +78,12 @@ test-parquet: .tools/parquet/bin/python3
 bench: build
 	$(GO_BUILD) -o bin/ ./bench/wordcount
 	go run ./bench $(BENCH)
+
+# Jobs on this machine, on Hadoop and on Spark, beside Spark SQL.
+bench-engines: build $(SPARK) $(TPCH)
+	go build -o .tools/bench ./bench
+	mkdir -p bench/data && cp .tools/tpch-1.2.jar bench/data
+	PATH='$(CURDIR)/$(dir $(SPARK))':"$$PATH" hadoop/hadoop cluster .tools/bench -engines $(BENCH)
 
 # How much of each work more cores could not speed up.
 bench-serial:

@@ -47,6 +47,7 @@ func run() error {
 	peers := flag.String("peers", ".tools/peers/bin:.tools/coreutils/bin", "`folders` to search for peers ahead of PATH, joined by colons")
 	flag.StringVar(&b.older, "older", "", "time the commands in this `folder`, in turns with ours, in place of the peers")
 	varied := flag.Bool("shapes", false, "run the works of shapes.go instead")
+	onEngines := flag.Bool("engines", false, "time jobs on each engine beside Spark SQL instead; see make bench-engines")
 	flag.StringVar(&b.data, "data", "bench/data", "the `folder` that keeps the inputs: 5.7 GB at scale 1")
 	flag.IntVar(&b.runs, "runs", 3, "take the best of so many runs")
 	flag.IntVar(&b.scale, "scale", 1, "multiply the inputs' lines by this; above 1, implies -alone")
@@ -88,6 +89,9 @@ func run() error {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
+	if *onEngines {
+		return tpch.compareEngines()
+	}
 	if len(chosen) > 0 {
 		err = b.compareAll(chosen)
 	}

@@ -2,37 +2,44 @@ package tooltest
 
 import (
 	"cmp"
+	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
 
-// CompareTPCH runs queries of examples/tpch as jobs with three reducers, at scale 0.1, and holds each to what it prints
-// as one plan, which "make test-tpch" holds to DuckDB. The variable TPCH_JOBS names others than the usual, like "q03.csv q18.parquet".
-// submit is streamjob with its engine. put and get are commands that copy a folder to the engine's storage, and from it.
-func CompareTPCH(t *testing.T, submit, put, get string) {
+// CompareTPCH runs queries of examples/tpch as jobs with three reducers, at scale 0.1, and holds each to DuckDB's answer.
+// The variable TPCH_JOBS names others than the usual, like "q03.csv q18.parquet", or is "all".
+// submit is streamjob with its engine. put copies a folder to the engine's storage, and cat prints files of that.
+func CompareTPCH(t *testing.T, submit, put, cat string) {
 	t.Helper()
 	dir := t.TempDir()
-	env := []string{"TPCHGEN=" + filepath.Join(Root(t), ".tools/peers/bin/tpchgen-cli"), "ROOT=" + Root(t), "TOOLS=" + Bin(t, "hadoop")}
-	run := func(t *testing.T, script string, more ...string) string {
+	run := func(t *testing.T, script string, env ...string) {
 		t.Helper()
-		got := Bash(t, dir, `PATH=$TOOLS:$ROOT/hadoop:$PATH; `+script, append(more, env...)...)
-		if got.Status != 0 {
-			t.Fatalf("status %d from: %s\n%.4000s", got.Status, script, got.Stderr)
+		const prelude = `set -e; PATH=$TOOLS:$ROOT/hadoop:$PATH; peers=$ROOT/.tools/peers/bin; `
+		if got := Bash(t, dir, prelude+script, append(env, "ROOT="+Root(t), "TOOLS="+Bin(t, "hadoop"))...); got.Status != 0 {
+			t.Fatalf("status %d from: %s\n%s", got.Status, script, got.Stderr[max(0, len(got.Stderr)-4000):])
 		}
-		return got.Stdout
 	}
-	run(t, `for format in csv parquet; do "$TPCHGEN" $format -s 0.1 --output-dir tables || exit; done; `+put+` tables tpch`)
-	for job := range strings.FieldsSeq(cmp.Or(os.Getenv("TPCH_JOBS"), "q06.csv q14.parquet")) {
+	run(t, `for format in csv parquet; do "$peers/tpchgen-cli" $format -s 0.1 --output-dir tables; mkdir $format; done; `+put+` tables tpch`)
+	for _, job := range tpchJobs() {
 		t.Run(job, func(t *testing.T) {
+			t.Parallel()
 			query, format, _ := strings.Cut(job, ".")
-			more := []string{"SCRIPT=" + filepath.Join(Root(t), "examples", "tpch", query+".sh"), "FORMAT=" + format, "OUT=" + query + "-" + format}
-			want := run(t, `streamjob --quiet --script "$SCRIPT" tables $FORMAT`, more...)
-			got := run(t, submit+` --quiet -numReduceTasks 3 -output $OUT --script "$SCRIPT" tpch $FORMAT && `+get+` $OUT $OUT.got && cat $OUT.got/part-*`, more...)
-			if got != want || strings.Count(want, "\n") < 2 {
-				t.Errorf("the job prints:\n%.1000s\nand the plan:\n%.1000s", got, want)
-			}
+			run(t, submit+` --quiet -numReduceTasks 3 -output $QUERY-$FORMAT --script "$ROOT/examples/tpch/$QUERY.sh" tpch $FORMAT
+				`+cat+` $QUERY-$FORMAT/part-* >$FORMAT/$QUERY; cd $FORMAT
+				"$peers/python3" "$ROOT/bench/tpch.py" check "$ROOT/.tools/tpch-1.2.jar" ../tables $FORMAT $QUERY`, "QUERY="+query, "FORMAT="+format)
 		})
 	}
+}
+
+func tpchJobs() (jobs []string) {
+	named := cmp.Or(os.Getenv("TPCH_JOBS"), "q04.csv q21.parquet")
+	if named != "all" {
+		return strings.Fields(named)
+	}
+	for n := 1; n <= 22; n++ {
+		jobs = append(jobs, fmt.Sprintf("q%02d.csv", n), fmt.Sprintf("q%02d.parquet", n))
+	}
+	return jobs
 }

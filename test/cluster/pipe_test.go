@@ -78,7 +78,7 @@ func TestPipesOnYARN(t *testing.T) {
 		t.Run(job.name, func(t *testing.T) {
 			t.Parallel()
 			env := []string{"PIPE=" + job.pipe, "IN=" + job.input, "NAME=" + job.name}
-			said := run(t, client, onHadoop+`-D millrace.join.ship.bytes=20000 -numReduceTasks 2 --pipe "$PIPE" -input $IN -output piped/$NAME/out`, env...).Stderr
+			said := run(t, client, onHadoop+`-D mapreduce.job.maps=2 -D millrace.join.ship.bytes=20000 -numReduceTasks 2 --pipe "$PIPE" -input $IN -output piped/$NAME/out`, env...).Stderr
 			for _, want := range append(job.plan, "Submitted application") {
 				if !strings.Contains(said, want) {
 					t.Errorf("the job did not say %q:\n%s", want, said)
@@ -102,10 +102,9 @@ func TestPipesOnYARN(t *testing.T) {
 	})
 }
 
-// TestTPCHOnYARN takes a query at a time, so it leaves room for the other tests.
 func TestTPCHOnYARN(t *testing.T) {
 	t.Parallel()
-	tooltest.CompareTPCH(t, onHadoop, "hadoop fs -put", "hadoop fs -get")
+	tooltest.CompareTPCH(t, onHadoop, "hadoop fs -put", "hadoop fs -cat")
 }
 
 // TestParquetOnYARN has a task write its part itself, in a job that has no input.
