@@ -2,6 +2,8 @@ package expr
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -110,53 +112,69 @@ func allDates(in *texts, rows []uint8) bool {
 // slot, and mostly settle the matter there. BenchmarkSteps/in times it.
 type textSet struct {
 	slots   []textSlot
+	factor  uint64
 	shift   uint
+	texts   []string        // for each slot
 	members map[string]bool // for the slots that several lead to
+	long    bool            // a slot may not settle it
 }
 
-type textSlot struct {
-	head   uint64
-	size   int // -1 if no member leads here
-	text   string
-	shared bool
-}
-
-func newTextSet(members []string) *textSet {
-	const slotsPerMember, mostBits = 16, 12
-	size := min(bits.Len(uint(slotsPerMember*len(members))), mostBits)
-	set := &textSet{slots: make([]textSlot, 1<<size), shift: uint(64 - size), members: map[string]bool{}}
-	for i := range set.slots {
-		set.slots[i].size = -1
-	}
-	var one texts
-	for _, member := range members {
-		one.reset()
-		one.put(0, withSlack(append(one.data, member...)))
-		slot := set.slot(one.head(0), len(member))
-		*slot = textSlot{head: one.head(0), size: len(member), text: member, shared: slot.size >= 0}
-		set.members[member] = true
-	}
-	return set
-}
+// A textSlot lets a text pass that has its head and size, but for the bits that are not in its mask.
+type textSlot struct{ head, size, mask uint64 }
 
 // golden spreads the bits of a word over the top ones of its product.
 const golden = 0x9e3779b97f4a7c15
 
-func (set *textSet) slot(head uint64, size int) *textSlot {
-	return &set.slots[(head^head>>32+uint64(size))*golden>>set.shift]
+func newTextSet(members []string) *textSet {
+	const slotsPerMember, mostBits, tries = 16, 12, 8
+	size := min(bits.Len(uint(slotsPerMember*len(members))), mostBits)
+	set := &textSet{slots: make([]textSlot, 1<<size), factor: golden, shift: uint(64 - size), texts: make([]string, 1<<size)}
+	for try := 1; !set.fill(members) && try < tries && size < mostBits; try++ {
+		set.factor *= golden
+	}
+	return set
+}
+
+// fill reports whether each member has a slot of its own.
+func (set *textSet) fill(members []string) (apart bool) {
+	const none = math.MaxUint64
+	for i := range set.slots {
+		set.slots[i] = textSlot{size: none, mask: none}
+	}
+	set.members, set.long, apart = map[string]bool{}, false, true
+	for _, member := range members {
+		var start [8]byte
+		copy(start[:], member)
+		own := textSlot{binary.BigEndian.Uint64(start[:]), uint64(len(member)), none}
+		at := set.place(own.head, own.size)
+		if set.slots[at].size != none && set.texts[at] != member || set.slots[at].mask == 0 {
+			own.mask, apart = 0, false
+		}
+		set.slots[at], set.texts[at], set.members[member], set.long = own, member, true, set.long || !apart || len(member) > 8
+	}
+	return apart
+}
+
+func (set *textSet) place(head, size uint64) uint64 {
+	return (head ^ head>>32 + size) * set.factor >> (set.shift & 63)
 }
 
 func (set *textSet) find(out *truths, in *texts, rows []uint8) {
 	for _, r := range rows {
-		head, size := in.head(r), in.size(r)
-		slot := set.slot(head, size)
-		found := (slot.head^head)|uint64(slot.size^size) == 0
-		if slot.shared {
-			found = set.members[string(in.at(r))]
-		} else if slot.size > 8 && found {
-			found = slot.text == string(in.at(r))
+		head, size := in.head(r), uint64(in.size(r))
+		slot := &set.slots[set.place(head, size)]
+		out.is[r] = ((slot.head^head)|(slot.size^size))&slot.mask == 0
+	}
+	if !set.long {
+		return
+	}
+	var room [windowSize]uint8
+	for _, r := range out.pick(&room, rows, true) {
+		if text, at := in.at(r), set.place(in.head(r), uint64(in.size(r))); set.slots[at].mask == 0 {
+			out.is[r] = set.members[string(text)]
+		} else {
+			out.is[r] = set.texts[at] == string(text)
 		}
-		out.is[r] = found
 	}
 }
 

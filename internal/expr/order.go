@@ -44,13 +44,20 @@ func (s *stage) headsOf(text *node[*texts]) *node[*heads] {
 // compareHeads decides most rows, dates included, by their first 8 bytes. It returns the
 // rest, in room: those whose heads are equal, or may be those of an empty text. BenchmarkSteps/dates times it.
 func compareHeads(out *truths, room *[windowSize]uint8, xs, ys *heads, want decimal.Outcome, rows []uint8) []uint8 {
-	answers := [2]bool{want&decimal.Greater != 0, want&decimal.Less != 0}
-	var open truths
-	for _, r := range rows {
-		x, y := xs.words[r], ys.words[r]
-		out.is[r], open.is[r] = answers[count(x < y)&1], min(x^y, x, y) == 0
+	if want&decimal.Greater != 0 {
+		xs, ys = ys, xs
 	}
-	return open.pick(room, rows, true)
+	is, lows, highs, open := &out.is, &xs.words, &ys.words, 0
+	_, _, _, _ = is[0], lows[0], highs[0], room[0] // keeps the checks for nil out of the loop
+	for _, r := range rows {
+		x, y := lows[r], highs[r]
+		is[r], room[uint8(open)] = x < y, r
+		open += count(x == y) | count(min(x, y) == 0)
+	}
+	for i := 0; want == decimal.Equal && i < len(rows); i++ {
+		is[rows[i]] = false
+	}
+	return room[:open]
 }
 
 // compareTexts returns the comparison of two values as bytes.

@@ -279,11 +279,26 @@ func (b *Batch) decode(s Span) Span {
 // told by their first bytes, with no call: that took a seventh of the time of TPC-H's query 1.
 func (b *Batch) decodeAll(spans []Span) {
 	data, onlyQuotes := b.Data, b.format.Syntax == CSV && !b.format.Trim
+	if onlyQuotes {
+		spans = fromFirstQuote(data, spans)
+	}
 	for at, s := range spans {
 		if !onlyQuotes || s.Start < s.End && data[s.Start] == '"' {
 			spans[at] = b.decode(s)
 		}
 	}
+}
+
+// Inlined beside a call, this loop would keep its variables in memory.
+//
+//go:noinline
+func fromFirstQuote(data []byte, spans []Span) []Span {
+	for at := range spans {
+		if start := uint(spans[at].Start); start < uint(len(data)) && data[start] == '"' {
+			return spans[at:]
+		}
+	}
+	return nil
 }
 
 func (b *Batch) trim(s Span) Span {

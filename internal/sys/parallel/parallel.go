@@ -31,16 +31,20 @@ var RunSerial = func(_ Stage, call func()) { call() }
 func Ordered[Task any](workers int, next func(*Task) (bool, error), newWorker func() func(*Task) error, commit func(*Task) error) error {
 	workers = max(workers, 1)
 	p := &pool[Task]{next: next, commit: commit, finished: make([]*slot[Task], 2*workers)}
-	p.changed.L = &p.mu
+	p.changed.L, p.over.L = &p.mu, &p.mu
 	for range workers {
 		go p.serve(newWorker())
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for p.working > 0 || p.err == nil && (!p.exhausted || p.committed < p.started) {
-		p.changed.Wait()
+	for !p.isOver() {
+		p.over.Wait()
 	}
 	return p.err
+}
+
+func (p *pool[Task]) isOver() bool {
+	return p.working == 0 && (p.err != nil || p.exhausted && p.committed == p.started)
 }
 
 type slot[Task any] struct {
@@ -62,6 +66,7 @@ type pool[Task any] struct {
 
 	mu         sync.Mutex
 	changed    sync.Cond
+	over       sync.Cond     // the caller is woken only as a worker leaves
 	finished   []*slot[Task] // worked on but not committed, at number % len
 	idle       []*slot[Task]
 	started    int
@@ -77,6 +82,7 @@ type pool[Task any] struct {
 func (p *pool[Task]) serve(work func(*Task) error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	defer p.over.Signal()
 	for s := p.start(); s != nil; s = p.start() {
 		p.working++
 		if s.err == nil {
