@@ -39,9 +39,6 @@ func Resolve(p plan.Plan) {
 	}
 }
 
-// packing is how much larger than its file a table is taken to be, if that is compressed.
-const packing = 10
-
 func resolve(scan *plan.Scan, operands []string) {
 	if len(operands) == 0 || slices.Contains(operands, input.Stdin) {
 		return
@@ -57,7 +54,7 @@ func resolve(scan *plan.Scan, operands []string) {
 			return
 		}
 		if size += info.Size(); !scan.Rows.Input.Verbatim && (input.Packed(name) || strings.HasSuffix(name, ".parquet")) {
-			size += info.Size() * packing
+			size += info.Size() * (input.Packing - 1)
 		}
 	}
 	if scan.Size = size; scan.Bytes {

@@ -7,7 +7,6 @@ package joining
 import (
 	"cmp"
 	"errors"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -74,23 +73,24 @@ func (c *heldColumn) open(dst *batch.Column) {
 // freeRoom is what LEFT may take ahead of its turn beside the join's memory. The memory bound leaves room for it.
 func (r *run) freeRoom() int64 { return r.engine.Memory / 16 }
 
-// aheadRoom is all that it may take. More than freeRoom pays only where RIGHT is known to be far larger still.
-func (r *run) aheadRoom() int64 { return max(r.freeRoom(), min(r.Right.Size/4, 5*r.freeRoom())) }
-
-// mayReadAhead reports whether RIGHT's rows without a match are of no use, and LEFT may fit in its room.
-func (h *hashJoin) mayReadAhead() bool {
-	if h.Kind.KeepsRight() || h.Unique || h.Stats {
-		return false
+// aheadRoom is all that it may take, or 0 if RIGHT's rows without a match are of use, or LEFT cannot fit. To hold LEFT
+// pays only if RIGHT is far larger.
+func (r *run) aheadRoom() int64 {
+	room := r.freeRoom()
+	if size := r.right.Source.TextSize(); size > 0 {
+		room = min(max(size/3, min(room, 1<<20)), 5*room)
 	}
 	const mostlyUnused = 4 // of a file's bytes, the join may want only a few
-	info, err := os.Stat(h.left.file)
-	return err != nil || info.Size() <= mostlyUnused*h.freeRoom()
+	if r.Kind.KeepsRight() || r.Unique || r.Stats || r.left.Source.TextSize() > mostlyUnused*room {
+		return 0
+	}
+	return room
 }
 
 // readAhead starts on LEFT, and returns when that has ended or is full, or the patience is over.
 func (h *hashJoin) readAhead() {
-	h.leftDone, h.room = make(chan error, 1), h.aheadRoom()
-	ended := make(chan struct{})
+	h.leftDone = make(chan error, 1)
+	ended, taken := make(chan struct{}), h.room
 	go func() {
 		defer close(ended)
 		err := h.readLeft(h.left, h.seen.note)
@@ -99,7 +99,6 @@ func (h *hashJoin) readAhead() {
 		}
 		h.leftDone <- err
 	}()
-	taken := h.aheadRoom()
 	select {
 	case <-ended:
 		taken -= h.room

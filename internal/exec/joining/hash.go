@@ -38,7 +38,7 @@ func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
 	r.engine.RereadLeft = r.left.Source.Rereadable()
 	h := &hashJoin{
 		run: r, join: join.New(r.engine, w), seen: versions{},
-		ahead: ahead{full: make(chan struct{}), ready: make(chan struct{})},
+		ahead: ahead{full: make(chan struct{}), ready: make(chan struct{}), room: r.aheadRoom()},
 	}
 	defer h.close()
 	err := h.readRight()
@@ -67,7 +67,7 @@ func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
 }
 
 func (h *hashJoin) readRight() error {
-	mayReadAhead := h.mayReadAhead()
+	mayReadAhead := h.room > 0
 	err := each(h.right, h.engine.Workers, func(reader *row.Reader) func(*join.Chunk) error {
 		k := h.newKeyer(h.right, reader)
 		texts := k.texts

@@ -111,7 +111,8 @@ func (o *Options) CREndsLine() bool { return !o.Raw && !o.Zero }
 // Source gives the blocks of several files, in order.
 type Source struct {
 	opts  Options
-	named bool // all its files are regular, and can be opened again
+	size  int64 // of its files, or 0 if one is a stream
+	named bool  // all its files are regular, and can be opened again
 
 	mu       sync.Mutex // held while reading, so that Close can tell
 	claimed  int        // blocks
@@ -155,7 +156,7 @@ func newSource(files []operand, opts Options) *Source {
 	fleeting := func(f operand) bool {
 		return f.size < 0 || f.name == Stdin || f.member != nil || strings.HasPrefix(f.name, "/dev/")
 	}
-	return &Source{opts: opts, named: !slices.ContainsFunc(files, fleeting), latest: opts.Earlier, lone: len(files) == 1, waiting: files, givenUp: make(chan struct{})}
+	return &Source{opts: opts, size: totalSize(files), named: !slices.ContainsFunc(files, fleeting), latest: opts.Earlier, lone: len(files) == 1, waiting: files, givenUp: make(chan struct{})}
 }
 
 // Header returns the header of the first file that has one, or nil. Call it before reading.
@@ -190,6 +191,17 @@ func (s *Source) Settle(framer Framer, json bool) {
 // Rereadable reports whether opening the operands again gives the same text, and at little cost. Of compression it
 // judges by the file that is being read.
 func (s *Source) Rereadable() bool { return s.named && s.current != nil && !s.current.packed }
+
+// Packing is how much larger than its file a text is taken to be, if that is compressed.
+const Packing = 10
+
+// TextSize returns about how many bytes the source gives in all, or 0 if that is not known. It judges as Rereadable does.
+func (s *Source) TextSize() int64 {
+	if s.current != nil && s.current.packed {
+		return s.size * Packing
+	}
+	return s.size
+}
 
 // Comments returns the comments at the top of the first file. Call Header first.
 func (s *Source) Comments() Comments {
