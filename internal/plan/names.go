@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/millrace/millrace/internal/engine/agg"
 	"github.com/millrace/millrace/internal/expr"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/key"
@@ -207,6 +208,18 @@ func (g *Grouping) Mention(m *Mentions) {
 func (a *Aggregate) Mention(m *Mentions) {
 	a.Grouping.Mention(m)
 	m.Word(a.Pivot)
+}
+
+// Mention adds those of the Grouping. If that names none, what is selected may.
+func (w *Window) Mention(m *Mentions) {
+	if w.Grouping.Mention(m); len(m.Names) > 0 {
+		return
+	}
+	m.Items(slices.DeleteFunc(slices.Clone(w.Select), func(it row.Item) bool {
+		call, _, _ := strings.Cut(strings.TrimSpace(it.Text), "(")
+		isResult := func(a agg.Aggregate) bool { return strings.EqualFold(call, a.Name) || strings.EqualFold(call, a.Label) }
+		return it.Kind == row.Name && (len(w.Aggregates) == 0 && call == "sum" || slices.ContainsFunc(w.Aggregates, isResult))
+	}))
 }
 
 // Mention adds the key, and what an expression reads.

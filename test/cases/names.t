@@ -104,3 +104,12 @@ n,year,city
 2,2026,S/N
 $ echo damaged >t/year=2025/city=Oslo/part-1.csv.gz; mapper --where 'year == 2026' --select n --no-print-header t
 2
+
+== a window may name its columns only in --select
+$ printf 'city,qty\nOslo,5\nRome,7\n' | reducer --total --running n=count --select n,city
+n,city
+1,Oslo
+2,Rome
+$ printf 'a\t1\na\t2\n' | reducer --each n=count mean:2 --select 'n,mean(2),1' | tr '\t' ,
+2,1.5,a
+2,1.5,a

@@ -1,7 +1,6 @@
 package row
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -129,15 +128,6 @@ func splitNames(text string, sep byte) []string {
 
 // SplitPath cuts a path into JSON at its dots. A backslash protects one.
 func SplitPath(path string) []string { return splitNames(path, '.') }
-
-// JoinList undoes SplitList.
-func JoinList(names []string) string {
-	words := slices.Clone(names)
-	for i, word := range words {
-		words[i] = strings.NewReplacer(`\`, `\\`, `,`, `\,`).Replace(word)
-	}
-	return strings.Join(words, ",")
-}
 
 // splitUnescaped cuts text at each sep that no backslash protects.
 func splitUnescaped(text string, sep byte) (parts []string) {
