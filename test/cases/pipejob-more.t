@@ -81,14 +81,12 @@ steps
 
 == a script's tools and files are shipped with it
 $ echo a >in; echo a >words; printf '#!/bin/sh\nshuffle | grep -f "$1"\n' >mine; chmod +x mine
-$ streamjob --engine hadoop --launcher './mapred streaming' --dry-run --pipe './mine words' -input in -output out >said; grep -o ' -files [^ ]*' said | tr -d \' | tr , '\n' | sed 's|.*/||'; grep '^ln ' said | sed 's|/[^ ]*/||g'
+$ streamjob --engine hadoop --launcher './mapred streaming' --dry-run --pipe './mine words' -input in -output out | grep -o ' -files [^ ]*' | tr -d \' | tr , '\n' | sed 's|.*/||'
 streamjob
 shuffle
 millrace-step-1
-millrace-file-1
-millrace-file-2
-ln -s words millrace-file-1 &&
-ln -s mine millrace-file-2 &&
+words#millrace-file-1
+mine#millrace-file-2
 
 == a rehearsal finds a script that needs the whole stream
 $ seq 100 >in; printf '#!/bin/sh\nwc -l\n' >count; chmod +x count; streamjob --quiet --rehearse --trust ./count --pipe ./count -input in -output out
