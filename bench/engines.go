@@ -21,6 +21,7 @@ const (
 	sparkSubmit = `spark-submit --master local[$CORES] --driver-memory 4g --conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=$CORES ` +
 		`--conf spark.eventLog.enabled=true --conf spark.eventLog.dir=file://$PWD/events ` +
 		`--conf spark.eventLog.compress=false --conf spark.eventLog.rolling.enabled=false`
+	forSpark      = `unset HADOOP_CONF_DIR; PATH=$(dirname "$(command -v spark-submit)"):$PATH; ` // its own Python
 	sparkShuffled = `"Shuffle Bytes Written":(\d+)`
 	asJob         = ` -numReduceTasks $CORES -output $OUTPUT `
 	// The tests' YARN is set up for tiny jobs, so its tasks get the optimising compiler and Hadoop's usual buffer back.
@@ -30,8 +31,8 @@ const (
 var engines = []engine{
 	{"Millrace, local", `streamjob` + asJob + `--script $SCRIPT $INPUT csv`, `Map output bytes=(\d+)`},
 	{"Millrace on Hadoop", `streamjob ` + yarnTuning + asJob + `--engine hadoop --launcher 'hadoop streaming' --script $SCRIPT file://$INPUT csv`, `Reduce shuffle bytes=(\d+)`},
-	{"Millrace on Spark", `unset HADOOP_CONF_DIR; streamjob` + asJob + `--engine spark --launcher "` + sparkSubmit + `" --script $SCRIPT $INPUT csv`, sparkShuffled},
-	{"Spark SQL", `unset HADOOP_CONF_DIR; ` + sparkSubmit + ` $ROOT/bench/sparksql.py $WORK $INPUT $OUTPUT`, sparkShuffled},
+	{"Millrace on Spark", forSpark + `streamjob` + asJob + `--engine spark --launcher "` + sparkSubmit + `" --script $SCRIPT $INPUT csv`, sparkShuffled},
+	{"Spark SQL", forSpark + sparkSubmit + ` $ROOT/bench/sparksql.py $WORK $INPUT $OUTPUT`, sparkShuffled},
 }
 
 // compareEngines runs each once, since a run takes long enough to even out.

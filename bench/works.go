@@ -124,8 +124,8 @@ var toolWorks = []work{
 		millrace: entry{command: `partition -n 16 -o out many`},
 		peers:    []entry{{peer: coreutils, command: `mkdir out && split -n r/16 many out/part- && sync out/part-*`}},
 	},
-	wordCountJob("job", "gcide", 8, 13),
-	wordCountJob("job-small", "gcide-100", 100, 250),
+	wordCountJob("job", "gcide", "", 8, 13),
+	wordCountJob("job-small", "gcide-100", "-XX:TieredStopAtLevel=1", 100, 250),
 	{
 		name: "csv-sum", input: "groups.csv", floor: 3, goal: 6,
 		millrace: entry{command: `reducer --csv -H --unsorted --by id3 sum:v1 sum:v2 groups.csv`, answer: asTSV},
@@ -212,7 +212,8 @@ func join(name, options, left, right string, floor, goal float64) work {
 	}
 }
 
-func wordCountJob(name, input string, floor, goal float64) work {
+// wordCountJob gives Hadoop the options of the JVM that suit the input's size, and the archive of classes that hadoop/hadoop makes.
+func wordCountJob(name, input, jvm string, floor, goal float64) work {
 	job := `-files job/map.awk,job/reduce.awk -input ` + input +
 		` -output out -mapper 'mawk -f map.awk' -reducer 'mawk -f reduce.awk' -numReduceTasks 2`
 	// By default Hadoop runs one task at a time, and looks once a second whether the job has ended.
@@ -221,6 +222,6 @@ func wordCountJob(name, input string, floor, goal float64) work {
 	return work{
 		name: name, input: input, folder: true, floor: floor, goal: goal,
 		millrace: entry{command: "streamjob " + job},
-		peers:    []entry{{peer: hadoop, command: "hadoop streaming " + tuning + job}},
+		peers:    []entry{{peer: hadoop, command: "HADOOP_OPTS=" + jvm + " hadoop streaming " + tuning + job}},
 	}
 }

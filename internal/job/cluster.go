@@ -5,15 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/io/output/outdir"
 	"github.com/millrace/millrace/internal/job/resume"
+	"github.com/millrace/millrace/internal/job/scratch"
 	"github.com/millrace/millrace/internal/job/task"
 	"github.com/millrace/millrace/internal/lazyregexp"
 	"github.com/millrace/millrace/internal/problem"
@@ -94,20 +93,14 @@ func (r *Run) onCluster(cluster Cluster, out Output, do func(*submission) error)
 	out.Path = strings.TrimRight(out.Path, "/")
 	parent, name := path.Split(out.Path)
 	s := &submission{Run: r, Output: out, cluster: cluster, work: parent + ".millrace-" + rand.Text()}
-	scratch, err := filepath.Abs(filepath.Join(os.TempDir(), "millrace-"+rand.Text()))
+	here, remove, err := scratch.New("")
 	if err != nil {
 		return err
 	}
-	if r.Script != nil {
+	defer remove()
+	if r.Script != nil { // which makes the folder again
 		s.cluster = cluster.Dry(r.Script)
-		defer r.Script.Add("rm", "-r", scratch)
-	} else {
-		if err := os.Mkdir(scratch, 0o700); err != nil {
-			return err
-		}
-		remove := func() { _ = disk.RemoveAll(scratch) } // what stays costs only space
-		defer undo.OnAbort(remove)()
-		defer remove()
+		defer r.Script.Add("rm", "-r", here)
 	}
 	r.Engine, r.Places = s.cluster, map[*Step]Place{}
 	var keys map[*Step]resume.Key
@@ -116,7 +109,7 @@ func (r *Run) onCluster(cluster Cluster, out Output, do func(*submission) error)
 		_, keys = r.Keys(out.Settings, out.Shared)
 	}
 	for _, step := range r.Steps {
-		r.Places[step] = Place{Folder: filepath.Join(scratch, step.Name), Output: s.work + "/" + step.Name}
+		r.Places[step] = Place{Folder: filepath.Join(here, step.Name), Output: s.work + "/" + step.Name}
 		if out.Resume {
 			r.Places[step] = Place{r.Places[step].Folder, fmt.Sprintf("%s/v%d-%s/%s", s.work, workFormat, keys[step], step.Name)}
 		}

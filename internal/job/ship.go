@@ -79,7 +79,7 @@ func (c *cutter) shipTable(step *Step, name string) ([]string, error) {
 	}
 	var paths []string
 	for _, file := range t.files {
-		top := strings.TrimSuffix(strings.TrimSuffix(file.Path, file.Below), "/")
+		top := file.top()
 		switch {
 		case !c.Remote:
 			step.watched = append(step.watched, file.Path)

@@ -35,6 +35,9 @@ type File struct {
 	Stamp    string // changes with the file
 }
 
+// top returns the file or folder that was asked for.
+func (f File) top() string { return strings.TrimSuffix(strings.TrimSuffix(f.Path, f.Below), "/") }
+
 // An InputError says that the input is missing, for which Hadoop has an exit status of its own.
 type InputError struct{ Err error }
 

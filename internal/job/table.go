@@ -22,6 +22,7 @@ import (
 	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/io/output/outdir"
+	"github.com/millrace/millrace/internal/job/scratch"
 	"github.com/millrace/millrace/internal/job/streaming/splits"
 	"github.com/millrace/millrace/internal/job/task"
 	"github.com/millrace/millrace/internal/plan"
@@ -52,11 +53,11 @@ func (c *cutter) resolve(p plan.Plan) error {
 	if err := c.giveInput(p); err != nil {
 		return err
 	}
-	standIns, err := os.MkdirTemp("", "millrace-")
+	standIns, remove, err := scratch.New("")
 	if err != nil {
 		return err
 	}
-	defer disk.RemoveAll(standIns)
+	defer remove()
 	main, _ := piecesOf(p)[0].Ends()
 	isMain := func(scan *plan.Scan) bool { return !c.Captured && slices.Equal(scan.Files, main.Files) }
 	c.listAhead(scansOfFiles(p), isMain)
@@ -91,6 +92,33 @@ func scansOfFiles(p plan.Plan) (scans []*plan.Scan) {
 		}
 	}
 	return scans
+}
+
+// GiveInput has a plan that is to run in this process read what a job would, in place of its stdin.
+func GiveInput(p plan.Plan, patterns []string, subfolders Subfolders) error {
+	c := &cutter{Options: Options{Storage: Disk{}, Input: patterns, Subfolders: subfolders}, tables: map[string]*table{}}
+	scan := p.Stdin()
+	if err := c.giveInput(p); err != nil {
+		return err
+	}
+	var paths []string
+	for _, name := range scan.Files {
+		if c.tables[name] == nil {
+			paths = append(paths, name)
+			continue
+		}
+		for _, file := range c.tables[name].files {
+			if top := file.top(); scan.Bytes || len(input.PartitionOf(file.Below)) == 0 {
+				paths = append(paths, file.Path)
+			} else if len(paths) == 0 || paths[len(paths)-1] != top { // a tool takes Hive's columns only from a folder
+				paths = append(paths, top)
+			}
+		}
+	}
+	if scan.Files = paths; paths == nil {
+		return fmt.Errorf("there is no file in %s", strings.Join(patterns, ", "))
+	}
+	return nil
 }
 
 // giveInput has the plan read Options.Input in place of its stdin.

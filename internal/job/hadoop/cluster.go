@@ -147,13 +147,12 @@ func (c *Cluster) command(l *job.Launch) ([]string, error) {
 		if ship.Stored {
 			continue
 		}
-		// Hadoop uploads each file under its base name, so that of two alike one would be lost, and it takes only plain paths.
+		// Hadoop takes only plain paths, and uploads each file under its base name, so that of two alike one would be lost.
 		var err error
-		own := filepath.Join(l.Folder, ship.Name)
-		if ship.Path != own {
-			err = c.script.Link(ship.Path, own)
+		if own := filepath.Join(l.Folder, ship.Name); ship.Path != own && (unshippable.MatchString(ship.Path) || j.uploads(filepath.Base(ship.Path))) {
+			err, ship.Path = c.script.Link(ship.Path, own), own
 		}
-		if err := cmp.Or(err, j.ship(own, ship.Name)); err != nil {
+		if err := cmp.Or(err, j.ship(ship.Path, ship.Name)); err != nil {
 			return nil, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/millrace/millrace/internal/io/disk"
+	"github.com/millrace/millrace/internal/job"
 	"github.com/millrace/millrace/internal/job/streaming/cmdline"
 	"github.com/millrace/millrace/internal/lazyregexp"
 	"github.com/millrace/millrace/internal/problem"
@@ -20,7 +21,6 @@ import (
 )
 
 var (
-	toolNames = []string{"mapper", "partition", "shuffle", "reducer", "joiner"}
 	shellText = lazyregexp.New("[^\\s|&;()`'\"]+")
 	// unshippable matches what means something else in a list of URIs. Percent signs are no way out, because
 	// Hadoop decodes an entry and then parses it again.
@@ -31,12 +31,12 @@ var (
 // to a shell does. Shipping one for an argument that only looks like it costs a copy and changes nothing.
 func toolsIn(command string) (first, nested []string) {
 	for i, word := range cmdline.SplitCommand(command) {
-		if i == 0 && slices.Contains(toolNames, word) {
+		if i == 0 && slices.Contains(job.ToolNames, word) {
 			first = []string{word}
 			continue
 		}
 		for _, name := range shellText().FindAllString(word, -1) {
-			if slices.Contains(toolNames, name) {
+			if slices.Contains(job.ToolNames, name) {
 				nested = append(nested, name)
 			}
 		}
@@ -47,7 +47,7 @@ func toolsIn(command string) (first, nested []string) {
 // shipNamed ships the tools that the user's commands name. A program of the user's own with such a name is what
 // a local job would run, so Millrace's must not stand in for it.
 func (j *submission) shipNamed(names []string) error {
-	for _, name := range toolNames {
+	for _, name := range job.ToolNames {
 		if !slices.Contains(names, name) || j.ships(name) {
 			continue
 		}
@@ -130,5 +130,13 @@ func (j *submission) ships(name string) bool {
 	return slices.ContainsFunc(entries, func(entry string) bool {
 		file, alias, _ := strings.Cut(entry, "#")
 		return cmp.Or(alias, path.Base(file)) == name
+	})
+}
+
+// uploads reports whether -files has a file with a base name.
+func (j *submission) uploads(base string) bool {
+	return slices.ContainsFunc(strings.Split(j.Value("-files"), ","), func(entry string) bool {
+		file, _, _ := strings.Cut(entry, "#")
+		return path.Base(file) == base
 	})
 }

@@ -16,7 +16,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -91,12 +90,7 @@ func runStaged(ctx context.Context, p *spec.Job, splits []splits.Split, options 
 	began := time.Now()
 	result, err := runner.Run(ctx, p, splits, dir, options.Options)
 	report := func(path string, failure error) error {
-		if options.Report == "" {
-			return nil
-		}
-		return output.Write(output.Options{Path: path}, func(w io.Writer) error {
-			return WriteReport(w, result, p.Reduces > 0, time.Since(began), failure)
-		})
+		return WriteReport(path, result, p.Reduces > 0, time.Since(began), failure)
 	}
 	if err == nil && options.Rehearse {
 		err = rehearse.Check(ctx, p, splits, dir.Staging(), options.Options, func(when string) {
@@ -127,7 +121,7 @@ func runStaged(ctx context.Context, p *spec.Job, splits []splits.Split, options 
 func stagedPath(path, output string, dir *outdir.Dir) string {
 	parent, parentErr := os.Stat(filepath.Dir(path))
 	old, oldErr := os.Stat(output)
-	if parentErr == nil && oldErr == nil && os.SameFile(parent, old) {
+	if path != "" && parentErr == nil && oldErr == nil && os.SameFile(parent, old) {
 		return filepath.Join(dir.Staging(), filepath.Base(path))
 	}
 	return path

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/millrace/millrace/internal/io/output"
 	"github.com/millrace/millrace/internal/job/local/runner"
 )
 
@@ -40,8 +41,11 @@ type splitReport struct {
 	Length int64  `json:"length"`
 }
 
-// WriteReport describes a job that has ended, with a failure or with none.
-func WriteReport(w io.Writer, result *runner.Result, reduces bool, elapsed time.Duration, failure error) error {
+// WriteReport describes a job that has ended, with a failure or with none, if there is a path for that.
+func WriteReport(path string, result *runner.Result, reduces bool, elapsed time.Duration, failure error) error {
+	if path == "" {
+		return nil
+	}
 	r := jobReport{
 		Version: reportVersion, Seconds: seconds(elapsed),
 		Counters: map[string]map[string]int64{}, Tasks: make([]taskReport, len(result.Tasks)),
@@ -68,9 +72,11 @@ func WriteReport(w io.Writer, result *runner.Result, reduces bool, elapsed time.
 			r.Tasks[i].Split = &splitReport{t.Split.Path, t.Split.Start, t.Split.Length}
 		}
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+	return output.Write(output.Options{Path: path}, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(r)
+	})
 }
 
 func seconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1e6 }

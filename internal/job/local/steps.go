@@ -9,7 +9,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -24,12 +23,12 @@ import (
 	"github.com/millrace/millrace/internal/job/local/runner"
 	"github.com/millrace/millrace/internal/job/local/spec"
 	"github.com/millrace/millrace/internal/job/resume"
+	"github.com/millrace/millrace/internal/job/scratch"
 	"github.com/millrace/millrace/internal/job/streaming"
 	"github.com/millrace/millrace/internal/job/streaming/cmdline"
 	"github.com/millrace/millrace/internal/job/streaming/counter"
 	"github.com/millrace/millrace/internal/job/task"
 	"github.com/millrace/millrace/internal/sys/child"
-	"github.com/millrace/millrace/internal/sys/undo"
 )
 
 // An Engine runs the steps of a pipe's job on this machine.
@@ -123,11 +122,8 @@ func (e *Engine) inWork(output string, do func(work string) error) error {
 	work := filepath.Join(filepath.Dir(output), ".millrace-"+rand.Text())
 	if e.Script != nil {
 		defer e.Script.Add("rm", "-r", work)
-		return do(work)
 	}
-	remove := func() { _ = disk.RemoveAll(work) } // it is hidden, and the job's outcome is the news
-	defer undo.OnAbort(remove)()
-	defer remove()
+	defer scratch.Claim(work)()
 	return do(work)
 }
 
@@ -253,35 +249,8 @@ func publish(parts string, staging outdir.Options) error {
 		return err
 	}
 	defer dir.Discard()
-	err = filepath.WalkDir(parts, func(path string, entry fs.DirEntry, err error) error {
-		target := dir.Staging() + path[len(parts):]
-		switch {
-		case err != nil || path == filepath.Join(parts, "_SUCCESS"):
-			return err
-		case entry.IsDir():
-			return os.MkdirAll(target, 0o777)
-		case os.Link(path, target) == nil:
-			return nil
-		}
-		return copyFile(path, target)
-	})
-	if err != nil {
+	if err := cmp.Or(resume.Share(parts, dir.Staging()), os.Remove(filepath.Join(dir.Staging(), outdir.Marker))); err != nil {
 		return fmt.Errorf("%s: %w", staging.Path, disk.Cause(err))
 	}
 	return dir.Commit()
-}
-
-// copyFile serves a file system that has no hard links.
-func copyFile(from, to string) error {
-	source, err := disk.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := disk.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return cmp.Or(err, target.Close())
 }

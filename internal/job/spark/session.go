@@ -18,7 +18,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/millrace/millrace/internal/io/disk"
+	"github.com/millrace/millrace/internal/job/scratch"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/sys/child"
 	"github.com/millrace/millrace/internal/sys/undo"
@@ -31,12 +31,12 @@ var driver []byte
 type session struct {
 	Options
 	folder  string // only the user can enter it, so nobody else can reach the socket
+	remove  func()
 	shipped map[string]bool
 
 	once    sync.Once
 	failure error // to start
 	process *child.Process
-	forget  func()
 	said    bytes.Buffer // by a quiet launcher; read it only once that has ended
 
 	mu      sync.Mutex // one request at a time
@@ -62,10 +62,9 @@ func (s *session) start() error {
 // launch starts the driver, and waits for it to call.
 // It has a process group of its own, so that it outlives an interrupt for long enough to remove the job's work.
 func (s *session) launch() (err error) {
-	if s.folder, err = os.MkdirTemp("", "millrace-spark-"); err != nil {
+	if s.folder, s.remove, err = scratch.New(""); err != nil {
 		return err
 	}
-	s.forget = undo.OnAbort(func() { _ = disk.RemoveAll(s.folder) }) // what stays costs only space
 	script, address := filepath.Join(s.folder, "driver.py"), filepath.Join(s.folder, "socket")
 	if err := cmp.Or(os.WriteFile(script, driver, 0o666), os.Mkdir(filepath.Join(s.folder, "files"), 0o777)); err != nil {
 		return err
@@ -156,8 +155,7 @@ func (s *session) Close() {
 		defer time.AfterFunc(stopTime, s.process.End).Stop()
 		_ = s.process.Wait() // the job's outcome is known
 	}
-	if s.folder != "" {
-		_ = disk.RemoveAll(s.folder)
-		s.forget()
+	if s.remove != nil {
+		s.remove()
 	}
 }

@@ -17,9 +17,9 @@ import (
 	"github.com/millrace/millrace/internal/exec"
 	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/io/output"
+	"github.com/millrace/millrace/internal/job/scratch"
 	"github.com/millrace/millrace/internal/plan"
 	"github.com/millrace/millrace/internal/report"
-	"github.com/millrace/millrace/internal/sys/undo"
 	"github.com/millrace/millrace/internal/taskenv"
 )
 
@@ -64,11 +64,10 @@ func Main(phase Phase, specPath string, env exec.Env) error {
 	if t.shipped, err = filepath.Abs(filepath.Dir(specPath)); err != nil {
 		return err
 	}
-	if t.scratch, err = os.MkdirTemp(env.Spill.Dir, "millrace-"); err != nil {
+	var remove func()
+	if t.scratch, remove, err = scratch.New(env.Spill.Dir); err != nil {
 		return err
 	}
-	remove := func() { _ = disk.RemoveAll(t.scratch) } // what stays costs only space
-	defer undo.OnAbort(remove)()
 	defer remove()
 	if phase == Whole {
 		return cmp.Or(t.do(phase), t.stdout.Flush())

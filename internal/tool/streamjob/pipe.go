@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -61,10 +60,7 @@ func readPipeJob(call *cli.Call, line *cmdline.Line) (j *pipeJob, err error) {
 	if o.ShipLimit, err = properties.Int(shipProperty, defaultShipLimit); err != nil {
 		return nil, err
 	}
-	for _, list := range line.Values("-input") {
-		o.Input = append(o.Input, splits.SplitList(list)...)
-	}
-	o.Looks = cmp.Or(looks[call.String("engine")], math.MaxInt)
+	o.Input, o.Looks = inputOf(line), cmp.Or(looks[call.String("engine")], math.MaxInt)
 	o.Subfolders, o.LeastSplit = splits.SubfoldersOf(properties.Bool), j.line.LeastSplit()
 	j.output = j.line.Output(call.IsSet("force"), call.IsSet("resume"))
 	o.Parquet = strings.HasSuffix(strings.TrimRight(j.output.Path, "/"), task.ParquetSuffix)
@@ -124,31 +120,19 @@ func runPipe(call *cli.Call, line *cmdline.Line) error {
 	var check func(parts, work string) error
 	if call.IsSet("rehearse") {
 		rehearsal := local.Rehearsal{Env: resources, Cut: func() (*job.Job, error) { return j.cut(pipe, j.options) }}
-		if rehearsal.Plain, err = planOf(call, pipe, line.Values("-input")); err != nil {
+		if rehearsal.Plain, err = planOf(call, pipe, j.options.Input, j.options.Subfolders); err != nil {
 			return err
 		}
 		check = engine.Rehearse(steps, rehearsal)
 	}
-	return withReport(call.String("report"), engine, func() error { return engine.RunJob(steps, j.output, check) })
-}
-
-// withReport runs a job and, if there is a path for it, writes the report of all its steps.
-func withReport(path string, engine *local.Engine, run func() error) error {
-	if path == "" {
-		return run()
-	}
-	if err := output.Check(path); err != nil {
-		return err
+	if path := call.String("report"); path != "" { // a wrong name must not come to light after hours
+		if err := output.Check(path); err != nil {
+			return err
+		}
 	}
 	began := time.Now()
-	failure := run()
-	err := output.Write(output.Options{Path: path}, func(w io.Writer) error {
-		return local.WriteReport(w, &engine.Result, true, time.Since(began), failure)
-	})
-	if failure != nil {
-		return failure
-	}
-	return err
+	failure := engine.RunJob(steps, j.output, check)
+	return cmp.Or(failure, local.WriteReport(call.String("report"), &engine.Result, true, time.Since(began), failure))
 }
 
 // A cluster is an engine that may not be installed on this machine.

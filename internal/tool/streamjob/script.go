@@ -11,7 +11,7 @@ import (
 
 	"github.com/millrace/millrace/internal/cli"
 	"github.com/millrace/millrace/internal/exec"
-	"github.com/millrace/millrace/internal/io/input"
+	"github.com/millrace/millrace/internal/job"
 	"github.com/millrace/millrace/internal/job/streaming/cmdline"
 	"github.com/millrace/millrace/internal/job/streaming/splits"
 	"github.com/millrace/millrace/internal/plan"
@@ -83,7 +83,7 @@ func runScript(call *cli.Call, line *cmdline.Line) error {
 	if err != nil {
 		return err
 	}
-	p, err := planOf(call, pipe, line.Values("-input"))
+	p, err := planOf(call, pipe, inputOf(line), splits.Refuse)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func runScript(call *cli.Call, line *cmdline.Line) error {
 // runsInProcess returns what computes a $(...) in this process.
 func runsInProcess(call *cli.Call, env exec.Env) func(shell.Pipe) ([]byte, error) {
 	return func(inner shell.Pipe) ([]byte, error) {
-		p, err := planOf(call, inner, nil)
+		p, err := planOf(call, inner, nil, splits.Refuse)
 		if err != nil {
 			return nil, err
 		}
@@ -128,10 +128,10 @@ func (v *value) Write(p []byte) (int, error) {
 }
 
 // planOf returns a pipe's plan, ready to run. The patterns of -input, if there are any, stand for its stdin.
-func planOf(call *cli.Call, pipe shell.Pipe, patterns []string) (plan.Plan, error) {
+func planOf(call *cli.Call, pipe shell.Pipe, input []string, subfolders job.Subfolders) (plan.Plan, error) {
 	p, err := pipe.Plan(shellOptions(call))
-	if err == nil && patterns != nil {
-		err = giveInput(call, p, patterns)
+	if err == nil && input != nil {
+		err = job.GiveInput(p, input, subfolders)
 	}
 	if err != nil {
 		return nil, err
@@ -146,27 +146,9 @@ func planOf(call *cli.Call, pipe shell.Pipe, patterns []string) (plan.Plan, erro
 	return optimise.Plan(p, call.Strings("without-rule")...), nil
 }
 
-func giveInput(call *cli.Call, p plan.Plan, lists []string) error {
-	scan := p.Stdin()
-	if scan == nil {
-		return problem.Hint(errors.New("the pipe names its own input, and -input names another"), "leave one of them out")
-	}
-	var patterns, names []string
-	for _, list := range lists {
+func inputOf(line *cmdline.Line) (patterns []string) {
+	for _, list := range line.Values("-input") {
 		patterns = append(patterns, splits.SplitList(list)...)
 	}
-	files, err := splits.List(patterns, splits.Refuse, call.Meter)
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		names = append(names, file.Path)
-	}
-	if names == nil {
-		return fmt.Errorf("there is no file in %s", strings.Join(patterns, ", "))
-	}
-	at := max(slices.Index(scan.Files, input.Stdin), 0)
-	scan.Files = slices.Replace(scan.Files, at, min(at+1, len(scan.Files)), names...)
-	scan.Rows.Input.Verbatim = false // as in a job, files are unpacked
-	return nil
+	return patterns
 }

@@ -56,21 +56,21 @@ func (b *batch) Oversized() bool { return b.oversized }
 // Sort reads a partition into a sorter. The caller must call Close.
 func (s *Store) Sort(ctx context.Context, partition int, order Order, options extsort.Options, gate stream.Gate) (*Sorted, error) {
 	sorted, err := s.sort(ctx, partition, order, options, gate)
-	if err != nil || !sorted.NeedCensus() {
+	if err != nil || !sorted.NeedIntegerSet() {
 		return sorted, err
 	}
 	sorted.Close()
-	census := order.Comparator.NewCensus()
+	integers := order.Comparator.NewIntegerSet()
 	records, err := s.reader(partition, gate)
 	for err == nil {
 		var key []byte
 		key, _, err = records.next()
-		census.Add(key)
+		integers.Add(key)
 	}
 	if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	order.Comparator = census.Spec()
+	order.Comparator = integers.Spec()
 	return s.sort(ctx, partition, order, options, gate)
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/millrace/millrace/internal/job/local/runner"
 	"github.com/millrace/millrace/internal/job/local/spec"
 	"github.com/millrace/millrace/internal/job/local/stage"
-	"github.com/millrace/millrace/internal/job/local/workdir"
+	"github.com/millrace/millrace/internal/job/scratch"
 	"github.com/millrace/millrace/internal/job/streaming/splits"
 	"github.com/millrace/millrace/internal/problem"
 )
@@ -134,12 +134,12 @@ func Check(ctx context.Context, p *spec.Job, splits []splits.Split, answer strin
 
 // compare runs the take, and returns how its answer differs from that in the given folder, if it does.
 func (t *take) compare(ctx context.Context, answer string) (*change, error) {
-	scratch, remove, err := workdir.Scratch(t.options.Spill.Dir)
+	dir, remove, err := scratch.New(t.options.Spill.Dir)
 	if err != nil {
 		return nil, err
 	}
 	defer remove()
-	output, err := outdir.Stage(outdir.Options{Path: filepath.Join(scratch, "output")})
+	output, err := outdir.Stage(outdir.Options{Path: filepath.Join(dir, "output")})
 	if err != nil {
 		return nil, err
 	}

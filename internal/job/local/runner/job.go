@@ -24,6 +24,7 @@ import (
 	"github.com/millrace/millrace/internal/job/local/stage"
 	"github.com/millrace/millrace/internal/job/local/workdir"
 	"github.com/millrace/millrace/internal/job/resume"
+	"github.com/millrace/millrace/internal/job/scratch"
 	"github.com/millrace/millrace/internal/job/streaming/conf"
 	"github.com/millrace/millrace/internal/job/streaming/counter"
 	"github.com/millrace/millrace/internal/job/streaming/splits"
@@ -111,17 +112,17 @@ func Run(ctx context.Context, p *spec.Job, splits []splits.Split, output *outdir
 }
 
 func (j *job) run(ctx context.Context, maps, reduces []*Task) error {
-	scratch, remove, err := workdir.Scratch(j.Spill.Dir)
+	dir, remove, err := scratch.New(j.Spill.Dir)
 	if err != nil {
 		return err
 	}
 	defer remove()
 	if j.Store != nil {
-		if err := j.nameWork(maps, reduces, scratch); err != nil {
+		if err := j.nameWork(maps, reduces, dir); err != nil {
 			return err
 		}
 	}
-	if err := j.prepare(scratch); err != nil {
+	if err := j.prepare(dir); err != nil {
 		return err
 	}
 	if j.Reduces > 0 {
@@ -147,19 +148,19 @@ func (j *job) run(ctx context.Context, maps, reduces []*Task) error {
 }
 
 // prepare ships the job's files and makes the folders that its tasks share.
-func (j *job) prepare(scratch string) (err error) {
+func (j *job) prepare(dir string) (err error) {
 	if j.launchDir, err = os.Getwd(); err != nil {
 		return err
 	}
 	j.properties = j.describe()
-	j.tasksTempDir = filepath.Join(scratch, "tmp")
+	j.tasksTempDir = filepath.Join(dir, "tmp")
 	if err := cmp.Or(makeDir(j.tasksTempDir), makeDir(filepath.Join(j.output.Staging(), sideFiles))); err != nil {
 		return err
 	}
 	if !j.ShippedOnly {
 		j.inSight = j.launchDir
 	}
-	if j.workDirs, err = workdir.NewPool(scratch, j.Shipments, j.inSight); err != nil {
+	if j.workDirs, err = workdir.NewPool(dir, j.Shipments, j.inSight); err != nil {
 		return err
 	}
 	return j.checkReducer()

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +14,6 @@ import (
 	"github.com/millrace/millrace/internal/job/resume"
 	"github.com/millrace/millrace/internal/job/streaming/counter"
 	"github.com/millrace/millrace/internal/job/streaming/splits"
-	"github.com/millrace/millrace/internal/sys/undo"
 )
 
 // Under --resume each task that succeeds leaves a folder in the store, with these entries. A later run makes
@@ -103,10 +100,10 @@ func (a *attempt) keep() error {
 		err = os.WriteFile(filepath.Join(a.draft, keptSummary), text, 0o666)
 	}
 	if err == nil && a.writesPart() && a.task.Out.Records > 0 {
-		err = share(a.partPath(), filepath.Join(a.draft, keptPart))
+		err = resume.Share(a.partPath(), filepath.Join(a.draft, keptPart))
 	}
 	if _, removed := os.Lstat(a.outputDir); err == nil && removed == nil {
-		err = share(a.outputDir, filepath.Join(a.draft, keptFiles))
+		err = resume.Share(a.outputDir, filepath.Join(a.draft, keptFiles))
 	}
 	if err == nil {
 		_, err = a.Store.Keep(a.task.key)
@@ -126,7 +123,7 @@ func (a *attempt) restore(kept string) error {
 		return err
 	}
 	if _, absent := os.Lstat(filepath.Join(kept, keptFiles)); absent == nil {
-		if err := share(filepath.Join(kept, keptFiles), a.outputDir); err != nil {
+		if err := resume.Share(filepath.Join(kept, keptFiles), a.outputDir); err != nil {
 			return err
 		}
 	}
@@ -135,7 +132,7 @@ func (a *attempt) restore(kept string) error {
 		err = a.replay(filepath.Join(kept, keptRecords))
 	case did.Out.Records > 0:
 		if err = a.claimPart(); err == nil {
-			err = share(filepath.Join(kept, keptPart), a.partPath())
+			err = resume.Share(filepath.Join(kept, keptPart), a.partPath())
 		}
 	default:
 		err = a.writeEmptyPart()
@@ -153,48 +150,4 @@ func (a *attempt) replay(path string) error {
 	defer journal.Close()
 	a.mapped = a.mapOutput.Writer(a.lane, a.task.Split.Rank)
 	return a.mapped.Replay(journal, a.passGate)
-}
-
-// share gives a file, or a folder and all in it, a second path. It makes hard links where it can, so that
-// a kept part takes no more space.
-func share(from, to string) error {
-	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		target := to + path[len(from):]
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir():
-			return makeDir(target)
-		case entry.Type() == fs.ModeSymlink:
-			link, err := os.Readlink(path)
-			return cmp.Or(err, undo.Atomically(func() error { return os.Symlink(link, target) }))
-		}
-		err = undo.Atomically(func() error { return os.Link(path, target) })
-		if err != nil && entry.Type().IsRegular() {
-			return copyFile(path, target)
-		}
-		return err
-	})
-}
-
-func copyFile(from, to string) error {
-	source, err := disk.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	info, err := source.Stat()
-	if err != nil {
-		return err
-	}
-	var target *disk.File
-	err = undo.Atomically(func() (err error) {
-		target, err = disk.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return cmp.Or(err, target.Close())
 }

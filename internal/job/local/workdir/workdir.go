@@ -3,7 +3,6 @@
 package workdir
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/millrace/millrace/internal/io/disk"
-	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/sys/undo"
 )
 
@@ -106,30 +104,10 @@ var untouched = time.Unix(1e9, 0)
 // since a launch folder may have thousands of entries to link.
 func (p *Pool) Return(dir string) {
 	if info, err := os.Stat(dir); err != nil || !info.ModTime().Equal(untouched) {
-		removeAll(dir)
+		_ = disk.RemoveAll(dir) // what stays goes with the root
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, dir)
 }
-
-// Scratch makes a private folder in parent, or in $TMPDIR if that is "". It
-// lasts until remove is called or the process is interrupted.
-func Scratch(parent string) (dir string, remove func(), err error) {
-	if parent, err = filepath.Abs(cmp.Or(parent, os.TempDir())); err != nil {
-		return "", nil, err
-	}
-	var forget func()
-	err = undo.Atomically(func() (err error) {
-		if dir, err = os.MkdirTemp(parent, "millrace-"); err != nil {
-			return spill.FolderError(parent, err)
-		}
-		forget = undo.OnAbort(func() { removeAll(dir) })
-		return nil
-	})
-	return dir, func() { removeAll(dir); forget() }, err
-}
-
-// removeAll deletes a scratch folder as far as it can. What stays costs only space.
-func removeAll(dir string) { _ = disk.RemoveAll(dir) }

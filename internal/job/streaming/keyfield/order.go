@@ -29,7 +29,7 @@ func (s *Spec) AppendSortKey(dst, mapKey []byte, met *Oddities) []byte {
 			dst = key.Order{Kind: key.Numeric, Reverse: r.reverse}.Append(append(dst, present), text, false)
 			padded := isPadded(text)
 			met.padded, met.pointed = met.padded || padded, met.pointed || isPointed(text)
-			if goesFirst := padded && s.census.mayHave(i, text); goesFirst != r.reverse {
+			if goesFirst := padded && s.integers.mayHave(i, text); goesFirst != r.reverse {
 				dst = append(dst, 0)
 			} else {
 				dst = append(dst, 1)

@@ -18,7 +18,7 @@ import (
 
 // A Spec selects ranges of a key.
 type Spec struct {
-	census    *Census // or nil
+	integers  *IntegerSet // or nil
 	separator []byte
 	ranges    []keyRange
 

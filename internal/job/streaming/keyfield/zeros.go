@@ -8,7 +8,7 @@ import (
 
 // Under n, Hadoop puts 01 before 1, and yet ties each of them with 1.0. No order does all three, so the order
 // depends on which of them are there: 01 goes first if there is a 1, and otherwise ties with 1.0.
-// Few jobs have both leading and trailing zeros, and only those have to find out, with a Census.
+// Few jobs have both leading and trailing zeros, and only those have to find out, with an IntegerSet.
 
 // Oddities are what a comparator has met under n, other than plain numbers.
 type Oddities struct {
@@ -17,8 +17,8 @@ type Oddities struct {
 	padded, pointed bool // whole numbers like 01, and like 1.0
 }
 
-// NeedCensus reports whether the keys must be sorted again, by a Spec from a Census.
-func (o *Oddities) NeedCensus() bool { return o.padded && o.pointed }
+// NeedIntegerSet reports whether the keys must be sorted again, by a Spec from an IntegerSet.
+func (o *Oddities) NeedIntegerSet() bool { return o.padded && o.pointed }
 
 // isPadded reports whether text is a positive integer with leading zeros.
 func isPadded(text []byte) bool {
@@ -31,18 +31,18 @@ func isPointed(text []byte) bool {
 	return hasPoint && digits(bytes.TrimLeft(fraction, "0")) == 0
 }
 
-// A Census knows which plain integers some keys hold. It has a bit for each hash, so that its size is fixed.
+// An IntegerSet knows which plain integers some keys hold. It has a bit for each hash, so that its size is fixed.
 // Among very many numbers it takes some for present that are not, and their padded forms then go first.
-type Census struct {
+type IntegerSet struct {
 	spec *Spec
 	seen [1 << 15]uint64
 }
 
-// NewCensus returns an empty Census for keys that s sorts.
-func (s *Spec) NewCensus() *Census { return &Census{spec: s} }
+// NewIntegerSet returns an empty IntegerSet for keys that s sorts.
+func (s *Spec) NewIntegerSet() *IntegerSet { return &IntegerSet{spec: s} }
 
 // Add takes note of a key.
-func (c *Census) Add(mapKey []byte) {
+func (c *IntegerSet) Add(mapKey []byte) {
 	for i, r := range c.spec.ranges {
 		if text, found := c.spec.cut(mapKey, r); found && r.numeric && digits(text) == len(text) {
 			word, bit := c.place(i, text)
@@ -52,14 +52,14 @@ func (c *Census) Add(mapKey []byte) {
 }
 
 // Spec returns the Spec that sorts the keys that were added.
-func (c *Census) Spec() *Spec {
+func (c *IntegerSet) Spec() *Spec {
 	spec := *c.spec
-	spec.census = c
+	spec.integers = c
 	return &spec
 }
 
-// mayHave reports whether a range of some key may be a padded number less its zeros. With no Census, any may.
-func (c *Census) mayHave(inRange int, padded []byte) bool {
+// mayHave reports whether a range of some key may be a padded number less its zeros. With no IntegerSet, any may.
+func (c *IntegerSet) mayHave(inRange int, padded []byte) bool {
 	if c == nil {
 		return true
 	}
@@ -67,7 +67,7 @@ func (c *Census) mayHave(inRange int, padded []byte) bool {
 	return *word&bit != 0
 }
 
-func (c *Census) place(inRange int, number []byte) (word *uint64, bit uint64) {
+func (c *IntegerSet) place(inRange int, number []byte) (word *uint64, bit uint64) {
 	hash := xxh3.HashSeed(number, uint64(inRange))
 	return &c.seen[hash>>6%uint64(len(c.seen))], 1 << (hash & 63)
 }
