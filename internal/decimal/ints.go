@@ -4,14 +4,20 @@ package decimal
 // some that barely do. The two slices may be the same memory.
 func ScaleAll(dst []Small, coefs []int64, scale int) bool {
 	const half = (maxCoef + 1) / 2
-	var seen int64
 	dst = dst[:len(coefs)]
-	for i, coef := range coefs {
-		seen |= coef + half
-		dst[i] = pack(coef, scale)
+	i, seen := scaleVectors(dst, coefs, scale, half)
+	for ; i < len(coefs); i++ {
+		seen |= coefs[i] + half
+		dst[i] = pack(coefs[i], scale)
 	}
 	return uint64(seen) < 2*half && scale <= maxScale
 }
+
+// Short is Scaled for at most 17 digits, and a scale from 0 to 30.
+func Short(coef int64, scale int) Small { return pack(coef, scale) }
+
+// Unscaled returns the digits of s, without its point.
+func (s Small) Unscaled() int64 { return s.coef() }
 
 // Digits returns s times ten to the power of scale, if s is a number with no more decimals than that, and the result has
 // at most 18 digits.

@@ -95,7 +95,7 @@ func (o Outcome) Has(order int) bool { return o>>((order+1)&3)&1 != 0 }
 
 // CompareVectors is AddVectors for whether a[r] compares with b[r] in one of the wanted ways.
 func CompareVectors(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows, left []uint8) []uint8 {
-	if len(rows) == 0 || compareAlike(dst, a, b, want, rows) {
+	if len(rows) == 0 || compareEven(dst, a, b, want, rows) {
 		return left
 	}
 	for _, r := range rows {
@@ -111,19 +111,22 @@ func CompareVectors(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows, 
 	return left
 }
 
-// compareAlike is addEven for comparisons, where all numbers have one scale.
-func compareAlike(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows []uint8) bool {
-	first := a[rows[0]]
-	if !first.Alike(b[rows[0]]) || !first.IsNumber() {
+// compareEven is addEven for comparisons.
+func compareEven(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows []uint8) bool {
+	const bias = 1 << 36
+	left, right := a[rows[0]].Scale(), b[rows[0]].Scale()
+	scale := max(left, right)
+	x, y := shifts[(scale-left)&scaleMask], shifts[(scale-right)&scaleMask]
+	if scale > maxScale || x*y == 0 {
 		return false
 	}
 	answers := [4]bool{want&Equal != 0, want&Greater != 0, want&Less != 0}
-	var differ Small
+	var seen int64
 	for _, r := range rows {
-		s, t := a[r], b[r]
-		differ |= (s ^ first) | (t ^ first)
-		gap := s.coef() - t.coef()
+		s, t := int64(a[r])-int64(left), int64(b[r])-int64(right)
+		seen |= (s + bias) | (t + bias)
+		gap := s>>1*x - t>>1*y // halved, so that no two of one scale overflow
 		dst[r] = answers[(uint64(gap)>>63<<1|uint64(-gap)>>63)&3]
 	}
-	return differ&scaleMask == 0
+	return seen&scaleMask == 0 && (left == right || uint64(seen) < 2*bias)
 }

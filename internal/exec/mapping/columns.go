@@ -12,6 +12,7 @@ import (
 	"github.com/millrace/millrace/internal/format/parquet"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/plan"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // takeColumns asks for that, unless the steps need the text of whole rows.
@@ -53,6 +54,7 @@ func (m *fieldMapper) mapColumns(out *sink) error {
 		if batch == nil {
 			return err
 		}
+		out.lines = mem.Leap(out.lines, out.limit)
 		if err := m.shape(out, columns{batch}, nil); err != nil {
 			return err
 		}

@@ -44,6 +44,9 @@ type encoder struct {
 	distinct texts
 	indices  []uint32 // into those, for each value that is not missing
 	printed  []byte
+
+	numbers   numbers
+	isNumeric bool // those are the different values
 }
 
 // dictionarySize bounds the texts of a dictionary. Readers hold all of it.
@@ -60,6 +63,7 @@ func (e *encoder) encode(chunk *encodedChunk, c *Column, values *texts) error {
 	if !isNested && e.number(values) {
 		different = &e.distinct
 	}
+	e.isNumeric = !isNested && (!c.Declared || c.Type.Kind.IsNumber()) && e.numbers.parse(different, e.point, c.Declared)
 	if !c.Declared {
 		e.find(&c.Seen, different)
 	}
@@ -68,7 +72,7 @@ func (e *encoder) encode(chunk *encodedChunk, c *Column, values *texts) error {
 		misfit, ok := e.encodeAs(chunk, values, different, c.Type != nil && !c.Declared)
 		switch {
 		case ok && !c.Declared && chunk.valueType.Kind == datatype.Decimal:
-			e.addTrims(chunk, values, different)
+			e.addTrims(chunk, values)
 			return nil
 		case ok:
 			return nil
@@ -140,6 +144,12 @@ func (e *encoder) insert(data []byte, spans []batch.Span, mark uint32) bool {
 }
 
 func (e *encoder) find(f *datatype.Finder, values *texts) {
+	if e.isNumeric {
+		for _, text := range e.numbers.ends(e.point) {
+			f.AddLiteral(text, e.point)
+		}
+		return
+	}
 	for text, size := range values.all() {
 		switch size &^ sizeMask {
 		case markField:
@@ -189,10 +199,10 @@ func (e *encoder) writeDictionary(w *leafWriter, exact bool) (misfit []byte, ok 
 }
 
 func (e *encoder) writePlain(w *leafWriter, values *texts, exact bool) (misfit []byte, ok bool) {
-	if !exact && w.physical == format.Int64 && (w.Kind == datatype.Integer && !w.Unsigned || w.Precision == 18) {
-		count, length := w.writeInts(values, e.point)
-		values = &texts{values.data[length:], values.sizes[count:]}
+	if e.isNumeric && e.numbers.suit(w.leaf, exact) && w.writeNumbers(values.sizes, &e.numbers, e.point) {
+		return nil, true
 	}
+	w.reset(w.leaf, w.packer)
 	for text, size := range values.all() {
 		if size == missing {
 			w.addLevels(0, 0)
@@ -219,7 +229,7 @@ func (e *encoder) addValue(w *leafWriter, text []byte, point byte, exact bool) b
 }
 
 // addTrims keeps what a chunk of decimals would need to become text after all.
-func (e *encoder) addTrims(chunk *encodedChunk, values, different *texts) {
+func (e *encoder) addTrims(chunk *encodedChunk, values *texts) {
 	scale := chunk.valueType.Scale
 	trim := func(text []byte) int {
 		if len(text) == 0 || scale == 0 || len(text) > scale && text[len(text)-scale-1] == e.point {
@@ -230,16 +240,16 @@ func (e *encoder) addTrims(chunk *encodedChunk, values, different *texts) {
 		}
 		return scale + 1
 	}
-	for text := range different.all() {
-		if trim(text) != 0 {
-			chunk.trims = chunk.rows
-			break
-		}
+	if e.isNumeric && !e.numbers.uneven && e.numbers.scale == scale {
+		return
 	}
-	if chunk.trims > 0 {
-		for text := range values.all() {
-			chunk.data = append(chunk.data, byte(trim(text)))
-		}
+	start, trimmed := len(chunk.data), 0
+	for text := range values.all() {
+		size := trim(text)
+		chunk.data, trimmed = append(chunk.data, byte(size)), trimmed|size
+	}
+	if chunk.trims = chunk.rows; trimmed == 0 {
+		chunk.data, chunk.trims = chunk.data[:start], 0
 	}
 }
 

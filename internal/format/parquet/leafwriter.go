@@ -4,17 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-	"math"
 	"math/bits"
 	"slices"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
-
-	"github.com/millrace/millrace/internal/batch"
-	"github.com/millrace/millrace/internal/decimal"
 )
 
 // A page ends after so many entries or bytes. It is of the first version, which all readers take.
@@ -43,17 +38,12 @@ func (w *writtenLeaf) describe(l *leaf, offset int64) format.ColumnMetaData {
 	return meta
 }
 
-// A packer holds the memory in which a page is put together.
-type packer struct {
-	zstd               *zstd.Encoder
-	runs, page, packed []byte
-}
-
 // A leafWriter makes the pages of one leaf.
 type leafWriter struct {
 	*leaf
 	writtenLeaf
 	packer *packer
+	how    packing
 	pages  []byte
 
 	// The page that is being filled.
@@ -63,6 +53,9 @@ type leafWriter struct {
 
 func (w *leafWriter) reset(l *leaf, p *packer) {
 	*w = leafWriter{leaf: l, packer: p, pages: w.pages[:0], reps: w.reps[:0], defs: w.defs[:0], values: w.values[:0]}
+	if l.size == 0 {
+		w.how = searched
+	}
 }
 
 func (w *leafWriter) addLevels(rep, def uint32) {
@@ -109,6 +102,7 @@ func (w *leafWriter) endPlain() {
 func (w *leafWriter) endDictionary(count int) {
 	header := format.PageHeader{Type: format.DictionaryPage}
 	header.DictionaryPageHeader.Set(format.DictionaryPageHeader{NumValues: int32(count), Encoding: format.Plain})
+	w.how = searched
 	w.addPage(&header, w.values)
 	w.values, w.dictionary = w.values[:0], w.packed
 }
@@ -117,48 +111,27 @@ func (w *leafWriter) endDictionary(count int) {
 func (w *leafWriter) writeIndices(sizes, indices []uint32, count int) {
 	encoding, complete := rle.Encoding{BitWidth: bits.Len(uint(count - 1))}, len(indices) == len(sizes)
 	for some := range slices.Chunk(sizes, pageEntries) {
-		present := len(some)
-		if w.defs = resized(w.defs, len(some)); complete {
-			for done := copy(w.defs, []byte{1}); done < len(some); {
-				done += copy(w.defs[done:], w.defs[:done])
-			}
-		} else {
-			for at, size := range some {
-				w.defs[at] = uint8(min(size, 1))
-			}
-			present = bytes.Count(w.defs, []byte{1})
-		}
-		w.nulls += int64(len(some) - present)
+		present := w.addFlatLevels(some, complete)
 		w.values, _ = encoding.EncodeInt32(w.values, unsafecast.Slice[int32](indices[:present])) // all fit the width
 		indices = indices[present:]
 		w.endPage(format.RLEDictionary, slices.Insert(w.values, 0, byte(encoding.BitWidth)))
 	}
 }
 
-// writeInts is the short way through a flat column of integers or decimals that has no dictionary, for those of its
-// first values that are plain and short. It returns how many those were, and the length of their texts.
-func (w *leafWriter) writeInts(values *texts, point byte) (count, length int) {
-	low, high, data := int64(math.MaxInt64), int64(math.MinInt64), slices.Grow(values.data, batch.Slack)
-	for ; count < len(values.sizes); count++ {
-		size := int(values.sizes[count] & sizeMask)
-		if values.sizes[count] == missing {
-			w.addLevels(0, 0)
-			w.endRow()
-			continue
+// addFlatLevels gives an empty page the levels of some values, and returns how many are not missing. If complete, none is.
+func (w *leafWriter) addFlatLevels(sizes []uint32, complete bool) (present int) {
+	if w.defs = resized(w.defs, len(sizes)); complete {
+		for done := copy(w.defs, []byte{1}); done < len(sizes); {
+			done += copy(w.defs[done:], w.defs[:done])
 		}
-		n, ok := decimal.ParsePlain(data[length:length+size], point).Digits(w.Scale)
-		if !ok {
-			break
-		}
-		w.defs, w.values = append(w.defs, 1), binary.LittleEndian.AppendUint64(w.values, uint64(n))
-		low, high, length = min(low, n), max(high, n), length+size
-		w.endRow()
+		return len(sizes)
 	}
-	if low <= high {
-		w.add(w.leaf, binary.LittleEndian.AppendUint64(nil, uint64(low)))
-		w.add(w.leaf, binary.LittleEndian.AppendUint64(nil, uint64(high)))
+	for at, size := range sizes {
+		w.defs[at] = uint8(min(size, 1))
 	}
-	return count, length
+	present = bytes.Count(w.defs, []byte{1})
+	w.nulls += int64(len(sizes) - present)
+	return present
 }
 
 func (w *leafWriter) endPage(encoding format.Encoding, values []byte) {
@@ -183,15 +156,10 @@ func (p *packer) appendLevels(dst, levels []uint8, highest uint32) []byte {
 }
 
 func (w *leafWriter) addPage(header *format.PageHeader, content []byte) {
-	p := w.packer
-	if p.zstd == nil {
-		p.zstd, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
-			zstd.WithWindowSize(pageSize), zstd.WithZeroFrames(true)) // the options are right
-	}
-	p.packed = p.zstd.EncodeAll(content, p.packed[:0])
-	header.UncompressedPageSize, header.CompressedPageSize, header.CRC = int32(len(content)), int32(len(p.packed)), int32(crc32.ChecksumIEEE(p.packed))
+	packed := w.packer.pack(content, &w.how)
+	header.UncompressedPageSize, header.CompressedPageSize, header.CRC = int32(len(content)), int32(len(packed)), int32(crc32.ChecksumIEEE(packed))
 	head := encodeThrift(header)
-	w.pages = append(append(w.pages, head...), p.packed...)
+	w.pages = append(append(w.pages, head...), packed...)
 	w.unpacked, w.packed = w.unpacked+int64(len(head)+len(content)), int64(len(w.pages))
 }
 

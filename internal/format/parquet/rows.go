@@ -69,15 +69,26 @@ func (r *Rows) Add(i int, values *batch.Column, typed bool) error {
 		}
 		c.data, sizes[done], done = append(c.data, long...), uint32(len(long)), done+1
 	}
-	for at := 0; typed && at < len(sizes); at++ {
-		if values.TypeAt(at) == batch.String {
-			sizes[at] |= markString
-		} else if sizes[at] > 0 {
-			sizes[at] |= markLiteral
-		}
+	if typed {
+		mark(sizes, values)
 	}
 	r.count, r.size = len(r.columns[0].sizes), r.size+len(c.data)-start+4*len(sizes)
 	return nil
+}
+
+// mark adds to the sizes of some values what their types say.
+func mark(sizes []uint32, values *batch.Column) {
+	if len(values.Types) == 0 && values.Type != batch.String {
+		for at, size := range sizes {
+			sizes[at] |= -size & markLiteral // if it is not empty
+		}
+		return
+	}
+	for at, size := range sizes {
+		if sizes[at] |= -size & markLiteral; values.TypeAt(at) == batch.String {
+			sizes[at] = size | markString
+		}
+	}
 }
 
 // short is how many bytes one instruction moves.

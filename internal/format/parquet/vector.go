@@ -4,6 +4,7 @@ package parquet
 // asked for, and a dictionary's values do so once each.
 
 import (
+	"bytes"
 	"encoding/json"
 	"math"
 	"slices"
@@ -158,36 +159,44 @@ func (v *vector) spans(dst *batch.Column, indices []uint32) {
 	}
 }
 
+// print prints whatever is a decimal.Small in one go, and then the rest.
 func (v *vector) print(dst *batch.Column, indices []uint32, point byte) {
 	l, text := v.leaf, v.text
 	isInt := (l.physical == format.Int32 || l.physical == format.Int64) && l.Kind != datatype.Empty
 	if isInt {
 		v.wholes, _ = v.ints(v.wholes, indices)
 	}
+	v.printed = resized(v.printed, len(indices))
+	spelling, some, all := decimal.Format{Point: point, Places: l.Scale}, false, false
 	if l.isPlainNumber() {
-		if v.printed = resized(v.printed, len(indices)); decimal.ScaleAll(v.printed, v.wholes, l.Scale) {
-			text, dst.Spans = decimal.AppendColumn(text, dst.Spans[:0], v.printed, decimal.Format{Point: point, Places: l.Scale})
-			for at := 0; v.hasNulls && at < len(indices); at++ {
-				if indices[at] == null {
-					dst.Spans[at] = batch.Span{}
-				}
-			}
-			indices = nil
+		some = decimal.ScaleAll(v.printed, v.wholes, l.Scale)
+		all = some && !v.hasNulls
+	} else if l.Kind == datatype.Float && l.Bits == 64 {
+		spelling.Places, some, all = decimal.Shortest, true, true
+		for at := v.shortDoubles(v.printed, indices, 0); at < len(indices); at = v.shortDoubles(v.printed, indices, at+1) {
+			v.printed[at], all = decimal.None, false
 		}
 	}
+	if some {
+		text, dst.Spans = decimal.AppendColumn(text, dst.Spans[:0], v.printed, spelling)
+	}
 	const usualSize = len("2026-01-31")
-	text = slices.Grow(text, usualSize*len(indices)+batch.Slack)
-	spans := dst.Spans[:len(indices)]
-	for at, index := range indices {
+	text = slices.Grow(text, usualSize*len(indices))
+	for at := 0; !all && at < len(indices); at++ {
 		start := len(text)
 		switch {
-		case index == null:
-		case !isInt:
-			text = l.appendText(text, v.values.at(index), point)
-		default:
+		case indices[at] == null:
+		case some && v.printed[at] != decimal.None:
+			continue
+		case isInt:
 			text = l.AppendInt(text, v.wholes[at], point)
+		default:
+			if text = l.appendText(text, v.values.at(indices[at]), point); some {
+				_, decimals, _ := bytes.Cut(text[start:], []byte{point})
+				v.expect(len(decimals))
+			}
 		}
-		spans[at] = batch.Span{Start: start, End: len(text)}
+		dst.Spans[at] = batch.Span{Start: start, End: len(text)}
 	}
 	v.text = slices.Grow(text, batch.Slack)
 	dst.Data = v.text
@@ -231,7 +240,7 @@ func (v *vector) numbers(rows []uint32) ([]decimal.Small, bool) {
 	}
 	v.smalls = resized(v.smalls, len(indices))
 	if l.Kind == datatype.Float {
-		return v.smalls, v.floats(indices)
+		return v.smalls, v.floats(v.smalls, indices)
 	}
 	ints, fit := v.ints(unsafecast.Slice[int64](v.smalls), indices)
 	if !fit || l.Unsigned && len(ints) > 0 && slices.Min(ints) < 0 || !decimal.ScaleAll(v.smalls, ints, l.Scale) {
@@ -278,28 +287,48 @@ func (l *leaf) arePlain(moments []int64) bool {
 	return !slices.ContainsFunc(moments, func(n int64) bool { return uint64(n-first) > uint64(last-first) })
 }
 
-// floats tries each number with as many decimals as those before it had. Two decimals of at most 15 digits are never
-// the same double, so one that reads back is the shortest but for its zeros, and the printing can be spared.
-func (v *vector) floats(indices []uint32) bool {
+// floats reports whether each is a decimal.Small. It tries a number with as many decimals as those before it had. Two
+// decimals of at most 15 digits are never the same double, so one that reads back is the shortest but for its zeros.
+func (v *vector) floats(smalls []decimal.Small, indices []uint32) bool {
 	var room [64]byte
-	unit := math.Pow10(v.scale)
-	for at, index := range indices {
-		if v.smalls[at] = decimal.None; index == null {
+	for at := v.shortDoubles(smalls, indices, 0); at < len(indices); at = v.shortDoubles(smalls, indices, at+1) {
+		if smalls[at] = decimal.None; indices[at] == null {
 			continue
 		}
-		x := v.leaf.float(v.values.at(index))
-		if digits := math.RoundToEven(x * unit); v.leaf.Bits == 64 && math.Abs(digits) < 1e15 && digits/unit == x {
-			v.smalls[at], _ = decimal.Scaled(int64(digits), v.scale)
-			continue
-		}
-		if v.smalls[at] = decimal.ParsePlain(v.leaf.AppendFloat(room[:0], x, '.'), '.'); v.smalls[at] == decimal.None {
+		x := v.leaf.float(v.values.at(indices[at]))
+		if smalls[at] = decimal.ParsePlain(v.leaf.AppendFloat(room[:0], x, '.'), '.'); smalls[at] == decimal.None {
 			return false
 		}
-		if scale := v.smalls[at].Scale(); scale > v.scale && scale < 10 {
-			v.scale, unit = scale, math.Pow10(scale)
-		}
+		v.expect(smalls[at].Scale())
 	}
 	return true
+}
+
+// expect notes how many decimals a double had that shortDoubles could not do.
+func (v *vector) expect(scale int) {
+	if scale > v.scale && scale < 10 {
+		v.scale = scale
+	}
+}
+
+// shortDoubles does those from a place on, and returns that of the first that has to be printed.
+func (v *vector) shortDoubles(smalls []decimal.Small, indices []uint32, at int) int {
+	if v.leaf.Bits != 64 {
+		return at
+	}
+	doubles, scale := unsafecast.Slice[float64](v.values.data)[:v.values.count], v.scale
+	unit := math.Pow10(scale)
+	for smalls = smalls[:len(indices)]; at < len(indices) && uint(indices[at]) < uint(len(doubles)); at++ {
+		const rounder = 3 << 51 // beside which a double has no fraction
+		x := doubles[indices[at]]
+		digits := float64(x*unit) + rounder - rounder
+		// The bits tell -0 from 0. Under 1e-6 a double prints with an exponent.
+		if math.Float64bits(digits/unit) != math.Float64bits(x) || !(math.Abs(digits) < 1e15) || math.Abs(x) < 1e-6 && x != 0 {
+			break
+		}
+		smalls[at] = decimal.Short(int64(digits), scale)
+	}
+	return at
 }
 
 // ValueType returns the type that values of a kind have as a rule.

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -72,8 +73,11 @@ type Writer struct {
 	encoders  []*encoder
 	groupSize int
 
-	filling, encoding Rows
-	encoded           chan error // has a value unless a row group is being encoded
+	filling     *Rows
+	full, empty chan *Rows    // to the encoders, and back
+	ended       chan struct{} // is closed when they have, perhaps with err
+	err         error
+	end         func()
 
 	aside   *spill.File // nil if all types are declared
 	waiting []encodedChunk
@@ -99,9 +103,8 @@ func (c *Column) current() datatype.Type {
 // NewWriter returns a writer of rows whose numbers have the given decimal point. It must be closed or abandoned.
 // It notes in the columns what it learns of their types. If out is nil, that is all it does.
 func NewWriter(out io.Writer, columns []Column, point byte, r Resources) *Writer {
-	w := &Writer{out: out, columns: columns, groupSize: int(min(max(r.Memory/8, 1<<20), groupSize)), encoded: make(chan error, 1)}
+	w := &Writer{out: out, columns: columns, groupSize: int(min(max(r.Memory/8, 1<<20), groupSize))}
 	w.footer = newFooter{Version: 1, CreatedBy: "millrace", Groups: thrift.Slice[encodedStruct]{}}
-	w.encoded <- nil
 	if slices.ContainsFunc(columns, func(c Column) bool { return !c.Declared }) {
 		r.Spill.Codec = spill.None // chunks are packed already
 		w.aside = spill.New(r.Spill)
@@ -109,6 +112,13 @@ func NewWriter(out io.Writer, columns []Column, point byte, r Resources) *Writer
 	for range max(min(r.Workers, int(r.Memory/4/encoderSize)+1), 1) {
 		w.encoders = append(w.encoders, newEncoder(point))
 	}
+	w.filling, w.full, w.empty, w.ended = new(Rows), make(chan *Rows), make(chan *Rows, 2), make(chan struct{})
+	w.empty <- new(Rows)
+	w.end = sync.OnceFunc(func() { close(w.full) })
+	go func() {
+		defer close(w.ended)
+		w.err = w.encodeGroups()
+	}()
 	return w
 }
 
@@ -120,48 +130,78 @@ func (w *Writer) Write(rows *Rows) error {
 	return w.flush()
 }
 
-// flush starts to encode the rows that have gathered, once those before them are done.
+// flush hands the rows that have gathered to the encoders, and waits until those before them are done.
 func (w *Writer) flush() error {
-	if err := w.wait(); err != nil || w.filling.count == 0 {
-		return err
+	if w.filling.count == 0 {
+		return nil
 	}
-	<-w.encoded
-	w.filling, w.encoding = w.encoding, w.filling
-	w.filling.Reset()
-	go func() {
-		w.encoded <- w.eachChunk(len(w.columns), func(e *encoder, i int, chunk *encodedChunk) error {
-			c, values := &w.columns[i], &w.encoding.columns[i]
-			if w.out == nil && (c.Type == nil || c.Declared) {
-				e.find(&c.Seen, values)
-				return nil
-			}
-			return e.encode(chunk, c, values)
-		}, w.setAside)
-	}()
-	return nil
+	select {
+	case w.full <- w.filling:
+	case <-w.ended:
+		return w.err
+	}
+	select {
+	case w.filling = <-w.empty:
+		w.filling.Reset()
+		return nil
+	case <-w.ended:
+		return w.err
+	}
 }
 
+// wait returns once all that was flushed is encoded. Nothing can be written after that.
 func (w *Writer) wait() error {
-	err := <-w.encoded
-	w.encoded <- err
-	return err
+	w.end()
+	<-w.ended
+	return w.err
 }
 
-// eachChunk has the encoders make so many chunks, and commits them in order.
-func (w *Writer) eachChunk(count int, work func(*encoder, int, *encodedChunk) error, commit func(*encodedChunk) error) error {
-	type task struct {
-		number int
-		chunk  encodedChunk
-	}
-	started, idle := 0, w.encoders
-	return parallel.Ordered(len(idle), func(t *task) (bool, error) {
-		t.number, started = started, started+1
-		return t.number < count, nil
-	}, func() func(*task) error {
+// A chunkTask makes one chunk.
+type chunkTask struct {
+	number int   // of its column, or among those that were set aside
+	rows   *Rows // or nil
+	chunk  encodedChunk
+}
+
+// encodeGroups encodes the columns of each row group in turn. An encoder that is done with one goes on to the next.
+func (w *Writer) encodeGroups() error {
+	var group *Rows
+	next, inUse := 0, make([]sync.Mutex, len(w.columns))
+	return w.eachChunk(func(t *chunkTask) (more bool) {
+		if next == 0 {
+			group = <-w.full
+		}
+		if group == nil {
+			return false
+		}
+		t.rows, t.number, next = group, next, (next+1)%len(w.columns)
+		inUse[t.number].Lock()
+		return true
+	}, func(e *encoder, t *chunkTask) error {
+		defer inUse[t.number].Unlock()
+		c, values := &w.columns[t.number], &t.rows.columns[t.number]
+		if w.out == nil && (c.Type == nil || c.Declared) {
+			e.isNumeric = e.numbers.parse(values, e.point, false)
+			e.find(&c.Seen, values)
+			return nil
+		}
+		return e.encode(&t.chunk, c, values)
+	}, func(t *chunkTask) error {
+		if t.number == len(w.columns)-1 {
+			w.empty <- t.rows
+		}
+		return w.setAside(&t.chunk)
+	})
+}
+
+// eachChunk has the encoders make chunks, and commits them in order.
+func (w *Writer) eachChunk(next func(*chunkTask) bool, work func(*encoder, *chunkTask) error, commit func(*chunkTask) error) error {
+	idle := w.encoders
+	return parallel.Ordered(len(idle), func(t *chunkTask) (bool, error) { return next(t), nil }, func() func(*chunkTask) error {
 		e := idle[0]
 		idle = idle[1:]
-		return func(t *task) error { return work(e, t.number, &t.chunk) }
-	}, func(t *task) error { return commit(&t.chunk) })
+		return func(t *chunkTask) error { return work(e, t) }
+	}, commit)
 }
 
 func (w *Writer) setAside(c *encodedChunk) (err error) {
@@ -185,7 +225,8 @@ func (w *Writer) setAside(c *encodedChunk) (err error) {
 }
 
 // takeUp makes a chunk that was set aside ready to be copied out.
-func (w *Writer) takeUp(e *encoder, i int, c *encodedChunk) error {
+func (w *Writer) takeUp(e *encoder, t *chunkTask) error {
+	i, c := t.number, &t.chunk
 	waiting, column := w.waiting[i], &w.columns[i%len(w.columns)]
 	if w.waiting[i] = (encodedChunk{}); waiting.data == nil {
 		if c.reader == nil {
@@ -265,8 +306,13 @@ func (w *Writer) Close() error {
 	if err := w.wait(); err != nil || w.out == nil {
 		return err
 	}
-	w.filling, w.encoding = Rows{}, Rows{}
-	if err := w.eachChunk(len(w.waiting), w.takeUp, w.copyOut); err != nil {
+	w.filling, w.empty = nil, nil
+	started := 0
+	next := func(t *chunkTask) bool {
+		t.number, started = started, started+1
+		return t.number < len(w.waiting)
+	}
+	if err := w.eachChunk(next, w.takeUp, func(t *chunkTask) error { return w.copyOut(&t.chunk) }); err != nil {
 		return err
 	}
 	fields := make([]datatype.Field, len(w.columns))

@@ -1,6 +1,7 @@
 package row
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/format/parquet"
+	"github.com/millrace/millrace/internal/sys/mem"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
@@ -49,7 +51,7 @@ func (f *parquetFile) print(w io.Writer) error {
 			if own == nil {
 				own = &linePrinter{file: f, reader: parquet.Reader{Point: f.table.point()}}
 			}
-			own.reader.Load(t.task)
+			own.load(t.task)
 			t.printer = own
 			err := t.printMore()
 			if own.reader.NotePrinted(len(t.lines)); t.printer != nil {
@@ -71,11 +73,19 @@ func (f *parquetFile) print(w io.Writer) error {
 }
 
 func (t *printTask) printMore() error {
-	for t.lines = t.lines[:0]; len(t.lines) < mostPrinted; t.lines = t.printer.appendBatch(t.lines) {
+	for t.lines = t.lines[:0]; len(t.lines) < mostPrinted; {
 		if more, err := t.printer.reader.Next(); !more {
 			t.printer = nil
 			return err
 		}
+		rows := t.printer.keep()
+		if rows != nil && len(rows) == 0 {
+			continue
+		}
+		if err := t.printer.reader.Fetch(); err != nil {
+			return err
+		}
+		t.lines = t.printer.appendBatch(mem.Leap(t.lines, mostPrinted), rows)
 	}
 	return nil
 }
@@ -86,16 +96,23 @@ type linePrinter struct {
 	columns []batch.Column
 	empties []batch.Builder // for each column that stands for several that are not read
 
+	filter  *KeyFilter // or nil
 	matcher KeyMatcher
+}
+
+// load turns to a task, under the filter that there is by now. Only its key is read for all rows.
+func (p *linePrinter) load(task parquet.Task) {
+	p.filter = p.file.filter.Load()
+	p.reader.Late = func(column int) bool { return p.filter != nil && p.filter.Column != column }
+	p.reader.Load(task)
 }
 
 // keep returns the rows of the batch that pass the filter, or nil for all. The guards are to see the first rows as they are.
 func (p *linePrinter) keep() []uint32 {
-	filter := p.file.filter.Load()
-	if filter == nil || p.reader.Before() < SampleRows || p.matcher.Rests(p.reader.Len()) {
+	if p.filter == nil || p.reader.Before() < SampleRows || p.matcher.Rests(p.reader.Len()) {
 		return nil
 	}
-	return p.matcher.Match(filter, &p.reader)
+	return p.matcher.Match(p.filter, &p.reader)
 }
 
 // gather sets the columns to some rows of the batch. If merged, neighbours that are not read become one.
@@ -118,14 +135,9 @@ func (p *linePrinter) gather(rows []uint32, count int, merged bool) {
 	p.columns = p.columns[:n]
 }
 
-func (p *linePrinter) appendBatch(dst []byte) []byte {
-	printer, rows, count, exact := p.file.printer, p.keep(), p.reader.Len(), p.file.table.tellsEmptyFromMissing()
-	if rows != nil {
-		count = len(rows)
-	}
-	if count == 0 {
-		return dst
-	}
+// appendBatch prints some rows of the batch, or all if rows is nil.
+func (p *linePrinter) appendBatch(dst []byte, rows []uint32) []byte {
+	printer, count, exact := p.file.printer, cmp.Or(len(rows), p.reader.Len()), p.file.table.tellsEmptyFromMissing()
 	own := p.reader.Width(0) - len(p.file.lookedUp())
 	plain := own == p.reader.Width(0)
 	p.gather(rows, count, plain && !exact)

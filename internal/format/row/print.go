@@ -257,6 +257,9 @@ func (p *Printer) AppendSelected(dst []byte, b *Batch, r int, s Selection, file 
 // AppendColumns appends the rows from first up to last of some columns. If one cannot be printed, it returns that
 // row, and dst holds those before it.
 func (p *Printer) AppendColumns(dst []byte, columns []batch.Column, first, last int) (_ []byte, bad int, err error) {
+	if p.untagged != nil {
+		return p.appendTagged(dst, columns, first, last)
+	}
 	dst, plain := p.AppendPlain(dst, columns, first, last)
 	switch {
 	case plain:

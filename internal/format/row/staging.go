@@ -241,14 +241,24 @@ func (s *staging) untag(c *batch.Column) {
 	if !s.Tagged && len(s.Missing) == 0 {
 		return
 	}
-	c.Types = slices.Grow(c.Types[:0], len(c.Spans))[:len(c.Spans)]
-	for r, span := range c.Spans {
-		if c.Types[r] = batch.Literal; s.Tagged && span.Start < span.End && c.Data[span.Start] == StringTag {
-			c.Spans[r].Start, c.Types[r] = span.Start+1, batch.String
+	spans, data := c.Spans, c.Data[:cap(c.Data)]
+	tags := 0
+	for r := 0; s.Tagged && r < len(spans); r++ {
+		if span := spans[r]; span.Start < span.End && data[span.Start] == StringTag {
+			tags++
+		}
+	}
+	if c.Type, c.Types = batch.Literal, c.Types[:0]; len(s.Missing) == 0 && tags == 0 {
+		return
+	}
+	c.Types = slices.Grow(c.Types, len(spans))[:len(spans)]
+	for r, span := range spans {
+		if c.Types[r] = batch.Literal; s.Tagged && span.Start < span.End && data[span.Start] == StringTag {
+			spans[r].Start, c.Types[r] = span.Start+1, batch.String
 		}
 		for _, missing := range s.Missing {
 			if bytes.Equal(c.At(r), missing) {
-				c.Spans[r], c.Types[r] = Span{}, batch.Missing
+				spans[r], c.Types[r] = Span{}, batch.Missing
 			}
 		}
 	}

@@ -53,7 +53,8 @@ type typing struct {
 	declared map[int]*datatype.Type    // by column
 	paths    map[string]*datatype.Type // the others, for the objects of JSON
 	tagged   bool
-	gathers  bool // the output is ToParquet
+	untagged *Printer // if set, prints the same once the strings have their tags
+	gathers  bool     // the output is ToParquet
 	fromJSON bool
 }
 
@@ -63,7 +64,9 @@ func (o *Options) forParquet(names []string) *Printer {
 	staged.To, staged.Input.Comment, staged.Flatten, staged.Types.Declared, staged.Types.Find = ToCSV, "", false, nil, false
 	p := staged.NewPrinter(names)
 	p.gathers, p.fromJSON = true, o.Syntax == JSON
-	p.tagged = p.fromJSON || o.Typed
+	if p.tagged = p.fromJSON || o.Typed; p.tagged && len(o.Types.Declared) == 0 && !o.DecimalComma {
+		p.untagged = staged.NewPrinter(names)
+	}
 	p.declare(o.Types.Declared)
 	return p
 }
@@ -127,6 +130,45 @@ func (p *Printer) appendTyped(dst []byte, column int, text []byte, t batch.Type)
 		dst = slices.Insert(dst, start, StringTag)
 	}
 	return dst, err
+}
+
+// A tagger holds columns whose strings start with StringTag.
+type tagger struct {
+	columns []batch.Column
+	built   []batch.Builder
+}
+
+var taggers = sync.Pool{New: func() any { return new(tagger) }}
+
+// appendTagged is AppendColumns for a printer that has only to tag. It does that a column at a time, unless the strings are long.
+func (p *Printer) appendTagged(dst []byte, columns []batch.Column, first, last int) (_ []byte, bad int, err error) {
+	t, _ := taggers.Get().(*tagger)
+	defer taggers.Put(t)
+	t.columns, t.built = append(t.columns[:0], columns...), slices.Grow(t.built[:0], len(columns))[:len(columns)]
+	defer clear(t.columns)
+	room := 1 << 20
+	for i := range t.columns {
+		c, built := &t.columns[i], &t.built[i]
+		if c.Inner > 0 || len(c.Types) == 0 && c.Type != batch.String {
+			continue
+		}
+		built.Spans = slices.Grow(built.Spans[:0], last)[:last]
+		data := built.Data[:0]
+		for r := first; r < last; r++ {
+			text, start := c.At(r), len(data)
+			if room -= len(text); room < 0 {
+				return p.appendEach(dst, columns, first, last)
+			}
+			if c.TypeAt(r) == batch.String {
+				data = append(data, StringTag)
+			}
+			data = append(data, text...)
+			built.Spans[r] = Span{Start: start, End: len(data)}
+		}
+		built.Data = data
+		*c = built.Done()
+	}
+	return p.untagged.AppendColumns(dst, t.columns, first, last)
 }
 
 // appendCastObject appends an object with those of its members respelt that have a declared type. Their paths start with prefix.

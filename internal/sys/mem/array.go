@@ -68,3 +68,12 @@ func Stretch[T any](s []T, more int) []T {
 	}
 	return append(make([]T, 0, room), s...)
 }
+
+// Leap gives a buffer that has proved not to be small the room for a little over its limit, in one step. It too saves page faults.
+func Leap(buffer []byte, limit int) []byte {
+	const small = 32 << 10
+	if len(buffer) < small || cap(buffer) >= limit {
+		return buffer
+	}
+	return append(make([]byte, 0, limit+limit/8), buffer...)
+}

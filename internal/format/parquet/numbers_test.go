@@ -1,0 +1,75 @@
+package parquet
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/millrace/millrace/internal/datatype"
+)
+
+// oneByOne returns the type that a column gets, and its texts then, by looking at each value alone.
+func oneByOne(inherited *datatype.Type, values []string) (t datatype.Type, texts []string) {
+	c, e := Column{Type: inherited}, encoder{}
+	for _, text := range values {
+		if c.Seen.Add([]byte(text), '.'); c.Type != nil && text != "" && !e.addValue(&leafWriter{leaf: leavesOf("", *c.Type).leaves[0]}, []byte(text), '.', true) {
+			c.Type = nil
+		}
+	}
+	l := leavesOf("", c.current()).leaves[0]
+	for _, text := range values {
+		if text != "" {
+			value, _ := l.appendValue(nil, []byte(text), '.')
+			text = string(l.appendText(nil, value, '.'))
+		}
+		texts = append(texts, text)
+	}
+	return c.current(), texts
+}
+
+func TestNumbersAreWrittenAsEachAloneWouldBe(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	odd := []string{"", "", "007", ".5", "-.0", "5.", "-0", "-0.00", "0", "0.0", "1.50", "-", "1e3", "0.0000001", "0.000001", "9999999999999999", "NaN"}
+	types := []*datatype.Type{
+		nil, nil, &bare[format.Int32], &bare[format.Int64], &bare[format.Double], &bare[format.Double], &bare[format.Float],
+		{Kind: datatype.Integer, Bits: 16, Unsigned: true}, {Kind: datatype.Decimal, Precision: 9, Scale: 2}, {Kind: datatype.Decimal, Precision: 18, Scale: 8},
+	}
+	for range 800 {
+		size, decimals, sign := math.Pow10(random.IntN(17)), random.IntN(3)*random.IntN(5), float64(random.IntN(2))/2
+		values := make([]string, 1+random.IntN(30))
+		for i := range values {
+			values[i] = strconv.FormatFloat(math.Round((random.Float64()-sign)*size)/math.Pow10(decimals), 'f', -1, 64)
+		}
+		for range random.IntN(3) {
+			values[random.IntN(len(values))] = odd[random.IntN(len(odd))]
+		}
+		inherited := types[random.IntN(len(types))]
+		want, texts := oneByOne(inherited, values)
+		f, got := roundTrip(t, Column{Name: "c", Type: inherited}, values, len(values), 1<<20)
+		if !f.Columns[0].Type.Equal(&want) || !slices.Equal(got, texts) {
+			t.Fatalf("%q as %v came back as %v %q, want %v %q", values, inherited, &f.Columns[0].Type, got, &want, texts)
+		}
+	}
+}
+
+func TestCodedFramesAreZstd(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var p packer
+	for _, size := range []int{1, 11, 300, 96 << 10, 96<<10 + 5, pageSize} {
+		for _, kinds := range []int{1, 3, 256} {
+			content := make([]byte, size)
+			for i := range content {
+				content[i] = byte(random.IntN(kinds))
+			}
+			frame, got := p.appendCoded(nil, content), newBuffer(size)
+			if err := unpack(format.Zstd, got, frame); err != nil || !bytes.Equal(got, content) || kinds == 3 && size > 100 && len(frame) > size/2 {
+				t.Errorf("%d bytes of %d kinds make a frame of %d; error %v", size, kinds, len(frame), err)
+			}
+		}
+	}
+}
