@@ -8,9 +8,11 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,18 +82,68 @@ func layouts(sales []sale) map[string][]byte {
 	}
 	_, _ = gz.Close(), archive.Close()
 	files["packed"], files["all.zip"] = packed.Bytes(), zipped.Bytes()
-	for i, s := range sales {
+	for _, s := range sales {
 		files["tsv"] = fmt.Appendf(files["tsv"], "%s\t%s\t%d\n", s.City, s.Note, s.N)
-		files[fmt.Sprintf("hive/city=%s/%03d", url.PathEscape(s.City), i)] = delimited(sales[i:i+1], ',', "note", "n")
+	}
+	for first, last := 0, 1; first < len(sales); last++ {
+		if last == len(sales) || sales[last].City != sales[first].City || last-first > len(sales)/30 {
+			files[fmt.Sprintf("hive/city=%s/%05d", url.PathEscape(sales[first].City), first)] = delimited(sales[first:last], ',', "note", "n")
+			first = last
+		}
 	}
 	return files
 }
 
-// questions each name all the columns that they print. The answer is worked out apart from the tools.
-var questions = []struct {
+var operands = []string{
+	"comma", "semicolon", "bar", "sep", "tsv", "lines", "indented", "array", "indented-array", "records", "parts", "packed", "all.zip", "hive", "x.parquet",
+}
+
+// save writes the files of one layout.
+func save(t tester, bin, dir string, files map[string][]byte, operand string) {
+	for name, content := range files {
+		if path := filepath.Join(dir, name); name == "comma" || strings.Split(name, "/")[0] == operand {
+			if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if operand == "x.parquet" {
+		mustRun(t, bin, dir, "mapper -H -o x.parquet comma", nil)
+	}
+}
+
+func mustRun(t tester, bin, dir, command string, stdin []byte) (out []byte, stderr string) {
+	out, stderr, err := runTool(t, bin, dir, strings.Fields(command), stdin)
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, stderr)
+	}
+	return out, stderr
+}
+
+// A question names all the columns that it prints. The answer is worked out apart from the tools.
+type question struct {
 	command string
 	answer  func([]sale) []sale
-}{
+}
+
+// ask checks the answer for a layout of some sales, and returns the tool's stderr.
+func (q question) ask(t tester, bin, dir, operand, options string, sales []sale) string {
+	command := q.command + " " + options
+	if !strings.Contains(command, "IN") {
+		command += " IN"
+	}
+	if operand == "records" {
+		command += " --records data.rows"
+	}
+	printed, stderr := mustRun(t, bin, dir, strings.ReplaceAll(command, "IN", operand), nil)
+	got, _ := mustRun(t, bin, dir, "mapper --select city,note,n --to csv", printed)
+	if want := delimited(q.answer(sales), ',', "city", "note", "n"); !bytes.Equal(got, want) && (len(printed) > 0 || bytes.Count(want, []byte("\n")) > 1) {
+		t.Fatalf("%s of %s printed\n%.2000s\nwant\n%.2000s", command, operand, printed, want)
+	}
+	return stderr
+}
+
+var questions = []question{
 	{"mapper --where n>0 --select city,note,n", func(sales []sale) []sale { return slices.DeleteFunc(sales, func(s sale) bool { return s.N <= 0 }) }},
 	{"shuffle --by n:n --select city,note,n", func(sales []sale) []sale {
 		return slices.SortedStableFunc(slices.Values(sales), func(a, b sale) int { return a.N - b.N })
@@ -124,39 +176,33 @@ func TestEveryLayoutGivesTheSameAnswer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sales := rapid.SliceOfN(oneSale, 1, 30).Draw(t, "sales")
 		slices.SortStableFunc(sales, func(a, b sale) int { return cmp.Compare(a.City, b.City) })
-		operand := rapid.SampledFrom([]string{
-			"comma", "semicolon", "bar", "sep", "tsv", "lines", "indented", "array", "indented-array", "records", "parts", "packed", "all.zip", "hive", "x.parquet",
-		}).Draw(t, "layout")
-		dir := newDir()
-		for name, content := range layouts(sales) {
-			if path := filepath.Join(dir, name); name == "comma" || strings.Split(name, "/")[0] == operand {
-				if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600)); err != nil {
-					t.Fatal(err)
-				}
-			}
-		}
-		run := func(command string, stdin []byte) []byte {
-			out, stderr, err := runTool(t, bin, dir, strings.Fields(command), stdin)
-			if err != nil {
-				t.Fatalf("%s: %v\n%s", command, err, stderr)
-			}
-			return out
-		}
-		if operand == "x.parquet" {
-			run("mapper -H -o x.parquet comma", nil)
-		}
-		q := rapid.SampledFrom(questions).Draw(t, "question")
-		command := q.command + " -S " + rapid.SampledFrom([]string{"1b", "64K", "1G"}).Draw(t, "memory")
-		if !strings.Contains(command, "IN") {
-			command += " IN"
-		}
-		if operand == "records" {
-			command += " --records data.rows"
-		}
-		printed := run(strings.ReplaceAll(command, "IN", operand), nil)
-		got, want := run("mapper --select city,note,n --to csv", printed), q.answer(sales)
-		if len(printed)+len(want) > 0 && !bytes.Equal(got, delimited(want, ',', "city", "note", "n")) {
-			t.Fatalf("%s of %s printed\n%s\nwant %v", command, operand, printed, want)
-		}
+		operand, dir := rapid.SampledFrom(operands).Draw(t, "layout"), newDir()
+		save(t, bin, dir, layouts(sales), operand)
+		rapid.SampledFrom(questions).Draw(t, "question").ask(t, bin, dir, operand, "-S "+rapid.SampledFrom([]string{"1b", "64K", "1G"}).Draw(t, "memory"), sales)
 	})
+}
+
+// Thirty rows never fill the least memory that a tool takes. These do, so every layout also meets the paths that spill.
+func TestEveryLayoutGivesTheSameAnswerFromDisk(t *testing.T) {
+	t.Parallel()
+	chance := rand.New(rand.NewPCG(1, 2))
+	sales := make([]sale, 12_000)
+	for i := range sales {
+		sales[i] = sale{City: []string{"Lima", "Oslo, N", "S/N"}[i*3/len(sales)], Note: fmt.Sprintf(`x%d, "é" %060d`, chance.IntN(1e6), i), N: chance.IntN(1e5)}
+	}
+	bin, dir, files := tooltest.Bin(t), t.TempDir(), layouts(sales)
+	asked := []question{
+		questions[1],
+		{"reducer --by note city=last:city n=sum:n", slices.Clone[[]sale]},
+		{"joiner semi --by note IN IN", slices.Clone[[]sale]},
+		{"mapper --unique=note --select city,note,n", slices.Clone[[]sale]},
+	}
+	for i, operand := range operands {
+		save(t, bin, dir, files, operand)
+		for _, q := range []question{asked[i%len(asked)], asked[(i+1+i/len(asked)%3)%len(asked)]} {
+			if stats := q.ask(t, bin, dir, operand, "-S 1b --stats", sales); !regexp.MustCompile(`spill\D*[1-9]`).MatchString(stats) {
+				t.Errorf("%s of %s did not spill:\n%s", q.command, operand, stats)
+			}
+		}
+	}
 }

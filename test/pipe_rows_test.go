@@ -3,6 +3,7 @@ package test
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -133,7 +134,13 @@ func TestAPipeLosesNoRow(t *testing.T) {
 	})
 }
 
-func runTool(t *rapid.T, bin, dir string, args []string, stdin []byte) (stdout []byte, stderr string, err error) {
+// A tester is a *testing.T or a *rapid.T.
+type tester interface {
+	rapid.TB
+	Context() context.Context
+}
+
+func runTool(t tester, bin, dir string, args []string, stdin []byte) (stdout []byte, stderr string, err error) {
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), filepath.Join(bin, args[0]), args[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(stdin), &complaints

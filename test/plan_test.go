@@ -39,11 +39,6 @@ func comparePlans(t *testing.T, dir string, d dice, draw func() string) {
 	for range *planPipes {
 		pipe := draw()
 		locale := d.pick("C", "C.UTF-8", "C.UTF-8", "en_US.UTF-8") // installed or not, the last leaves the order to the system's sort
-		// The one known difference, which docs/pipes.md states: en_US ranks the halves of characters that cut leaves
-		// alike, so bash's uniq finds equal lines apart, and a plan counts them together.
-		if locale == "en_US.UTF-8" && strings.Contains(pipe, "cut -c") && strings.Contains(pipe, "uniq") {
-			locale = "C.UTF-8"
-		}
 		env := []string{"PIPE=" + pipe, "LC_ALL=", "LANG=" + locale}
 		want := tooltest.Bash(t, dir, `eval "$PIPE"'; echo "${PIPESTATUS[@]}" >&2'`, env...)
 		statuses := strings.Fields(want.Stderr[strings.LastIndexByte(strings.TrimSpace(want.Stderr), '\n')+1:])

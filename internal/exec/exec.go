@@ -50,7 +50,7 @@ func run(ctx context.Context, env Env, memory shares, p plan.Plan, feeds bool) e
 		if name := earlier.Redirected(); name != "" {
 			file, err := disk.Open(name)
 			if err != nil {
-				return plan.Blame(scan.Stage, fmt.Errorf("%s: %w", name, disk.Cause(err)))
+				return plan.Blame(earlier[0].(*plan.Scan).Stage, fmt.Errorf("%s: %w", name, disk.Cause(err)))
 			}
 			defer file.Close()
 			own.Stdin = file.OS()

@@ -21,6 +21,7 @@ const (
 type pipe struct {
 	*io.PipeReader
 	header atomic.Bool
+	totals atomic.Bool
 	feed   piece.Feed
 
 	mu       sync.Mutex // held while writing
@@ -43,6 +44,12 @@ func (p *pipe) SayHeader() { p.header.Store(true) }
 
 // HasHeader is asked by package input.
 func (p *pipe) HasHeader() bool { return p.header.Load() }
+
+// SayTotals is called by package piece, before it writes such a row.
+func (p *pipe) SayTotals() { p.totals.Store(true) }
+
+// HasTotals is asked by package input.
+func (p *pipe) HasTotals() bool { return p.totals.Load() }
 
 // Feed is asked by package piece.
 func (p *pipe) Feed() *piece.Feed { return &p.feed }

@@ -39,6 +39,22 @@ func Resolve(p plan.Plan) {
 	}
 }
 
+// LacksInput reports whether a plan names a file that it cannot read.
+func LacksInput(p plan.Plan) bool {
+	for _, piece := range p.Pieces() {
+		for _, scan := range piece.Scans() {
+			isFolder := func(name string) bool {
+				info, err := os.Stat(name)
+				return err == nil && info.IsDir() && scan.Bytes && scan.Rows.Input.Verbatim
+			}
+			if _, err := input.Files(scan.Files); err != nil || slices.ContainsFunc(scan.Files, isFolder) || scan.From != nil && LacksInput(scan.From) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func resolve(scan *plan.Scan, operands []string) {
 	if len(operands) == 0 || slices.Contains(operands, input.Stdin) {
 		return

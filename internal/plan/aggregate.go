@@ -52,6 +52,8 @@ type Aggregate struct {
 	Half agg.Half
 	// Pivot, if set, is the name or number of a column. Each of its values gets columns of results.
 	Pivot string
+	// MarksTies keeps a line that a locale may rank alike with another apart even from its equals, by an end of its own.
+	MarksTies bool
 }
 
 // A Window gives every row, followed by the results of its group.

@@ -82,7 +82,12 @@ type Uniq struct {
 	Partial bool
 	// CountsFirst says that the tallied lines are such lines.
 	CountsFirst bool
+	// Marked says that tallied lines may end in TieMark and a number, which are no part of them.
+	Marked bool
 }
+
+// TieMark starts what keeps a line apart from its equals: see Aggregate.MarksTies.
+const TieMark = 1
 
 func (u *Uniq) String() string {
 	if u.Partial {

@@ -64,6 +64,13 @@ func (p Plan) Redirected() string {
 	return ""
 }
 
+// EndsInBytes reports whether the last stage is a standard command or a program, and so no tool.
+func (p Plan) EndsInBytes() bool {
+	pieces := p.Pieces()
+	scan, _ := pieces[len(pieces)-1].Ends()
+	return scan.Bytes
+}
+
 // Stdin returns the Scan that reads the plan's stdin, or nil if the plan names all its input itself.
 func (p Plan) Stdin() *Scan {
 	piece := p.Pieces()[0]

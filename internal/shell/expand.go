@@ -31,6 +31,9 @@ type expander struct {
 	exported  map[string]bool
 	noUnset   bool
 	stages    int
+
+	errExit, pipeFail bool
+	decisive          *syntax.CmdSubst // the one whose status is that of the current assignments
 }
 
 // Expand carries out the script's assignments, and returns its pipe. run gives what the pipe of a $(...) prints.
@@ -47,7 +50,17 @@ func (s *Script) Expand(run func(Pipe) ([]byte, error)) (Pipe, error) {
 
 func (e *expander) setting(statement *syntax.Stmt) error {
 	if call, ok := statement.Cmd.(*syntax.CallExpr); ok {
-		e.noUnset = e.noUnset || strings.Contains(literals(call), "u") // of set's options, only -u and nounset have one
+		for option := range strings.FieldsSeq(literals(call)) {
+			is := func(letter, name string) bool {
+				return option == name || option[0] == '-' && strings.Contains(option, letter)
+			}
+			e.noUnset, e.errExit, e.pipeFail = e.noUnset || is("u", "nounset"), e.errExit || is("e", "errexit"), e.pipeFail || option == "pipefail"
+		}
+		for _, a := range call.Assigns {
+			if inner := substitutions(cmp.Or(a.Value, new(syntax.Word)).Parts); inner != nil {
+				e.decisive = inner[len(inner)-1]
+			}
+		}
 		return e.assign(call.Assigns, false)
 	}
 	// The words of export and readonly are all expanded before any is assigned.
@@ -174,6 +187,9 @@ func (e *expander) expand(word *syntax.Word, whole bool) ([]string, error) {
 		pipe, err := e.pipe(inner.Stmts[0])
 		if err != nil {
 			return nil, err
+		}
+		for i := range pipe {
+			pipe[i].Strict = e.errExit && inner == e.decisive && (e.pipeFail || i == len(pipe)-1)
 		}
 		out, err := e.run(pipe)
 		if err != nil {

@@ -23,6 +23,7 @@ type Command struct {
 	Words  []Word
 	Stdin  *Word  // after <
 	Silent bool   // it has 2>/dev/null
+	Strict bool   // any status but 0 ends the script, even that of a grep which finds nothing
 	Stage  int    // its number among the commands that the user wrote, from 1
 	Place  string // where it stands, like s.sh:3, or --pipe
 }

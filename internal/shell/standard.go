@@ -29,6 +29,9 @@ func (s *stage) standard(path string, known unix.Command) (plan.Plan, error) {
 	if pipes := s.pipes(); len(pipes) > 1 || len(pipes) == 1 && !slices.Equal(pipes, known.Inputs) {
 		known.Op = nil // the program is to be given them as files
 	}
+	if s.Strict && known.Finds {
+		known.Op, known.Finds = nil, false
+	}
 	if known.Op == nil {
 		program, err := s.program(path, known)
 		return plan.Plan{plan.ScanBytes(), program, new(plan.Write)}, err

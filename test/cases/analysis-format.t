@@ -24,8 +24,8 @@ $ printf '"a\nb",-1\nuser_id _x_ [y](http://z) &amp;,\n' | mapper --csv --to mar
 
 == logfmt is printed as JSON, and a line that is none is bad
 $ printf 'a=1 msg="say \\"hi\\"" http.path=/x empty=\n\npanic in main\na="open\na=2\n' >in; mapper --logfmt --skip-bad in
-{"a":"1","msg":"say \\"hi\\"","http.path":"/x","empty":null}
-{"a":"2"}
+{"a":1,"msg":"say \\"hi\\"","http.path":"/x","empty":null}
+{"a":2}
 ! skipped: 2; the first is in:3
 $ head -n 1 in | mapper --logfmt --by http.path --value a
 /x\t1

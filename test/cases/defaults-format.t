@@ -231,3 +231,48 @@ $ printf 'a\t1\n' >1.tsv; printf 'k\tv\nb\t2\n' >2.tsv; shuffle 1.tsv 2.tsv
 $ printf '\na\t5\nb\t6\n' | reducer -H sum >/dev/null
 ? 1
 ! -:2: the header seems
+
+== a row of totals is refused through a pipe too, wherever it has gone
+$ printf 'id,city,n\n1,Oslo,2\n2,Rome,3\nTotal,,5\n' >in.csv; for p in 'mapper -H --to csv in.csv' 'mapper --select city,n in.csv' 'shuffle --by city in.csv' 'mapper --where "n > 2" in.csv | mapper --where "n > 3"' 'mapper --select n,id in.csv | shuffle --by id' 'joiner left --by id --select n in.csv in.csv'; do p+=' | reducer --total sum:n'; { bash -c "$p"; streamjob --pipe "$p"; } 2>&1 | grep -c 'count twice' || :; done | uniq
+2
+$ mapper --by city --value n --combine in.csv
+? 1
+! in.csv:4: the last row seems to hold totals
+$ p='mapper --where "id != \"Total\"" in.csv | shuffle --by city | reducer --total sum:n --no-print-header'; bash -c "$p"; streamjob --pipe "$p"; mapper --select n in.csv | reducer --as-is --total sum:n --no-print-header; shuffle --by city --select id in.csv
+5
+5
+10
+id
+Total
+1
+2
+
+== --unique takes objects for equal that have the same texts at the same paths
+$ printf '%s\n' '{"a":1,"u":{"x":"é","y":[1,"b"]}}' '{"u": {"y": [1, "b"], "x": "\u00e9"}, "a": "1", "z": null}' '{"a":1,"u":{"x":"é","y":["b",1]}}' '{"a":1.0}' '{"a":2,"a":1.0}' '{"b":1.0}' >in; mapper --json --unique in; mapper --json --unique --to csv in | wc -l
+{"a":1,"u":{"x":"é","y":[1,"b"]}}
+{"a":1,"u":{"x":"é","y":["b",1]}}
+{"a":1.0}
+{"b":1.0}
+5
+
+== the plain numbers of logfmt are numbers
+$ printf 'ms=3 id=007 at=1.\nms=-4.50 id=12e4 at=-\n' | mapper --logfmt | tee out | reducer describe --select column,type --to csv; cat out
+column,type
+ms,decimal
+id,text
+at,text
+{"ms":3,"id":"007","at":"1."}
+{"ms":-4.50,"id":"12e4","at":"-"}
+
+== Hive's folders are not ruled out where objects have members of their names
+$ mkdir -p j/d=1 j/d=2; printf '{"k":1}\n{"k":2,"d":2}\n' >j/d=1/f; printf '{"k":3}\n{"k":4,"d":1}\n' >j/d=2/f; mapper --where 'd == 2' j
+{"k":2,"d":2}
+{"k":3,"d":"2"}
+
+== a pipe of no objects joins with a table
+$ echo '{"k":1,"v":2}' >in.json; printf 'k,w\n1,x\n' >r.csv; none='mapper --where v==0 in.json'; for p in "$none | joiner --by k - r.csv" "$none | joiner anti --by k r.csv -" "joiner left --by k r.csv <($none)" "joiner right --by k <($none) r.csv" "joiner --by k <($none) <($none)"; do bash -c "$p" | tee got && streamjob --pipe "$p" | cmp - got || exit; done
+k,w
+1,x
+k,w
+1,x
+{"k":"1","w":"x"}

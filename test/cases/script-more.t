@@ -176,3 +176,31 @@ $ bash same "mapper --where 'n > 0' big.csv | joiner --by k - few.csv | head -n 
 $ echo 1,x,bad >>big.csv; streamjob --pipe "mapper --let 'm=n + 1' big.csv | joiner --by k - few.csv" >/dev/null; echo $?
 1
 ! big.csv:250002
+
+== a file that is not there is the fault of the stage that names it
+$ for next in 'wc -l' sort mapper; do streamjob --pipe "cat absent | $next" 2>&1; done; streamjob --pipe 'sort absent | uniq -c' 2>&1 || :
+streamjob: --pipe: stage 1 (cat): absent: no such file or directory
+streamjob: --pipe: stage 1 (cat): absent: no such file or directory
+streamjob: --pipe: stage 1 (cat): absent: no such file or directory
+streamjob: --pipe: stage 1 (sort): absent: no such file or directory
+
+== under set -e, an assignment whose grep finds nothing ends the script
+$ echo a >in; for s in 'set -e; x=$(grep b in)' 'set -e; x=$(grep -c b in)' 'set -eo pipefail; x=$(grep b in | wc -l)' 'set -e; x=$(grep b in | wc -l)' 'set -e; export x=$(grep b in)' 'set -e; x=$(grep b in) y=$(grep a in)' 'set -u -o pipefail; x=$(grep b in)'; do echo "$s; cat in" >s.sh; echo "$(bash s.sh)$?,$(streamjob --script s.sh 2>/dev/null)$?"; done
+1,1
+1,1
+1,1
+a0,a0
+a0,a0
+a0,a0
+a0,a0
+
+== a row of TSV that comes to equal the header is dropped, as in bash
+$ printf 'k\tv\tw\nk\tv\t1\na\tb\t2\nk\tv\t3\nk\tc\t4\n' >in; p='mapper --select k,v in | reducer --by k count'; bash -c "$p" 2>/dev/null | cmp - <(streamjob --pipe "$p" 2>/dev/null); streamjob --pipe "$p"
+k\tcount
+a\t1
+k\t1
+! repeats the header
+
+== lines that a locale ranks alike stay in input order
+# Where en_US is not installed they do not tie.
+$ export LC_ALL=en_US.UTF-8 2>/dev/null; printf '%b\n' 가 b 나 가 가 'x\xff' b 'x\xfe' 'x\xff' '\01' '' é 'b\t1' 나 é >in; for p in 'sort in | uniq -c' 'sort -r in | uniq -d' 'cut -b1-9 in | sed s/b/c/ | sort | uniq' 'cut -b1-9 in | sed s/b/c/ | sort -u'; do streamjob --pipe "$p" | cmp - <(bash -c "$p" 2>/dev/null) || exit; done

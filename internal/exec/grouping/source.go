@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/agg"
@@ -19,6 +20,7 @@ type source struct {
 	table *row.Table
 	steps *mapping.Steps // or nil
 	bytes bool           // each line is a row of one field, as it is to a standard command
+	ties  *atomic.Int64  // if set, counts the lines that markTies has marked
 
 	columns *row.Columns // of the batches
 	options row.Options  // how their rows are written, or would be
@@ -43,7 +45,11 @@ func open(p *piece.Piece, streams bool) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &source{table: table, bytes: p.Scan.Bytes, columns: table.Columns, options: table.Options, header: table.PrintsHeader(true)}, nil
+	s := &source{table: table, bytes: p.Scan.Bytes, columns: table.Columns, options: table.Options, header: table.PrintsHeader(true)}
+	if node, ok := p.Nodes[0].(*plan.Aggregate); ok && node.MarksTies {
+		s.ties = new(atomic.Int64)
+	}
+	return s, nil
 }
 
 func openSteps(p *piece.Piece) (*source, error) {
@@ -135,7 +141,9 @@ func (s *source) batches(reader *row.Reader, use func(batch.Batch) error) func()
 	if s.bytes {
 		lines := new(wholeLines)
 		each = func(b *row.Batch) error {
-			lines.load(b)
+			if lines.load(b); s.ties != nil {
+				markTies(&lines.Columns[0], &lines.marked, s.ties)
+			}
 			return use(lines)
 		}
 	}
@@ -183,7 +191,8 @@ func (s *source) finish() error {
 // wholeLines shows each row of a batch as one field.
 type wholeLines struct {
 	batch.Columns
-	text *row.Batch
+	text   *row.Batch
+	marked batch.Builder
 }
 
 func (w *wholeLines) load(b *row.Batch) {
@@ -200,7 +209,7 @@ func (w *wholeLines) Origin(r int) int { return w.text.Origin(r) }
 // wordsOf returns the keys of a batch in which each row counts as a 1, if no key holds a TAB. The caller may overwrite them.
 func wordsOf(b batch.Batch) (text []byte, keys []batch.Span, ok bool) {
 	if lines, ok := b.(*wholeLines); ok {
-		return lines.text.Data, lines.Columns[0].Spans, bytes.IndexByte(lines.text.Data, '\t') < 0
+		return lines.Columns[0].Data, lines.Columns[0].Spans, bytes.IndexByte(lines.Columns[0].Data, '\t') < 0
 	}
 	tokens, areTokens := b.(batch.Tokens)
 	if constants, ok := b.(batch.Constant); areTokens && ok && b.Width(0) == 2 {

@@ -51,7 +51,7 @@ func (r *run) openSides() (err error) {
 		r.left.Close()
 		return err
 	}
-	if err = cmp.Or(r.left.takeAsJSON(r.piece, r.right), r.right.takeAsJSON(right, r.left)); err == nil {
+	if err = cmp.Or(r.left.takeAsJSON(r.piece), r.right.takeAsJSON(right)); err == nil {
 		err = r.learnSides()
 	}
 	if err != nil {
@@ -66,9 +66,13 @@ func openSide(p *piece.Piece, isRight bool) (*side, error) {
 	return &side{Table: table, piece: p, file: cmp.Or(strings.Join(p.Scan.Files, " "), input.Stdin), isRight: isRight}, err
 }
 
-// takeAsJSON reads an empty pipe beside JSON as no objects, since that is how the stage before it prints those.
-func (s *side) takeAsJSON(p *piece.Piece, other *side) error {
-	if !s.lacksHeader() || !p.Scan.Rows.Detects() || p.Scan.Rows.Syntax == row.CSV || !p.Scan.IsPiped() || other.Syntax != row.JSON {
+// takeAsJSON reads an empty pipe as no objects, since that is how the stage before it prints those. The shell does not
+// tell whether the command in a <(...) has failed, so that must be a tool.
+func (s *side) takeAsJSON(p *piece.Piece) error {
+	if !s.lacksHeader() || !p.Scan.Rows.Detects() || p.Scan.Rows.Syntax == row.CSV {
+		return nil
+	}
+	if fromTool := s.Source.EmptyByTool() || p.Scan.From != nil && !p.Scan.From.EndsInBytes(); !fromTool && !p.Scan.IsPiped() {
 		return nil
 	}
 	opts := p.Options()

@@ -32,6 +32,9 @@ func Uniq(p *piece.Piece, node *plan.Uniq) error {
 				tab := bytes.LastIndexByte(line, '\t')
 				weight, err = strconv.ParseInt(string(line[tab+1:]), 10, 64)
 				line = line[:max(tab, 0)]
+				if node.Marked && bytes.IndexByte(line, plan.TieMark) >= 0 {
+					line = line[:bytes.LastIndexByte(line, plan.TieMark)]
+				}
 			}
 			if !bytes.Equal(line, last) {
 				out = appendRun(out, node, last, count)

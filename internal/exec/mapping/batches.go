@@ -93,8 +93,16 @@ func (s *sink) handOverLines() error {
 const largestKept = 2 << 20
 
 // handOver hands over the current run.
-func (s *shaper) handOver() error {
-	err := s.out.use((*shaped)(s))
+func (s *shaper) handOver() (err error) {
+	rows, first := s.rows, s.first
+	for rest := rows; len(rest) > 0 && err == nil; {
+		s.rows, s.first = rest, first+len(rows)-len(rest)
+		if s.rows = rest[:s.findHeader()]; len(s.rows) > 0 {
+			err = s.out.use((*shaped)(s))
+		}
+		rest = rest[min(len(s.rows)+1, len(rest)):]
+	}
+	s.rows, s.first = rows, first
 	for i := range s.stores { // no worker is to hold on to a copy of a huge value
 		if escaped := &s.stores[i].escaped; cap(escaped.Data) > largestKept {
 			mem.Discard(escaped.Data)
@@ -102,6 +110,29 @@ func (s *shaper) handOver() error {
 		}
 	}
 	return err
+}
+
+// findHeader returns how many rows of the current run come before one that would be printed just as the header is. Where
+// no quotes can tell the two apart, the next stage would drop that.
+func (s *shaper) findHeader() int {
+	t, names := s.table, s.printer.Names()
+	if t.Syntax == row.CSV || !t.Input.Header || s.Pairs || s.KeepsRecords() || len(names) < 2 || s.countColumns() != len(names) {
+		return len(s.rows)
+	}
+	columns := []batch.Column{s.texts((*shaped)(s).source(0), 0)}
+	for r := range s.rows {
+		i := 0
+		for ; i < len(names) && string(columns[i].At(r)) == names[i]; i++ {
+			if i+1 == len(columns) && i+1 < len(names) {
+				columns = append(columns, s.texts((*shaped)(s).source(i+1), i+1))
+			}
+		}
+		if i == len(names) {
+			s.reader.Tally.Repeated = true
+			return r
+		}
+	}
+	return len(s.rows)
 }
 
 // shaped is the current run of a shaper, as a batch.

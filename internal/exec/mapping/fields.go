@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/millrace/millrace/internal/exec/piece"
@@ -15,6 +16,7 @@ type fields struct {
 	*plan.Recipe
 	unused    func() map[string]bool // the output's columns that the next stage ignores
 	feed      *piece.Feed            // to that stage, if it may ask for fewer rows
+	sayTotals func()                 // tells it that a row of totals has been kept
 	taskStdin bool                   // the input is a split of a Hadoop job, which may have no header
 
 	table     *row.Table
@@ -31,7 +33,9 @@ func (k *fields) prepare(opts *row.Options) error {
 }
 
 func (k *fields) start(table *row.Table) (_ *row.Printer, _ row.Top, err error) {
-	k.table = table
+	if k.table = table; table.OnTotals == nil && !table.AsIs {
+		table.OnTotals = func() {} // only the steps can tell whether it passes on
+	}
 	if table.Input.Header && table.Columns.Names == nil && !k.taskStdin {
 		k.printer, _ = output(k.Recipe, table, nil) // there is not even a header, and so no name to look up
 		return k.printer, table.Top(k.printer), nil
@@ -160,10 +164,22 @@ func (m *fieldMapper) mapBlock(out *sink) error {
 		if _, _, isGrid := batch.Grid(); isGrid && !m.Pairs && m.printer.Keeps() && m.table.Input.CREndsLine() && !m.reader.Block.HasCR {
 			m.grid = batch
 		}
-		if err := m.shape(out, batch, batch.Data); err != nil {
+		if err := cmp.Or(m.shape(out, batch, batch.Data), m.noteTotals(out)); err != nil {
 			return err
 		}
 	}
+}
+
+// noteTotals deals with a row of totals, if that was the last batch and the steps have kept it.
+func (m *fieldMapper) noteTotals(out *sink) error {
+	switch {
+	case !m.reader.AtTotals() || m.kept == 0:
+	case out.use != nil:
+		return m.reader.RefuseTotals()
+	default:
+		m.kind.sayTotals()
+	}
+	return nil
 }
 
 // onlyPicks reports whether a blank row would stay blank, and so may pass on.

@@ -44,6 +44,13 @@ func Open(p *piece.Piece) (*Steps, error) {
 	if err := s.kind.prepare(&opts); err != nil {
 		return nil, err
 	}
+	isAggregate := func(node plan.Node) bool {
+		_, is := node.(*plan.Aggregate)
+		return is
+	}
+	if opts.SkipBad && !opts.AsIs && slices.ContainsFunc(p.Nodes, isAggregate) {
+		opts.RefuseTotals = true // an engine cannot give back a row that the steps have kept
+	}
 	if s.Computes() {
 		opts.Input.Pruner = pruner{p.Steps, opts}
 	}
@@ -91,7 +98,8 @@ func newSteps(opts *row.Options, nodes []plan.Node) (_ *Steps, err error) {
 func kindOf(r *plan.Recipe, p *piece.Piece) kind {
 	switch t, scan := r.Tokens, p.Scan; {
 	case t == nil:
-		return &fields{Recipe: r, unused: p.Unused, feed: feedOf(p), taskStdin: scan.Rows.Input.InTask && (scan.IsPiped() || slices.Contains(scan.Files, input.Stdin))}
+		return &fields{Recipe: r, unused: p.Unused, feed: feedOf(p), sayTotals: p.SayTotals,
+			taskStdin: scan.Rows.Input.InTask && (scan.IsPiped() || slices.Contains(scan.Files, input.Stdin))}
 	case t.Into == plan.Words:
 		return &words{Tokenize: t, stop: map[string]bool{}}
 	case t.Into == plan.Letters:

@@ -3,6 +3,7 @@ package mapping
 // What happens to printed rows on their way out, in input order: repeats are dropped, and the rest are counted.
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -20,12 +21,13 @@ type outlet struct {
 	w        io.Writer
 	printer  *row.Printer
 	distinct *distinct.Filter // or nil
+	objects  bool             // see keysObjects
 	ends     []uint32
 	lines    batch.Column
 }
 
 func (s *Steps) newOutlet(p *piece.Piece, w io.Writer) *outlet {
-	o := &outlet{w: w, printer: s.Printer}
+	o := &outlet{w: w, printer: s.Printer, objects: s.keysObjects()}
 	if s.limit != nil {
 		o.w = &limiter{w: w, printer: s.Printer, left: s.limit.Rows}
 	}
@@ -41,6 +43,9 @@ func (o *outlet) write(out *sink) error {
 		_, err := o.w.Write(out.lines)
 		return err
 	}
+	if o.objects && len(out.keys.Spans) == 0 {
+		out.keyObjects()
+	}
 	out.lines = slices.Grow(out.lines, batch.Slack)
 	o.ends = o.printer.RowEnds(o.ends, out.lines)
 	if len(out.keys.Spans) == 0 {
@@ -53,6 +58,19 @@ func (o *outlet) write(out *sink) error {
 		out.keys.Reset()
 	}
 	return err
+}
+
+// keysObjects reports whether whole rows are compared, and are objects of JSON, which have many spellings.
+func (s *Steps) keysObjects() bool {
+	return s.Distinct != nil && s.Distinct.Key == nil && s.Table.Syntax == row.JSON && s.Printer.PrintsObjects()
+}
+
+// keyObjects gives each of the sink's lines its key.
+func (s *sink) keyObjects() {
+	var keyer row.ObjectKeyer
+	for line := range bytes.Lines(s.lines) {
+		s.keys.Add(keyer.Append(s.keys.Data, bytes.TrimSpace(line)))
+	}
 }
 
 // spansUpTo returns the lines that end at the given places, less their ends. It reuses the memory of buf.

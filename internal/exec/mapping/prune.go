@@ -84,11 +84,34 @@ func (p pruner) Trusts(file input.Part) bool {
 	defer table.Close()
 	own := table.Columns.Names
 	if table.Syntax == row.JSON {
-		own, _ = table.FirstRow()
+		return !hasMembers(table, file.Partition)
 	} else if own == nil && !table.Named() {
 		return false // without names, folders add no column
 	}
 	return !slices.ContainsFunc(file.Partition, func(label input.Label) bool { return row.Named(own).Has(label.Name) })
+}
+
+// hasMembers reports whether one of the first objects of a table has a member that a partition names.
+func hasMembers(table *row.Table, partition input.Partition) bool {
+	block, _ := table.Source.Peek() // the reading will report any fault
+	if block == nil {
+		return false
+	}
+	reader := row.Detached(row.Options{Format: table.Format, SkipBad: true}).NewReader()
+	for _, label := range partition {
+		reader.Paths = append(reader.Paths, []string{label.Name})
+	}
+	reader.Load(block)
+	for b, _ := reader.Next(); b != nil; b, _ = reader.Next() {
+		for r := range b.Len() {
+			for field := range partition {
+				if b.Has(r, field) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // A labelRow is the values of a partition, as an expr.Input of one row.

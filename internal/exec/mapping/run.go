@@ -106,6 +106,9 @@ func (s *Steps) newHolder(reader *row.Reader) func(*pending) error {
 			reader.Tally = row.Tally{} // it will be counted again
 			return nil
 		}
+		if err == nil && s.keysObjects() {
+			held.keyObjects()
+		}
 		return err
 	}
 }

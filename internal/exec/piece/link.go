@@ -67,7 +67,11 @@ func (p *Piece) follow(t *row.Table) {
 	if l == nil {
 		return
 	}
+	p.watchTotals(t)
 	t.Source.OnBlock(func(b *input.Block) error {
+		if err := p.hearTotals(t, b); err != nil {
+			return err
+		}
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if b.Number > 0 && l.reader.HasListener() { // a short input is not worth the work

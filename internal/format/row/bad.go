@@ -156,7 +156,7 @@ func (r *Reader) Reject(rows []int, why func(row int) error) error {
 // totalRow returns where a spreadsheet's last row of totals starts in the block, or the block's end.
 func (r *Reader) totalRow() int {
 	t, data := r.table, r.Block.Data
-	if !t.RefuseTotals || !r.Block.Last || r.Block.Header == nil || t.Sep == "" {
+	if !t.RefuseTotals && t.OnTotals == nil || !r.Block.Last && !r.Block.Totals || t.Typed || r.Block.Header == nil || t.Sep == "" {
 		return len(data)
 	}
 	for end := len(data) - 1; end >= 0; {
@@ -173,9 +173,13 @@ func (r *Reader) totalRow() int {
 	return len(data)
 }
 
-func (r *Reader) refuseTotals() error {
-	line, _, _ := bytes.Cut(r.Block.Data[r.end:], []byte{r.table.end})
-	err := r.Refuse(r.end, fmt.Errorf("the last row seems to hold totals, which would count twice: %s", problem.Quote(line)))
+// AtTotals reports whether the last batch is a row of totals.
+func (r *Reader) AtTotals() bool { return r.totals }
+
+// RefuseTotals is Refuse for that row.
+func (r *Reader) RefuseTotals() error {
+	line, _, _ := bytes.Cut(r.Block.Data[r.batch.offset:], []byte{r.table.end})
+	err := r.Refuse(r.batch.offset, fmt.Errorf("the last row seems to hold totals, which would count twice: %s", problem.Quote(line)))
 	if err != nil {
 		return problem.Hint(err, "if it is a row like the others, --as-is keeps it")
 	}

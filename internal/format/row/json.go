@@ -104,14 +104,15 @@ var stringStops = func() *scan.Set {
 // they need not look out for the end of the block.
 type jsonCutter struct {
 	markedLines
-	paths  *step
-	wanted [][]string // the same, by field
-	batch  *Batch
-	first  int    // the row's first field in the batch
-	fault  error  // why a line is invalid
-	name   []byte // of a member, decoded
-	lone   int    // where the last half of a surrogate pair was seen alone
-	dotted bool   // the line has a member whose name is several steps of a path
+	paths   *step
+	wanted  [][]string // the same, by field
+	batch   *Batch
+	first   int    // the row's first field in the batch
+	fault   error  // why a line is invalid
+	name    []byte // of a member, decoded
+	lone    int    // where the last half of a surrogate pair was seen alone
+	sawLone bool   // in any line so far
+	dotted  bool   // the line has a member whose name is several steps of a path
 
 	// onNewShape, if set, is given each line that may have a member that no line before it had.
 	onNewShape func(line []byte)

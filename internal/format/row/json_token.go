@@ -21,7 +21,7 @@ func (c *jsonCutter) string(pos int) (end int, escaped bool) {
 			return invalid, false
 		}
 		if lone {
-			c.lone = pos
+			c.lone, c.sawLone = pos, true
 		}
 		escaped, pos = true, pos+size-2
 	}

@@ -1,12 +1,13 @@
 package row
 
-// A log of key=value pairs is made JSON as its blocks are loaded, and is that from there on. Every value is a text, and an
-// empty one is null.
+// A log of key=value pairs is made JSON as its blocks are loaded, and is that from there on. A value that is a plain number
+// is one, an empty one is null, and any other a text.
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/go-logfmt/logfmt"
@@ -50,10 +51,13 @@ func appendPairs(dst, line []byte, decoder *logfmt.Decoder) ([]byte, error) {
 	start := len(dst)
 	for decoder.ScanKeyval() {
 		dst, _ = AppendJSONString(append(dst, ','), decoder.Key())
-		if value := decoder.Value(); len(value) > 0 {
-			dst, _ = AppendJSONString(append(dst, ':'), value)
-		} else {
+		switch value := decoder.Value(); {
+		case len(value) == 0:
 			dst = append(dst, ":null"...)
+		case isPlainNumber(value):
+			dst = append(append(dst, ':'), value...)
+		default:
+			dst, _ = AppendJSONString(append(dst, ':'), value)
 		}
 	}
 	if syntax, ok := errors.AsType[*logfmt.SyntaxError](decoder.Err()); ok {
@@ -64,4 +68,17 @@ func appendPairs(dst, line []byte, decoder *logfmt.Decoder) ([]byte, error) {
 	}
 	dst[start] = '{'
 	return append(dst, "}\n"...), nil
+}
+
+// isPlainNumber leaves out what is more likely a name: 007, 12e4, and more digits than other readers of JSON keep.
+func isPlainNumber(text []byte) bool {
+	const longest = 16
+	isDigits := func(digits []byte) bool {
+		return len(digits) > 0 && !slices.ContainsFunc(digits, func(b byte) bool { return b-'0' > 9 })
+	}
+	if len(text) > longest || text[0] > '9' {
+		return false
+	}
+	whole, fraction, pointed := bytes.Cut(bytes.TrimPrefix(text, []byte("-")), []byte("."))
+	return isDigits(whole) && (whole[0] != '0' || len(whole) == 1) && (!pointed || isDigits(fraction))
 }

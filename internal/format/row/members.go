@@ -14,6 +14,9 @@ import (
 // Tabulates reports whether the rows are printed as JSON, of which Write makes a table.
 func (p *Printer) Tabulates() bool { return p.tabulates }
 
+// PrintsObjects reports whether the rows are printed as JSON, for that or any other end.
+func (p *Printer) PrintsObjects() bool { return p.style == ToJSON }
+
 // A Layout is the columns that a Printer would make of some JSON.
 type Layout struct {
 	Paths [][]string
@@ -39,7 +42,7 @@ func (t *Table) FindLayout(most int) (*Layout, error) {
 			*s = finding{}
 			cutter.onNewShape = func(line []byte) { s.found = w.appendNew(s.found, line) }
 			return r.Each(func(b *Batch) error {
-				if s.rows += b.Len(); w.repeats || cutter.lone != invalid || len(s.found) > most {
+				if s.rows += b.Len(); w.repeats || cutter.sawLone || len(s.found) > most {
 					return errTangled
 				}
 				return nil

@@ -59,7 +59,7 @@ func (r *Reader) drop(line []byte) bool {
 	if len(line) > 0 && !r.doubts.First[line[0]] && len(line) != len(r.header) || !r.isNoRow(line) {
 		return false
 	}
-	r.Tally.repeated = r.Tally.repeated || r.isHeader(line)
+	r.Tally.Repeated = r.Tally.Repeated || r.isHeader(line)
 	return true
 }
 

@@ -37,6 +37,7 @@ type Reader struct {
 	batch  Batch
 	pos    int   // where the next batch starts in the block
 	end    int   // of the block's rows, short of a row of totals
+	totals bool  // that row has been reached
 	faulty Span  // the row that fault is about, with its end
 	fault  error // of the row before pos, which waits until the rows above it have been used
 
@@ -68,7 +69,7 @@ func (r *Reader) Load(block *input.Block) {
 	if block.Header != r.Columns.header {
 		r.Columns, r.skip = r.table.columnsOf(block.Header), -1
 	}
-	r.end = r.totalRow()
+	r.end, r.totals = r.totalRow(), false
 }
 
 // Next returns the next rows of the block, or nil after the last. The rows above a bad one come before its error.
@@ -89,7 +90,12 @@ func (r *Reader) Next() (*Batch, error) {
 		}
 	}
 	if r.fault == nil && r.pos < len(r.Block.Data) {
-		r.fault, r.pos = r.refuseTotals(), len(r.Block.Data)
+		r.batch.offset, r.end, r.totals = r.pos, len(r.Block.Data), true
+		if !r.table.RefuseTotals {
+			r.table.OnTotals()
+			return r.Next()
+		}
+		r.fault, r.pos = r.RefuseTotals(), r.end
 	}
 	r.batch.Data = nil
 	if cap(r.own) > 4*hugeChunk {

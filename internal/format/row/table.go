@@ -23,6 +23,8 @@ type Table struct {
 	// WholeRows says that no column is used, so that rows of any width may stand under a header, unless they are CSV.
 	WholeRows bool
 	Watcher   Watcher // or nil
+	// OnTotals, if set, is called before a last row of totals is read, unless that is refused. It is a batch by itself.
+	OnTotals func()
 
 	given      input.Options // Input, before the table added to it
 	common     common
@@ -183,16 +185,16 @@ func Each[Result any](t *Table, workers int, newWorker func(*Reader) func(*Resul
 
 // A Tally counts, for one block, what is reported at the end of the input.
 type Tally struct {
-	Skipped int // bad lines that were left out
+	Skipped  int  // bad lines that were left out
+	Repeated bool // a line has repeated the header
 
-	fault    error // of the first of those
-	origin   int   // and where it starts
-	repeated bool  // a line has repeated the header
+	fault  error // of the first of those
+	origin int   // and where it starts
 }
 
 // Count adds up the tallies of the blocks, which it must see in input order. Each does that itself.
 func (t *Table) Count(block *input.Block, tally Tally) {
-	if tally.repeated {
+	if tally.Repeated {
 		t.Input.Meter.Give(report.Warning{Kind: report.RepeatedHeader, Text: block.File + ": a line that repeats the header was dropped"})
 	}
 	if t.skipped += tally.Skipped; tally.fault != nil {

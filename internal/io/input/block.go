@@ -32,6 +32,7 @@ type Block struct {
 	Last        bool      // it ends the data of its file, which is a regular one that was named
 	HasCR       bool      // Data may hold a CR, which is then part of a field
 	PartialSums bool      // its writer has said that the last field of a row may be the sum of many
+	Totals      bool      // and that this block or a later one holds a file's row of totals
 	Number      int       // how many blocks its source gave before it
 
 	// Piece, if set, stands in place of Data, and an offset in the block is then the number of a row in it.

@@ -17,6 +17,9 @@ func HeaderAsRow() error {
 // Link returns the link to the writer of the input, if that is just one pipe and has been opened; or else nil.
 func (s *Source) Link() *link.Reader { return s.link }
 
+// EmptyByTool reports whether that pipe has no header, and its writer was a tool, whose failure would be known.
+func (s *Source) EmptyByTool() bool { return s.emptyByTool }
+
 // OnBlock has see called with each block as it is claimed, one at a time and in order. Only that of a stream has its
 // Data by then, and it may end inside a row. An error ends the reading. Call it before reading.
 func (s *Source) OnBlock(see func(*Block) error) { s.onBlock = see }
@@ -26,10 +29,13 @@ func (f *file) listen(b *Block) error {
 	if inMemory, ok := f.reader.(interface{ HasHeader() bool }); ok && f.opts.RefuseHeader && f.header == nil && len(b.Data) > 0 && inMemory.HasHeader() {
 		return HeaderAsRow()
 	}
+	if inMemory, ok := f.reader.(interface{ HasTotals() bool }); ok {
+		b.Totals = inMemory.HasTotals()
+	}
 	if f.link == nil {
 		return nil
 	}
-	b.PartialSums = f.link.HasPartialSums()
+	b.PartialSums, b.Totals = f.link.HasPartialSums(), f.link.HasTotals()
 	if !f.opts.RefuseHeader || f.header != nil {
 		return nil
 	}

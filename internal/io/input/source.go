@@ -114,22 +114,23 @@ type Source struct {
 	size  int64 // of its files, or 0 if one is a stream
 	named bool  // all its files are regular, and can be opened again
 
-	mu       sync.Mutex // held while reading, so that Close can tell
-	claimed  int        // blocks
-	peeked   []*Block   // those that Peek has read, which are the next to be claimed
-	peekErr  error      // what comes after those, if it is a fault
-	observer Observer
-	onBlock  func(*Block) error
-	lone     bool // it has just one file
-	link     *link.Reader
-	waiting  []operand
-	ahead    preloader
-	current  *file
-	header   *Header // the first one seen
-	latest   *Header
-	comments *Comments     // those of the first file, once it is open
-	failure  error         // of the row after the last block that Next gave
-	givenUp  chan struct{} // closed when Each has met an error
+	mu          sync.Mutex // held while reading, so that Close can tell
+	claimed     int        // blocks
+	peeked      []*Block   // those that Peek has read, which are the next to be claimed
+	peekErr     error      // what comes after those, if it is a fault
+	observer    Observer
+	onBlock     func(*Block) error
+	lone        bool // it has just one file
+	link        *link.Reader
+	emptyByTool bool
+	waiting     []operand
+	ahead       preloader
+	current     *file
+	header      *Header // the first one seen
+	latest      *Header
+	comments    *Comments     // those of the first file, once it is open
+	failure     error         // of the row after the last block that Next gave
+	givenUp     chan struct{} // closed when Each has met an error
 }
 
 // Open checks the operands and returns their source. A folder or a zip file stands for its visible files,
@@ -175,6 +176,7 @@ func (s *Source) Header() (*Header, error) {
 			break // it has no header, but unlike any other such file it has not ended
 		}
 		if s.header == nil {
+			s.emptyByTool = s.link.WasTool()
 			s.closeCurrent()
 		}
 	}

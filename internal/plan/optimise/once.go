@@ -39,6 +39,6 @@ func ignoresOrder(p piece) bool {
 	if sort, ok := plan.Only[*plan.Sort](p.Plan); ok {
 		return slices.ContainsFunc(sort.Key.Keys, key.Key.IsWholeLine)
 	}
-	_, tallies := plan.Only[*plan.Aggregate](p.Plan)
-	return tallies
+	tally, ok := plan.Only[*plan.Aggregate](p.Plan)
+	return ok && tally.Order == plan.ByKey // lines that a locale ranks alike stay in input order
 }

@@ -119,7 +119,7 @@ func takeInput(scan, from *plan.Scan) {
 func withoutSort(a, b piece) plan.Plan {
 	from, _ := a.Ends()
 	scan, _ := b.Ends()
-	from.Stage = scan.Stage
+	from.Stage, from.Rows.RefuseTotals = scan.Stage, scan.Rows.RefuseTotals
 	return append(plan.Plan{from}, b.Plan[1:]...)
 }
 

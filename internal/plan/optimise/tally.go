@@ -1,13 +1,15 @@
 package optimise
 
 import (
+	"slices"
+
 	"github.com/millrace/millrace/internal/engine/agg"
 	"github.com/millrace/millrace/internal/key"
 	"github.com/millrace/millrace/internal/plan"
 )
 
 // countRepeats turns sort | uniq into a count of each different line, so that only those are sorted. Where the locale
-// has a say, it is the system's sort that is given them, after uniq has done its part.
+// has a say, it is the system's sort that is given them, each after its count.
 func countRepeats(a, b piece) plan.Plan {
 	uniq, ok := plan.Only[*plan.Uniq](b.Plan)
 	from, _ := a.Ends()
@@ -23,18 +25,19 @@ func countRepeats(a, b piece) plan.Plan {
 	if !ok || sort.Sorts == nil || sort.Sorts.Unique || !sort.Sorts.Keys[0].IsWholeLine() {
 		return nil
 	}
-	uniq.Tallied = true
-	if command := &sort.Commands[0]; uniq.Count {
-		// Field 2 is all that follows the count.
-		command.Args, command.Text = []string{command.Args[0], "-sk2"}, "sort -sk2"
-		if sort.Sorts.Keys[0].Reverse {
-			command.Args[1], command.Text = "-rsk2", "sort -rsk2"
-		}
-		sort.Sorts.Keys[0].Start.Field, sort.Sorts.Keys, sort.Sorts.Separator = 2, sort.Sorts.Keys[:1], ""
+	command, order := &sort.Commands[0], "-sk2"
+	if sort.Sorts.Keys[0].Reverse {
+		order = "-rsk2"
 	}
-	sorted := plan.ScanBytes()
-	sorted.Stage = from.Stage
-	return append(tally(from, plan.ByFirstRow), scan, uniq, new(plan.Write), sorted, sort, b.Plan[2])
+	command.Args, command.Text = []string{command.Args[0], "-t\t", order}, `sort -t $'\t' `+order
+	sort.Sorts.Keys[0].Start.Field, sort.Sorts.Keys, sort.Sorts.Separator = 2, sort.Sorts.Keys[:1], "\t"
+	uniq.Tallied, uniq.CountsFirst = true, true
+	counted, sorted := plan.ScanBytes(), plan.ScanBytes()
+	counted.Stage, sorted.Stage = from.Stage, from.Stage
+	counts := tally(from, plan.ByFirstRow)
+	counts[1].(*plan.Aggregate).MarksTies = true
+	countsFirst := &plan.Uniq{Tallied: true, Marked: true, Partial: true}
+	return slices.Concat(counts, plan.Plan{counted, countsFirst, new(plan.Write), sorted, sort, new(plan.Write)}, b.Plan)
 }
 
 // tally returns the piece that prints each different line of a scan, with a TAB and its count.

@@ -7,6 +7,8 @@
 //	writer   it has begun, or has ended   a count in the spare bits of the mode, which outlives a kill
 //	writer   it has failed                those bits
 //	writer   its values are partial sums  those bits
+//	writer   a row holds a file's totals  one more such bit
+//	writer   it has ended with no header  the time of modification
 //	writer   this line is a header        a lock at the line's hash and, once it has ended, the time of modification
 //	reader   it is a tool                 a lock
 //	reader   it ignores these columns     locks at their numbers, in a range that is picked by the table's hash
@@ -36,6 +38,7 @@ const (
 	columnLocks  = 1 << 62
 
 	hashBits   = 30 // so that as a time, a hash is long past
+	noHeader   = 1 << hashBits
 	columnBits = 21
 	// mostRanges bounds the system calls that it takes to say or hear which columns are ignored.
 	mostRanges = 32
@@ -98,9 +101,8 @@ func (w *Writer) End(succeeded bool) {
 	if w.ended {
 		return
 	}
-	if w.ended = true; w.header != 0 {
-		w.pipe.setTime(w.header)
-	}
+	w.ended = true
+	w.pipe.setTime(cmp.Or(w.header, noHeader))
 	w.pipe.change(func(s state) state {
 		if !succeeded {
 			return failed
@@ -150,6 +152,15 @@ func (w *Writer) SayPartialSums() {
 		}
 		return s
 	})
+}
+
+// SayTotals says that a row, which is yet to be written, is a spreadsheet's row of totals.
+func (w *Writer) SayTotals() {
+	if w != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.pipe.setFlag()
+	}
 }
 
 // A Table is how one end takes the rows. The reader's word about columns reaches only a writer that agrees.
@@ -266,6 +277,18 @@ func (r *Reader) HasPartialSums() bool {
 	}
 	s, _ := r.pipe.look()
 	return s >= partialSums && s < failed
+}
+
+// HasTotals reports whether what has been read, or is yet to be, holds a row of totals.
+func (r *Reader) HasTotals() bool { return r != nil && r.pipe.hasFlag() }
+
+// WasTool reports whether the writer, which has ended and printed no header, was a tool. Its failure is then known.
+func (r *Reader) WasTool() bool {
+	if r == nil {
+		return false
+	}
+	_, stamp := r.pipe.look()
+	return stamp == noHeader
 }
 
 // Ignore says that the reader will read to the end, and never look at the marked columns. It cannot be taken back.

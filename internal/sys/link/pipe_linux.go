@@ -40,8 +40,29 @@ func stateOf(mode uint32) (s state) {
 	return s
 }
 
-// change reports whether it has changed the state. Writers take turns at that, each for a few system calls.
+// flagBit is the spare bit that the state leaves.
+const flagBit = unix.S_ISGID
+
+func (p pipe) setFlag() { p.changeMode(func(mode uint32) uint32 { return mode | flagBit }) }
+
+func (p pipe) hasFlag() bool {
+	var info unix.Stat_t
+	return unix.Fstat(int(p), &info) == nil && info.Mode&flagBit != 0
+}
+
+// change reports whether it has changed the state.
 func (p pipe) change(to func(state) state) bool {
+	return p.changeMode(func(mode uint32) uint32 {
+		s := to(stateOf(mode))
+		for i, bit := range stateBits {
+			mode = mode&^bit | bit*uint32(s>>i&1)
+		}
+		return mode
+	})
+}
+
+// changeMode has writers take turns, each for a few system calls.
+func (p pipe) changeMode(to func(mode uint32) uint32) bool {
 	turn := unix.Flock_t{Type: writing, Start: turnLock, Len: 1}
 	err := unix.FcntlFlock(uintptr(p), unix.F_SETLKW, &turn)
 	for errors.Is(err, unix.EINTR) {
@@ -52,14 +73,7 @@ func (p pipe) change(to func(state) state) bool {
 	}
 	defer p.lock(unix.F_UNLCK, turnLock, 1)
 	var info unix.Stat_t
-	if unix.Fstat(int(p), &info) != nil {
-		return false
-	}
-	mode, s := info.Mode&^unix.S_IFMT, to(stateOf(info.Mode))
-	for i, bit := range stateBits {
-		mode = mode&^bit | bit*uint32(s>>i&1)
-	}
-	return unix.Fchmod(int(p), mode) == nil
+	return unix.Fstat(int(p), &info) == nil && unix.Fchmod(int(p), to(info.Mode&^unix.S_IFMT)) == nil
 }
 
 func (p pipe) setTime(stamp int64) {

@@ -143,6 +143,9 @@ func planOf(call *cli.Call, pipe shell.Pipe, input []string, subfolders job.Subf
 	if err := p.Connect(false); err != nil {
 		return nil, err
 	}
+	if !call.IsSet("dry-run") && exec.LacksInput(p) {
+		return p, nil // so that the stage which names the file is the one to fail
+	}
 	return optimise.Plan(p, call.Strings("without-rule")...), nil
 }
 
