@@ -76,7 +76,7 @@ test-parquet: .tools/parquet/bin/python3
 
 # For example: make bench BENCH='-works sort,sum-few -alone'
 bench: build
-	$(GO_BUILD) -o bin/ ./bench/wordcount
+	$(GO_BUILD) -o bin/ ./bench/wordcount ./bench/rowjobs
 	go run ./bench $(BENCH)
 
 # Jobs on this machine, on Hadoop and on Spark, beside Spark SQL.

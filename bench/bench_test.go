@@ -75,3 +75,36 @@ func inQuotes(text string) (inside string) {
 	}
 	return inside
 }
+
+func TestResultsAgreeOnlyInSpelling(t *testing.T) {
+	const rows = "a,1.50,x y\nb,0.333333333333333,\n"
+	for _, c := range []struct {
+		other          string
+		ordered, agree bool
+	}{
+		{other: "\"a\"\t1.5\t\"x y\"\r\nb\t0.3333333333333333\r\n", ordered: true, agree: true},
+		{other: "b,0.333333333333333\na,1.5,x y\n", agree: true},
+		{other: "b,0.333333333333333\na,1.5,x y\n", ordered: true},
+		{other: "a,0.333333333333333,x y\nb,1.5\n"},
+		{other: "a,1.5001,x y\nb,0.333333333333333\n"},
+		{other: "a,1.5,y x\nb,0.333333333333333\n"},
+		{other: rows + "\n"},
+	} {
+		want, _ := sumUp(strings.NewReader(rows), c.ordered, false)
+		if got, _ := sumUp(strings.NewReader(c.other), c.ordered, false); got.agrees(want) != c.agree {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestEachFeatureHasItsInput(t *testing.T) {
+	features, err := parseFeatures(featureText, nil)
+	if err != nil || len(features) < 100 {
+		t.Fatalf("%d features, %v", len(features), err)
+	}
+	for _, f := range features {
+		if _, ok := sweepInputs[f.input()]; !ok {
+			t.Errorf("%s reads %s, which is not made", f.name, f.input())
+		}
+	}
+}

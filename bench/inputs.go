@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -58,8 +57,7 @@ var inputs = map[string]input{
 	"few.bz2":    {from: "few", script: `head -n $((5000000 * SCALE)) few | bzip2`},
 	"few.zst":    {from: "few", script: `zstd -c few`},
 
-	"groups.parquet": {from: "groups.csv", script: `cd "$TMPDIR" && ln -sf "$OLDPWD/groups.csv" source.csv && ` +
-		ask("duckdb", "COPY (FROM "+strings.Replace(groups.duck, "groups", "source", 1)+") TO 'made.parquet'") + ` && cat made.parquet && rm made.parquet elapsed`},
+	"groups.parquet": asParquet("groups.csv", groupColumns),
 
 	"sorted": {from: "many", script: `sort -s -t $'\t' -k1,1 -S 256M -T . many`},
 	"mid":    {from: "many", script: `head -n $((8000000 * SCALE)) many`},
@@ -71,13 +69,19 @@ var inputs = map[string]input{
 	"text":      {from: "gcide", script: `cat gcide gcide gcide gcide gcide`},
 }
 
+// asParquet is a file of CSV as DuckDB writes it.
+func asParquet(name, columns string) input {
+	write := ask("duckdb", "COPY (FROM "+csvFile("source.csv", columns).duck+") TO 'made.parquet'")
+	return input{from: name, script: `cd "$TMPDIR" && ln -sf "$OLDPWD/` + name + `" source.csv && ` + write + ` && cat made.parquet && rm made.parquet elapsed`}
+}
+
 // makeInput writes an input into the data folder, unless it is there.
 func (b *bench) makeInput(name string) error {
 	path := filepath.Join(b.data, name)
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	in := inputs[name]
+	in := b.inputs[name]
 	if in.from != "" {
 		if err := b.makeInput(in.from); err != nil {
 			return err

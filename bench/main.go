@@ -21,6 +21,7 @@ import (
 type bench struct {
 	root    string // of the checkout
 	data    string // holds the inputs
+	inputs  map[string]input
 	scratch string // where commands run, write and spill
 	env     []string
 	runs    int
@@ -41,14 +42,15 @@ func main() {
 }
 
 func run() error {
-	b := &bench{present: map[*peer]bool{}, ratios: map[string][]float64{}}
+	b := &bench{inputs: inputs, present: map[*peer]bool{}, ratios: map[string][]float64{}}
 	names := flag.String("works", "", "run only these works, joined by commas; scripts, tpch-bash, tpch-plan and tpch-parquet are suites of them")
 	bin := flag.String("bin", "bin", "the `folder` of the Millrace commands")
 	peers := flag.String("peers", ".tools/peers/bin:.tools/coreutils/bin", "`folders` to search for peers ahead of PATH, joined by colons")
 	flag.StringVar(&b.older, "older", "", "time the commands in this `folder`, in turns with ours, in place of the peers")
 	varied := flag.Bool("shapes", false, "run the works of shapes.go instead")
 	onEngines := flag.Bool("engines", false, "time jobs on each engine beside Spark SQL instead; see make bench-engines")
-	flag.StringVar(&b.data, "data", "bench/data", "the `folder` that keeps the inputs: 5.7 GB at scale 1")
+	sweeps := flag.Bool("sweep", false, "time the features of features.txt instead; -works then names features or their families")
+	flag.StringVar(&b.data, "data", "bench/data", "the `folder` that keeps the inputs")
 	flag.IntVar(&b.runs, "runs", 3, "take the best of so many runs")
 	flag.IntVar(&b.scale, "scale", 1, "multiply the inputs' lines by this; above 1, implies -alone")
 	flag.BoolVar(&b.alone, "alone", false, "time no peers")
@@ -75,6 +77,9 @@ func run() error {
 	var wanted []string
 	if *names != "" {
 		wanted = strings.Split(*names, ",")
+	}
+	if *sweeps {
+		return b.sweep(wanted, *bin, *peers)
 	}
 	// Unless some are named, TPC-H is part of a run beside the peers.
 	wanted = tpch.choose(wanted, tpch.factor > 0 || wanted == nil && !*varied && !b.alone)

@@ -1,8 +1,11 @@
 """peer.py ENGINE [SQL]: runs SQL on DuckDB or ClickHouse, or Python on Polars, or with none prints the engine's version.
 
 The seconds that the query took go to the file "elapsed", so that Python's start is not held against the engine.
+peer.py serve does the same for each line of stdin, which is [ENGINE, FOLDER, SQL] in JSON, and answers each with a line.
 """
 
+import functools
+import json
 import os
 import sys
 import time
@@ -12,6 +15,7 @@ from pathlib import Path
 VERSION = "SELECT version()"
 
 
+@functools.cache
 def connect(engine: str) -> Callable[[str], str]:
     """Returns a function that runs SQL, and gives the first value of its result."""
     if engine == "duckdb":
@@ -38,7 +42,26 @@ def connect(engine: str) -> Callable[[str], str]:
     return lambda sql: str(clickhouse.query(sql, "TSVRaw")).strip()
 
 
+def serve() -> None:
+    """Only the last line of each request is timed."""
+    for request in sys.stdin:
+        engine, folder, code = json.loads(request)
+        before, _, timed = code.rpartition("\n")
+        os.chdir(folder)
+        try:
+            run = connect(engine)
+            run(before or VERSION)
+            start = time.perf_counter()
+            run(timed.replace("file('", f"file('{folder}/") if engine == "clickhouse" else timed)
+            print(json.dumps({"seconds": time.perf_counter() - start}), flush=True)
+        except Exception as error:  # each engine has its own kinds
+            print(json.dumps({"error": str(error)}), flush=True)
+
+
 def main(engine: str, sql: str = "") -> None:
+    if engine == "serve":
+        serve()
+        return
     run = connect(engine)
     version = run(VERSION)  # this also ends the engine's own start
     if not sql:

@@ -185,8 +185,9 @@ var toolWorks = []work{
 }
 
 const (
-	gnuSort  = `sort -s -t $'\t' -k1,1 -S 64M `
-	integers = "k VARCHAR, v INTEGER"
+	gnuSort      = `sort -s -t $'\t' -k1,1 -S 64M `
+	groupColumns = "id1 VARCHAR, id2 VARCHAR, id3 VARCHAR, id4 INTEGER, id5 INTEGER, id6 INTEGER, v1 INTEGER, v2 INTEGER, v3 DOUBLE"
+	integers     = "k VARCHAR, v INTEGER"
 
 	// The engines spell numbers differently: 3 or 3.0, and a double's last digits.
 	plainNumbers  = `awk -v OFS='\t' '{ print $1, $2 + 0, $3 + 0, $4 + 0 }' out`
@@ -201,7 +202,7 @@ var (
 		click:  `SELECT arrayJoin(splitByWhitespace(line)) AS word, count() FROM %s GROUP BY word ORDER BY word`,
 		polars: `t0.select(word=col("line").str.split(" ").explode()).filter(col("word") != "").group_by("word").len().sort("word")`,
 	}
-	groups = csvFile("groups.csv", "id1 VARCHAR, id2 VARCHAR, id3 VARCHAR, id4 INTEGER, id5 INTEGER, id6 INTEGER, v1 INTEGER, v2 INTEGER, v3 DOUBLE")
+	groups = csvFile("groups.csv", groupColumns)
 )
 
 func join(name, options, left, right string, floor, goal float64) work {
