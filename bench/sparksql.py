@@ -8,7 +8,9 @@ import sys
 
 from pyspark.sql import SparkSession
 
-WORDS = r"SELECT word, count(*) FROM (SELECT explode(split(value, '\\s+')) AS word FROM {lines}) WHERE word != '' GROUP BY word"
+WORDS = r"""
+    SELECT concat_ws('\t', word, count(*)) FROM (SELECT explode(split(value, '\\s+')) AS word FROM {lines})
+    WHERE word != '' GROUP BY word"""
 
 Q03 = """
     SELECT l_orderkey, sum(l_extendedprice * (1 - l_discount)) AS revenue, o_orderdate, o_shippriority
@@ -26,8 +28,8 @@ SCHEMAS = {
 
 def main(work: str, source: str, output: str) -> None:
     spark = SparkSession.builder.config("spark.log.level", "WARN").getOrCreate()
-    if work == "words":  # no word holds a TAB, so none needs quotes
-        spark.sql(WORDS, lines=spark.read.text(source)).write.csv(output, sep="\t", quote="\0", ignoreLeadingWhiteSpace=False)
+    if work == "words":
+        spark.sql(WORDS, lines=spark.read.text(source)).write.text(output)
     else:
         tables = {name: spark.read.csv(f"{source}/{name}.csv", schema, header=True) for name, schema in SCHEMAS.items()}
         spark.sql(Q03, **tables).write.csv(output, header=True)

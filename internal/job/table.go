@@ -245,8 +245,9 @@ func (c *cutter) listAhead(scans []*plan.Scan, wantStored func(*plan.Scan) bool)
 	}
 	var patterns []string
 	for _, scan := range scans {
+		stored := wantStored(scan)
 		for _, name := range scan.Files {
-			if _, pattern, _ := c.lookHere(name, wantStored(scan)); pattern != "" && name != input.Stdin && c.tables[name] == nil {
+			if _, pattern, _ := c.lookHere(name, stored); pattern != "" && name != input.Stdin && c.tables[name] == nil {
 				patterns = append(patterns, pattern)
 			}
 		}

@@ -164,6 +164,8 @@ class Driver:
                 value = f.replace(value, f.lit(escape), f.lit(byte))
         data = lines.select(f.encode(value, LATIN_1).cast("string"))
         data.write.option("maxRecordsPerFile", 0).text(step["output"], step["compression"], step["terminator"] or "\n")
+        if not step["terminator"] and step["reducers"] != 1:  # later steps read the folder, and need no name
+            return
         system, folder = self._path(step["output"])
         for status in system.listStatus(folder):
             name = status.getPath().getName()
