@@ -1,7 +1,13 @@
 package disk
 
 import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"syscall"
 	"testing"
+	"testing/iotest"
 	"time"
 )
 
@@ -51,5 +57,24 @@ func TestPacerGathersOnlyWhereThatPays(t *testing.T) {
 		if reads > c.mostReads || w.paused > c.mostPaused {
 			t.Errorf("%s took %d reads, with pauses of %v", c.name, reads, w.paused)
 		}
+	}
+}
+
+func TestAPacedWriterLosesNothingAndHearsOfAClosedPipe(t *testing.T) {
+	from, to, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer to.Close()
+	want, got := bytes.Repeat([]byte("0123456"), pipeSize), make([]byte, 5*pipeSize)
+	done := make(chan struct{})
+	go func() {
+		_, _ = io.ReadFull(iotest.HalfReader(from), got) // the comparison shows a fault
+		_ = from.Close()
+		close(done)
+	}()
+	_, err = Wrap(to).PacedWriter().Write(want)
+	if <-done; !errors.Is(err, syscall.EPIPE) || !bytes.HasPrefix(want, got) {
+		t.Errorf("the error is %v, or the bytes differ", err)
 	}
 }

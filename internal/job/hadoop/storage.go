@@ -176,7 +176,9 @@ func (s *smallFiles) note(lists [][]job.File) {
 	var size int64
 	s.listed = nil
 	for _, list := range lists {
-		first := slices.IndexFunc(list, func(file job.File) bool { return file.Size > 0 && !strings.HasPrefix(path.Base(file.Path), ".") })
+		first := slices.IndexFunc(list, func(file job.File) bool {
+			return file.Size > 0 && !file.IsFolder && !strings.ContainsAny(path.Base(file.Path)[:1], "._")
+		})
 		if first >= 0 && size+list[first].Size <= smallInAll && len(s.listed) < 64 {
 			s.listed, size = append(s.listed, list[first]), size+list[first].Size
 		}

@@ -1,6 +1,8 @@
 package hadoop
 
 import (
+	"io"
+	"os"
 	"strings"
 	"testing"
 )
@@ -27,5 +29,24 @@ func TestAnInputIsItsWholeAddressAndEachFileHasASmallStamp(t *testing.T) {
 	}
 	if len(stamps) != 6000 {
 		t.Errorf("6000 files have %d different stamps", len(stamps))
+	}
+}
+
+func TestTheFirstFilesOfAllTablesAreReadInOneCall(t *testing.T) {
+	t.Chdir(t.TempDir())
+	c := &Cluster{small: new(smallFiles), files: fileSystem{"bash", "-c", `echo "$*" >>calls; [ "$1" = -cat ] && exec printf %s "${@:2}"
+		for file in "${@:3}"; do echo "-rw-r--r--   1 a b ${#file} 2026-01-01 00:00 $file"; done`, "fs"}}
+	lists, err := c.List([]string{"orders", "nation.csv"})
+	for _, list := range lists {
+		r, openErr := c.Open(list[0], 2)
+		if openErr != nil {
+			t.Fatal(openErr)
+		}
+		if got, _ := io.ReadAll(r); string(got) != list[0].Path[2:] {
+			t.Errorf("%s goes on with %q", list[0].Path, got)
+		}
+	}
+	if calls, _ := os.ReadFile("calls"); err != nil || string(calls) != "-ls -R orders nation.csv\n-cat orders nation.csv\n" {
+		t.Errorf("%v, after:\n%s", err, calls)
 	}
 }
