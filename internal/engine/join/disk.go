@@ -47,6 +47,10 @@ type diskJoin struct {
 func newDiskJoin(opts *Options, loneKey []byte) *diskJoin {
 	opts.Spill.Meter.Spill()
 	d := &diskJoin{parts: newParts(opts, opts.Memory, 0, loneKey)}
+	if !opts.Kind.KeepsLeft() {
+		d.parts.filter = new(filter)
+		d.parts.filter.reset(int(min(opts.Memory/12, 32<<20)) / filterBytes &^ (64<<10 - 1))
+	}
 	if opts.RereadLeft {
 		d.reading = firstReading
 	}

@@ -57,19 +57,46 @@ func (f *filter) fill(table *keytable.Table[int64], workers int) {
 	f.reset(table.Len())
 	inShares(table.Len(), workers, func(share, shares int) {
 		var room [keytable.Slack]byte
-		var words [64]*uint64
-		var masks [len(words)]uint64
-		for first, end := table.Len()*share/shares, table.Len()*(share+1)/shares; first < end; first += len(words) {
-			count := min(len(words), end-first)
-			for i := range count { // loads let their cache misses overlap, as the changes below would not
-				words[i], masks[i] = f.locate(table.Key(first+i, &room))
-				masks[i] &^= atomic.LoadUint64(words[i])
-			}
-			for i := range count {
+		f.add(table.Len()*share/shares, table.Len()*(share+1)/shares, func(number int) []byte { return table.Key(number, &room) })
+	})
+}
+
+// add adds the keys of some numbers. Many goroutines may call it at once.
+func (f *filter) add(first, end int, key func(number int) []byte) {
+	var words [64]*uint64
+	var masks [len(words)]uint64
+	for ; first < end; first += len(words) {
+		count := min(len(words), end-first)
+		for i := range count { // loads let their cache misses overlap, as the changes below would not
+			words[i], masks[i] = f.locate(key(first + i))
+			masks[i] &^= atomic.LoadUint64(words[i])
+		}
+		for i := range count {
+			if masks[i] != 0 {
 				atomic.OrUint64(words[i], masks[i])
 			}
 		}
-	})
+	}
+}
+
+// fitted returns a filter whose size was guessed, made as small as its keys allow. It returns nil for one that is too full to be of use.
+func (f *filter) fitted() *filter {
+	if f == nil {
+		return nil
+	}
+	set := 0
+	for _, word := range f.words {
+		set += bits.OnesCount64(word)
+	}
+	if set > 45*len(f.words) { // a third of the absent keys would pass
+		return nil
+	}
+	for ; set < 6*len(f.words) && len(f.words)%2 == 0; f.words = f.words[:len(f.words)/2] {
+		for i := range len(f.words) / 2 { // locate gives a key half the place among half the words
+			f.words[i] = f.words[2*i] | f.words[2*i+1]
+		}
+	}
+	return f
 }
 
 // locate returns the bits of a key, whose capacity must be 8 bytes or more.

@@ -128,6 +128,14 @@ type Chunk struct {
 // The options must make no use of those. It may be called beside Stage and Add.
 func (j *Join) Restrict(keys iter.Seq[[]byte], count int) { j.wanted.Store(newFilter(keys, count)) }
 
+// Spare returns how much of the join's memory RIGHT has not needed so far. It must not be called beside Add.
+func (j *Join) Spare() int64 {
+	if j.disk != nil {
+		return 0
+	}
+	return int64(max(-j.table.excess(0, 0, 0), 0))
+}
+
 // GiveUp takes so many bytes off the join's memory. It must not be called beside Add.
 func (j *Join) GiveUp(size int64) {
 	j.opts.Memory -= size
@@ -240,6 +248,7 @@ func (c *Chunk) reset() {
 // Index ends RIGHT.
 func (j *Join) Index() error {
 	if j.disk != nil {
+		j.disk.parts.filter = j.disk.parts.filter.fitted()
 		return nil
 	}
 	return j.table.index(j.opts.Workers)

@@ -13,6 +13,7 @@ package join
 //  3. The trail is read again, and each row takes the next answer of its part. A trail of RIGHT's rows does
 //     the same for the verdicts.
 //
+// Unless the kind keeps LEFT, a filter of RIGHT's keys stays in memory, and stops most rows that have no match before all that.
 // Where LEFT can be read twice, its trail is not stored, but made at the second reading. That nearly halves what is written.
 //
 // A part that is still too large is parted again in the same way, by other bits of the hash. That cannot
@@ -49,6 +50,8 @@ type parts struct {
 
 	right, keys, trails *store
 	answers             *store // and after those of all parts, their verdicts
+
+	filter *filter // of RIGHT's keys, if the rows of LEFT that it stops are of no use
 
 	router // for those who route rows one goroutine at a time
 
@@ -152,7 +155,9 @@ type router struct {
 // addRight takes each row as its key, and then its text and its place if the join has use for them.
 func (r *router) addRight(p *parts, rows *Rows) {
 	r.routes, _ = p.route(r.routes[:0], &r.hasher, rows.Keys)
-	r.used = true
+	if r.used = true; p.filter != nil {
+		p.filter.add(0, rows.Len(), rows.Keys.At)
+	}
 	pairs := p.opts.Kind.Pairs()
 	var place [8]byte
 	for i, part := range r.routes {

@@ -43,6 +43,7 @@ type Prober struct {
 	heads  []int64
 	places []uint32
 	routes []byte
+	passed batch.Column // the keys of the rows
 }
 
 // NewProber returns a Prober. All of RIGHT must have been added before it is used.
@@ -77,10 +78,19 @@ func (p *Prober) Probe(r *Result, keys batch.Column, texts Texts) error {
 	return nil
 }
 
-// Matching returns the rows whose keys RIGHT has, until the next call. It is for a join that is InMemory, and that drops the others.
+// Matching returns the rows whose keys RIGHT may have, until the next call. It is for a join that Narrows.
 func (p *Prober) Matching(keys batch.Column) []uint32 {
-	p.choose(keys)
+	if d := p.join.disk; d != nil {
+		p.rows = d.parts.filter.pass(p.rows[:0], keys.Data, keys.Spans)
+	} else {
+		p.choose(keys)
+	}
 	return p.rows
+}
+
+// Narrows reports whether the join drops the rows of LEFT that have no match, and can tell most of them at once.
+func (j *Join) Narrows() bool {
+	return !j.opts.Kind.KeepsLeft() && (j.disk == nil || j.disk.parts.filter != nil)
 }
 
 // InMemory reports whether all of RIGHT is held in the table.
@@ -218,6 +228,15 @@ func printShort(lines, data []byte, texts []scan.Span, heads []int64, shape *Sha
 // route prepares rows for a join on disk.
 func (p *Prober) route(r *Result, keys batch.Column, texts Texts) error {
 	d := p.join.disk
+	if !p.join.Narrows() {
+		p.rows = slices.Grow(p.rows[:0], len(keys.Spans))[:len(keys.Spans)]
+		scan.FillRange(p.rows, 0)
+	} else if len(p.Matching(keys)) == 0 {
+		return nil
+	} else {
+		p.passed.Take(&keys, p.rows)
+		keys, p.passed.Data = p.passed, nil
+	}
 	routes, fingerprint := d.parts.route(p.routes[:0], &p.finder.hasher, keys)
 	p.routes = routes
 	r.routed.keys.extend(fingerprint)
@@ -227,10 +246,7 @@ func (p *Prober) route(r *Result, keys batch.Column, texts Texts) error {
 	if d.reading == firstReading {
 		return nil
 	}
-	for len(p.rows) < len(routes) {
-		p.rows = append(p.rows, uint32(len(p.rows)))
-	}
-	left, err := texts(p.rows[:len(routes)])
+	left, err := texts(p.rows)
 	if err != nil {
 		return err
 	}

@@ -71,16 +71,23 @@ func newTable(opts *Options, memory int64) *table {
 	return &table{opts: opts, keys: keytable.New(cells, limit), arena: mem.Arena{Limit: limit}, compactAt: rowsPerWorker}
 }
 
+// perRow is what a row takes beside its key and its text.
+func (t *table) perRow() int {
+	if t.opts.Unique {
+		return 1 + 4 + filterBytes + 8
+	}
+	return 1 + 4 + filterBytes
+}
+
+// excess returns by how much the table would pass its limit with so many more rows, and bytes of long keys and of texts.
+func (t *table) excess(rows, long, texts int) int {
+	return t.keys.SizeIndexed(rows, long) + max(t.peak.texts, len(t.texts)+texts) + t.perRow()*max(t.peak.rows, t.keys.Len()+rows) - t.arena.Limit
+}
+
 // fits reports whether there is room for so many more rows, with so many bytes of long keys and of texts. It may drop
 // repeats to make it. An empty table has room for some, unless they are huge.
 func (t *table) fits(rows, long, texts, workers int) (bool, error) {
-	perRow := 1 + 4 + filterBytes
-	if t.opts.Unique {
-		perRow += 8
-	}
-	excess := func() int {
-		return t.keys.SizeIndexed(rows, long) + max(t.peak.texts, len(t.texts)+texts) + perRow*max(t.peak.rows, t.keys.Len()+rows) - t.arena.Limit
-	}
+	excess := func() int { return t.excess(rows, long, texts) }
 	if before := t.keys.Len(); !t.opts.Kind.Pairs() && !t.opts.CountRight && !t.opts.Unique && (before >= t.compactAt || excess() > 0) {
 		if err := t.dropRepeats(workers); err != nil {
 			return false, err
@@ -88,7 +95,7 @@ func (t *table) fits(rows, long, texts, workers int) (bool, error) {
 		// Where few go, it is not tried again before memory is full, nor is a full table kept, which would be tried for each batch.
 		if t.compactAt = max(4*t.keys.Len(), rowsPerWorker); t.keys.Len() > before*3/4 {
 			t.compactAt = keytable.MaxKeys
-			return t.keys.SizeIndexed(before-t.keys.Len()+rows, long)+perRow*(before+rows) <= t.arena.Limit, nil
+			return t.keys.SizeIndexed(before-t.keys.Len()+rows, long)+t.perRow()*(before+rows) <= t.arena.Limit, nil
 		}
 	}
 	return texts <= longestText && (excess() <= 0 || t.keys.Len() == 0 && excess() <= hugeField), nil

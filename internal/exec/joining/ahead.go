@@ -2,7 +2,7 @@ package joining
 
 // Where RIGHT proves large, LEFT may well be the small side, as it is behind a filter. So RIGHT then pauses, and LEFT is read
 // ahead into memory. If it ends there, only those further rows of RIGHT are kept whose keys it may have. If not, its workers
-// wait until RIGHT has been read, and go on as usual.
+// wait. Each time that RIGHT has doubled they get more room, so that a large LEFT wastes little beside a small RIGHT.
 
 import (
 	"cmp"
@@ -17,24 +17,29 @@ import (
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
-// largeRight is the number of rows at which RIGHT pauses. It is a variable so that a test can make do with few.
+// largeRight is the number of rows at which RIGHT first pauses. It is a variable so that a test can make do with few.
 var largeRight = int64(30_000)
 
-// patience is the longest pause, since LEFT may be a stream that never ends.
+// patience is the longest pause, and then the last, since LEFT may be a stream that never ends.
 const patience = 2 * time.Second
 
 var errRightFailed = errors.New("RIGHT could not be read")
 
 // ahead is the state of reading ahead.
 type ahead struct {
-	leftDone chan error    // nil until LEFT is started
-	full     chan struct{} // closed when it has no more room
-	ready    chan struct{} // closed when its held rows have been joined, or RIGHT has failed
-	probing  atomic.Bool   // the former
+	rightSize  int64         // as text, if that is known
+	pauseAt    int64         // the number of RIGHT's rows, or 0 for never
+	granted    int64         // the room that LEFT has had in all
+	lent       int64         // the part of that which the join has given up
+	leftDone   chan error    // nil until LEFT is started
+	ended      chan struct{} // closed when it has been read
+	full, more chan struct{} // it has no room left; it has been given some
+	ready      chan struct{} // closed when its held rows have been joined, or RIGHT has failed
+	probing    atomic.Bool   // the former
 
 	mu   sync.Mutex
 	held []*heldRows
-	room int64
+	room int64 // that is left
 }
 
 // heldRows are a copy of the rows of a block of LEFT.
@@ -71,41 +76,65 @@ func (c *heldColumn) open(dst *batch.Column) {
 }
 
 // freeRoom is what LEFT may take ahead of its turn beside the join's memory. The memory bound leaves room for it.
-func (r *run) freeRoom() int64 { return r.engine.Memory / 16 }
+func (h *hashJoin) freeRoom() int64 { return h.engine.Memory / 16 }
 
-// aheadRoom is all that it may take, or 0 if RIGHT's rows without a match are of use, or LEFT cannot fit. To hold LEFT
-// pays only if RIGHT is far larger.
-func (r *run) aheadRoom() int64 {
-	room := r.freeRoom()
-	if size := r.right.Source.TextSize(); size > 0 {
-		room = min(max(size/3, min(room, 1<<20)), 5*room)
-	}
-	const mostlyUnused = 4 // of a file's bytes, the join may want only a few
-	if r.Kind.KeepsRight() || r.Unique || r.Stats || r.left.Source.TextSize() > mostlyUnused*room {
-		return 0
-	}
-	return room
+// roomFor returns all that LEFT may take once RIGHT has had so many rows. To hold LEFT pays only if RIGHT is far larger.
+func (h *hashJoin) roomFor(rightRows int64) int64 {
+	const perRow = 24 // half of the least that a row of RIGHT takes
+	return min(max(h.rightSize/3, perRow*rightRows), 5*h.freeRoom())
 }
 
-// readAhead starts on LEFT, and returns when that has ended or is full, or the patience is over.
-func (h *hashJoin) readAhead() {
-	h.leftDone = make(chan error, 1)
-	ended, taken := make(chan struct{}), h.room
-	go func() {
-		defer close(ended)
-		err := h.readLeft(h.left, h.seen.note)
-		if err == nil {
-			h.restrict()
-		}
-		h.leftDone <- err
-	}()
-	select {
-	case <-ended:
-		taken -= h.room
-	case <-h.full:
-	case <-time.After(patience):
+// planAhead has RIGHT pause, unless its rows without a match are of use, or LEFT cannot fit.
+func (h *hashJoin) planAhead() {
+	const mostlyUnused = 4 // of a file's bytes, the join may want only a few
+	h.rightSize = h.right.Source.TextSize()
+	h.ended, h.ready, h.full, h.more = make(chan struct{}), make(chan struct{}), make(chan struct{}, 1), make(chan struct{}, 1)
+	room := min(cmp.Or(h.rightSize/3, h.freeRoom()), 5*h.freeRoom())
+	if !h.Kind.KeepsRight() && !h.Unique && !h.Stats && h.left.Source.TextSize() <= mostlyUnused*max(room, 1<<20) {
+		h.pauseAt = largeRight
 	}
-	h.join.GiveUp(max(taken-h.freeRoom(), 0))
+}
+
+// pause lets LEFT go on if it is time to, and returns when that has ended or is full, or the patience is over.
+func (h *hashJoin) pause() {
+	rows := h.join.RightRows()
+	if h.pauseAt == 0 || rows < h.pauseAt {
+		return
+	}
+	h.pauseAt = 2 * rows
+	extra := min(h.roomFor(rows), h.freeRoom()+h.lent+h.join.Spare()) - h.granted
+	if extra <= 0 {
+		return
+	}
+	h.mu.Lock()
+	h.granted, h.room = h.granted+extra, h.room+extra
+	h.mu.Unlock()
+	if h.leftDone == nil {
+		h.leftDone = make(chan error, 1)
+		go h.readAhead()
+	} else {
+		h.more <- struct{}{}
+	}
+	taken := h.granted
+	select {
+	case <-h.full:
+	case <-h.ended:
+		h.pauseAt, taken = 0, taken-max(h.room, 0)
+	case <-time.After(patience):
+		h.pauseAt = 0
+	}
+	more := max(taken-h.freeRoom()-h.lent, 0)
+	h.lent += more
+	h.join.GiveUp(more)
+}
+
+func (h *hashJoin) readAhead() {
+	defer close(h.ended)
+	err := h.readLeft(h.left, h.seen.note)
+	if err == nil {
+		h.restrict()
+	}
+	h.leftDone <- err
 }
 
 // restrict tells the engine the keys of all of LEFT, unless it is too late for that.
@@ -144,15 +173,19 @@ func (h *hashJoin) hold(rows *heldRows) error {
 	}
 	h.held = append(h.held, rows)
 	h.room -= rows.keys.size() + rows.texts.size()
-	full := h.room < 0
+	for h.room < 0 && !h.probing.Load() {
+		h.mu.Unlock()
+		h.full <- struct{}{}
+		select {
+		case <-h.more:
+		case <-h.ready:
+			if !h.probing.Load() {
+				return errRightFailed
+			}
+		}
+		h.mu.Lock()
+	}
 	h.mu.Unlock()
-	if !full {
-		return nil
-	}
-	close(h.full)
-	if <-h.ready; !h.probing.Load() {
-		return errRightFailed
-	}
 	return nil
 }
 

@@ -36,10 +36,8 @@ type leftBlock struct {
 
 func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
 	r.engine.RereadLeft = r.left.Source.Rereadable()
-	h := &hashJoin{
-		run: r, join: join.New(r.engine, w), seen: versions{},
-		ahead: ahead{full: make(chan struct{}), ready: make(chan struct{}), room: r.aheadRoom()},
-	}
+	h := &hashJoin{run: r, join: join.New(r.engine, w), seen: versions{}}
+	h.planAhead()
 	defer h.close()
 	err := h.readRight()
 	if err == nil {
@@ -67,7 +65,6 @@ func (r *run) hashJoin(w io.Writer) (join.Counts, error) {
 }
 
 func (h *hashJoin) readRight() error {
-	mayReadAhead := h.room > 0
 	err := each(h.right, h.engine.Workers, func(reader *row.Reader) func(*join.Chunk) error {
 		k := h.newKeyer(h.right, reader)
 		texts := k.texts
@@ -77,8 +74,8 @@ func (h *hashJoin) readRight() error {
 	}, func(block *input.Block, chunk *join.Chunk) error {
 		h.right.place(block, chunk.Places)
 		err := h.join.Add(chunk)
-		if err == nil && mayReadAhead && h.leftDone == nil && h.join.RightRows() >= largeRight {
-			h.readAhead()
+		if err == nil {
+			h.pause()
 		}
 		return err
 	})
@@ -94,7 +91,7 @@ func (h *hashJoin) readRight() error {
 
 // filterLeft tells LEFT the keys of RIGHT, where its rows that have no match are of no use.
 func (h *hashJoin) filterLeft() {
-	if h.Kind.KeepsLeft() || h.Stats || !h.join.InMemory() {
+	if h.Stats || !h.join.Narrows() {
 		return
 	}
 	h.filter(h.left, func() func(batch.Column) []uint32 {
@@ -110,6 +107,9 @@ func (h *hashJoin) filterLeft() {
 	}, func() *decimal.Sieve {
 		h.closing.RLock()
 		defer h.closing.RUnlock()
+		if !h.join.InMemory() {
+			return nil
+		}
 		return sieveOf(h.join.Keys())
 	})
 }
