@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
@@ -51,12 +52,12 @@ func (f *File) newChunk(l *leaf, entry *chunkEntry, rows int64) (*chunk, error) 
 	return c, nil
 }
 
-// pageWith returns the first page that has entries of a row, which has not been released.
-func (c *chunk) pageWith(row int64) (*page, error) {
+// pageWith returns the first page that has entries of a row, which has not been released. It looks from p on, or
+// from the first if p is nil.
+func (c *chunk) pageWith(row int64, p *page) (*page, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p := c.first
-	for p.to <= row {
+	for p = cmp.Or(p, c.first); p.to <= row; {
 		if err := c.findAfter(p); err != nil {
 			return nil, err
 		}

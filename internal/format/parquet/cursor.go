@@ -35,13 +35,9 @@ type position struct {
 	value           int // how many values were read
 }
 
-// start puts the cursor before the first entry of row from.
-func (c *cursor) start(ch *chunk, from, to int64) error {
+// start puts the cursor before the first entry of row from, which lies in p.
+func (c *cursor) start(ch *chunk, p *page, from, to int64) error {
 	c.chunk, c.to = ch, to
-	p, err := ch.pageWith(from)
-	if err != nil {
-		return err
-	}
 	if err := c.enter(p); err != nil {
 		return err
 	}
@@ -52,7 +48,7 @@ func (c *cursor) start(ch *chunk, from, to int64) error {
 	if ch.leaf.rep > 0 {
 		skipped = c.entriesBefore(skipped)
 	}
-	err = c.skip(skipped)
+	err := c.skip(skipped)
 	c.mark, c.markRow = c.position, from
 	return err
 }
@@ -66,7 +62,7 @@ func (c *cursor) enter(p *page) error {
 	return nil
 }
 
-// turn leaves the page, for the next one if that has some of the cursor's rows.
+// turn leaves the page of a nested column, for the next one if that has some of the cursor's rows.
 func (c *cursor) turn() error {
 	p := c.page
 	if c.position = (position{}); p.to <= c.to {

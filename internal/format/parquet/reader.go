@@ -105,7 +105,7 @@ func (r *Reader) decode(late bool) error {
 		}
 		first := &c.cursors[0]
 		if c.upTo != r.from || first.page != c.page {
-			if err := first.start(r.task.group.chunks[number][0], r.from, r.task.to); err != nil {
+			if err := first.start(r.task.group.chunks[number][0], c.page, r.from, r.task.to); err != nil {
 				return err
 			}
 		}
@@ -137,7 +137,9 @@ func (r *Reader) advance(c *column, number int) (err error) {
 	switch {
 	case c.isNested && !r.started:
 		for i := 0; i < len(chunks) && err == nil; i++ {
-			err = c.cursors[i].start(chunks[i], r.task.from, r.task.to)
+			if c.page, err = chunks[i].pageWith(r.from, nil); err == nil {
+				err = c.cursors[i].start(chunks[i], c.page, r.from, r.task.to)
+			}
 		}
 	case c.isNested && done:
 		err = c.assembler.finish()
@@ -149,7 +151,7 @@ func (r *Reader) advance(c *column, number int) (err error) {
 		if done {
 			break
 		}
-		if c.page, err = chunks[0].pageWith(r.from); err == nil {
+		if c.page, err = chunks[0].pageWith(r.from, c.page); err == nil {
 			c.longest, err = chunks[0].longest(c.page)
 		}
 	}
