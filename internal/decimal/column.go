@@ -23,32 +23,40 @@ func AppendColumn(data []byte, spans []scan.Span, numbers []Small, f Format) ([]
 		done := fillWholes(data, at, spans[first:], numbers)
 		first, at, numbers = first+done, at+done*slotSize, numbers[done:]
 	}
+	for len(numbers) > 0 {
+		done := fillSlots(data[at:], at, spans[first:], numbers, f)
+		if done < len(numbers) {
+			start := len(data)
+			if numbers[done] != None {
+				data = numbers[done].Append(data, f)
+			}
+			spans[first+done] = scan.Span{Start: start, End: len(data)}
+			done++
+		}
+		first, at, numbers = first+done, at+done*slotSize, numbers[done:]
+	}
+	return data, spans
+}
+
+// fillSlotsPortable prints numbers into slots, which start at the given place in their column, until one does not fit
+// a slot or is not held with the decimals that f wants. It returns how many it did.
+func fillSlotsPortable(slots []byte, at int, spans []scan.Span, numbers []Small, f Format) int {
 	for i, s := range numbers {
-		slot, span := (*[slotSize]byte)(data[at:]), &spans[first+i]
-		switch scale := s.Scale(); {
-		case scale == 0 && f.Places <= 0 && uint64(s) < 1e8<<scaleBits:
+		slot, scale := (*[slotSize]byte)(slots[i*slotSize:]), s.Scale()
+		switch {
+		case scale >= 16 || s.magnitude() >= 1e16 || f.Places != Shortest && f.Places != scale:
+			return i
+		case scale == 0 && uint64(s) < 1e8<<scaleBits:
 			digits := splitDigits(uint64(s.coef()))
 			binary.LittleEndian.PutUint64(slot[:], digits|'0'*ones)
-			*span = scan.Span{Start: at + bits.TrailingZeros64(digits|1<<56)/8, End: at + 8}
-		case scale == f.Places && scale < 8 && uint64(s) < 1e8<<scaleBits: // as money is
-			digits, whole := splitDigits(uint64(s.coef())), 8-scale
-			binary.LittleEndian.PutUint64(slot[:], digits|'0'*ones)
-			binary.LittleEndian.PutUint64(slot[whole+1:], (digits|'0'*ones)>>(8*whole&63))
-			slot[whole] = f.Point
-			*span = scan.Span{Start: at + min(bits.TrailingZeros64(digits)/8, whole-1), End: at + 9}
-		case scale < 16 && s.magnitude() < 1e16 && (f.Places == Shortest || f.Places == scale):
-			start, end := fillSlot(slot, s, f)
-			*span = scan.Span{Start: at + start, End: at + end}
-		case s == None:
-			*span = scan.Span{Start: at, End: at}
+			spans[i] = scan.Span{Start: at + bits.TrailingZeros64(digits|1<<56)/8, End: at + 8}
 		default:
-			span.Start = len(data)
-			data = s.Append(data, f)
-			span.End = len(data)
+			start, end := fillSlot(slot, s, f)
+			spans[i] = scan.Span{Start: at + start, End: at + end}
 		}
 		at += slotSize
 	}
-	return data, spans
+	return len(numbers)
 }
 
 // fillSlot prints a number of up to 16 digits, of which fewer are decimals, and returns where it lies in the slot.

@@ -17,3 +17,13 @@ func fillWholes(data []byte, at int, spans []scan.Span, numbers []Small) int {
 
 //go:noescape
 func fillWholesAVX2(slots *byte, at int, spans *scan.Span, numbers []Small) int
+
+func fillSlots(slots []byte, at int, spans []scan.Span, numbers []Small, f Format) int {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI1 {
+		return fillSlotsPortable(slots, at, spans, numbers, f)
+	}
+	return fillSlotsAVX2(&slots[:slotSize*len(numbers)][0], at, &spans[:len(numbers)][0], numbers, f.Places, f.Point)
+}
+
+//go:noescape
+func fillSlotsAVX2(slots *byte, at int, spans *scan.Span, numbers []Small, places int, point byte) int

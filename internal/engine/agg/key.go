@@ -31,6 +31,8 @@ type keyShape struct {
 	single   bool // it is one field
 	escaped  bool // it has the form with escapes
 	keySep   byte
+
+	afterField []byte // keySep, as a scan.Part takes it
 }
 
 const escapeMark = 1
@@ -50,7 +52,20 @@ func newKeyShape(c *Config) keyShape {
 	if c.AnyBytes && !k.single || c.Typed {
 		k.escaped, k.keySep = true, 0
 	}
+	k.afterField = append(make([]byte, 0, 1+scan.Short), k.keySep)
 	return k
+}
+
+// keyFields yields the place and the number of each field of a key that does not run to the end.
+func (p *Plan) keyFields(yield func(i, field int) bool) {
+	i := 0
+	for _, fields := range p.Key {
+		for field := fields.First; field <= fields.Last; field, i = field+1, i+1 {
+			if !yield(i, field) {
+				return
+			}
+		}
+	}
 }
 
 // isBlank reports whether all the fields of a key are empty.
@@ -106,11 +121,12 @@ func (k *KeyFields) unescape(field []byte) ([]byte, batch.Type) {
 func (r *reader) cutKeys() {
 	p := r.plan
 	isStretch := r.bounds != nil && r.rows == nil && p.adjacent && p.keyNeeds <= r.width && !p.Typed
-	switch {
+	switch r.codes = r.codes[:0]; {
 	case p.Total:
 		clear(r.keys)
 		r.joined = extended(r.joined[:0], runSlack)
 		r.data = r.joined
+	case r.takeCodes():
 	case isStretch && (!p.escaped || r.markSeparators()):
 		if text := r.in.(batch.Text).Bytes(); !p.escaped {
 			r.data = text[:cap(text)]
@@ -145,27 +161,40 @@ func (r *reader) markSeparators() bool {
 	return true
 }
 
-// joinColumns copies the fields of each key together: unseen at first, and again if one turns out to need an escape.
 func (r *reader) joinColumns() {
-	p, size := r.plan, 0
-	r.keyColumns = extended(r.keyColumns[:0], p.keyWidth)
-	columns := r.keyColumns
-	for _, fields := range p.Key {
-		for field := fields.First; field <= fields.Last; field++ {
-			r.in.Column(&columns[0], field-1, r.rows)
-			size, columns = size+sizeOf(columns[0].Spans)+len(r.keys), columns[1:]
+	r.keyColumns = extended(r.keyColumns[:0], r.plan.keyWidth)
+	for i, field := range r.plan.keyFields {
+		r.in.Column(&r.keyColumns[i], field-1, r.rows)
+	}
+	r.join(r.keyColumns)
+}
+
+// join copies the fields of each key together: unseen at first, and again if one turns out to need an escape.
+func (r *reader) join(columns []batch.Column) {
+	p, size := r.plan, runSlack
+	r.parts = r.parts[:0]
+	for i := range columns {
+		if r.parts = append(r.parts, scan.Part{Data: columns[i].Data, Spans: columns[i].Spans, After: p.afterField}); len(columns[i].Data) >= hugeText {
+			size += sizeOf(columns[i].Spans) + len(r.keys) // growing step by step would copy a huge key
 		}
 	}
-	r.joined = extended(r.joined[:0], size+runSlack)
-	if r.data = r.joined; !p.Typed {
-		joinFields(r.keys, r.joined, r.keyColumns, p.keySep)
-		if joined := r.joined[:size]; !p.escaped || bytes.Count(joined, []byte{0}) == p.keyWidth*len(r.keys) && bytes.IndexByte(joined, escapeMark) < 0 {
+	defer clear(r.parts)
+	if r.joined = slices.Grow(r.joined[:0], size); !p.Typed {
+		r.ends = extended(r.ends[:0], len(r.keys))
+		joined := scan.Interleave(r.joined, r.parts, len(r.keys), r.ends)
+		r.joined = extended(joined, runSlack)
+		if zeros, marked := scan.Count(joined, 0, escapeMark); !p.escaped || zeros == len(columns)*len(r.keys) && !marked {
+			start, keys := 0, r.keys[:len(r.ends)]
+			for i, end := range r.ends {
+				keys[i], start = scan.Span{Start: start, End: end - 1}, end
+			}
+			r.data = r.joined
 			return
 		}
 	}
 	r.joinEach(func(dst []byte, line int) []byte {
-		for i := range r.keyColumns {
-			dst = p.appendKeyField(dst, r.keyColumns[i].At(line), r.keyColumns[i].TypeAt(line))
+		for i := range columns {
+			dst = p.appendKeyField(dst, columns[i].At(line), columns[i].TypeAt(line))
 		}
 		return dst
 	})
@@ -176,26 +205,6 @@ func sizeOf(spans []scan.Span) (size int) {
 		size += span.End - span.Start
 	}
 	return size
-}
-
-// joinFields copies each row's fields to dst, with sep after each, and sets its key. Dst has room for all, and slack.
-//
-//go:noinline
-func joinFields(keys []scan.Span, dst []byte, columns []batch.Column, sep byte) {
-	at := 0
-	for i := range keys {
-		keys[i].Start = at
-		for c := range columns {
-			data, field := columns[c].Data, columns[c].Spans[i]
-			*(*[16]byte)(dst[at : at+16 : at+16]) = [16]byte(data[field.Start : field.Start+16 : field.Start+16])
-			if field.End-field.Start > 16 {
-				copy(dst[at:], textOf(data, field))
-			}
-			at += field.End - field.Start + 1
-			dst[at-1] = sep
-		}
-		keys[i].End = at - 1
-	}
 }
 
 // joinToEnd is joinColumns for a key that runs to the end of rows, which may differ in width.

@@ -15,6 +15,7 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 const (
@@ -65,6 +66,9 @@ type reader struct {
 	oneRow      [1]uint32
 	keyColumns  []batch.Column
 	joined      []byte // keys that are no stretch of their rows
+	parts       []scan.Part
+	ends        []int
+	book        codeBook
 	scratch     *group
 }
 

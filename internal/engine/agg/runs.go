@@ -27,7 +27,8 @@ type Runs struct {
 	states  states
 	runList
 
-	lines []uint32 // 0, 1, 2 and so on
+	lines  []uint32 // 0, 1, 2 and so on
+	places []int    // of the states in some records
 }
 
 // NewRuns returns a Runs for one goroutine.

@@ -20,6 +20,7 @@ type Table struct {
 	store
 	keys    *keytable.Table[decimal.Small]
 	hashed  keytable.Batch
+	byCode  groupsByCode
 	reader  reader
 	states  states
 	spill   func(*Table) error
@@ -206,7 +207,11 @@ func refused(err error) error {
 func (t *Table) findGroups(b *vectors) ([]uint32, error) {
 	forKeys := t.arena.Limit - t.extentWith(b).bytes()
 	if t.keys.Size() <= forKeys {
+		if targets := t.byCode.find(b); targets != nil {
+			return targets, nil
+		}
 		if targets := t.keys.Recall(&t.hashed, b.data, b.keys); targets != nil {
+			t.byCode.learn(b, targets)
 			return targets, nil
 		}
 	}
@@ -249,6 +254,7 @@ func (t *Table) extentWith(b *vectors) extent {
 func (t *Table) clear() {
 	t.spills++
 	t.keys.Clear()
+	t.byCode.edition = 0
 	t.distinct.close()
 	t.sketchAt, t.sketches = 0, nil
 	t.wides = t.wides[:0]
@@ -258,6 +264,7 @@ func (t *Table) clear() {
 // Close frees the table's memory, and leaves it empty.
 func (t *Table) Close() {
 	t.keys.Close()
+	t.byCode.edition = 0
 	t.distinct.close()
 	t.arena.Free()
 	t.sketches = nil

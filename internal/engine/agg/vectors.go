@@ -15,6 +15,8 @@ type vectors struct {
 	plan    *Plan
 	data    []byte // holds the keys, and at least slack bytes after the last
 	keys    []scan.Span
+	codes   []uint32 // if not empty, lines with the same code have the same key, in all batches of one edition
+	edition int
 	values  [][]decimal.Small // for each numeric column; None where the value is missing or an extra
 	hashes  [][]decimal.Small // for each hashed column; None where the value is missing
 	texts   []batch.Column    // only on the way to a Table: for each column, the texts for its distinct part that are no extras
@@ -73,7 +75,7 @@ func extended[T any](s []T, n int) []T { return slices.Grow(s, n)[:len(s)+n] }
 
 // reset gives the batch room for n rows.
 func (b *vectors) reset(n int) {
-	b.keys = extended(b.keys[:0], n)
+	b.keys, b.codes = extended(b.keys[:0], n), b.codes[:0]
 	for i := range b.values {
 		if b.values[i] = extended(b.values[i][:0], n); b.plan.columns[i].hashed {
 			b.hashes[i] = extended(b.hashes[i][:0], n)

@@ -17,6 +17,7 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/io/spill"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A Payload appends what is to come back beside the results of one row of a batch.
@@ -24,35 +25,72 @@ type Payload func(dst []byte, b batch.Batch, row int) ([]byte, error)
 
 // appendRecords appends a record for each line of the vectors. Those at which r.targets changes start a group.
 func (r *Runs) appendRecords(dst []byte) (_ []byte, err error) {
+	if r.plan.onlyCells && r.isOnlyInputs() && 8*len(r.inputs) < 0x80 {
+		return r.appendPlainRecords(dst)
+	}
 	s := &r.store
 	s.reset(len(r.keys))
-	for len(r.lines) < len(r.keys) {
-		r.lines = append(r.lines, uint32(len(r.lines)))
-	}
-	s.update(r.lines[:len(r.keys)], &r.vectors)
+	r.lines = extended(r.lines[:0], len(r.keys))
+	scan.FillRange(r.lines, 0)
+	s.update(r.lines, &r.vectors)
 	defer s.shrink()
-	run, isPlain := uint32(0), s.isOnlyCells() && 8*s.stride < 0x80
+	run := uint32(0)
 	for line, target := range r.targets[:len(r.keys)] {
-		start := len(dst)
-		if dst, run = beginSized(append(dst, byte(target-run))), target; r.Payload != nil {
-			if dst, err = r.Payload(dst, r.in, r.rowOf(line)); err != nil {
-				return dst[:start], err
-			}
-			dst = endSized(dst, start+1)
+		if dst, err = r.appendHead(dst, line, target-run); err != nil {
+			return dst, err
 		}
-		if !isPlain {
-			if r.noted >= hugeText { // growing step by step would copy it
-				dst = slices.Grow(dst, r.noted+hugeText)
-			}
-			dst = endSized(s.appendRow(beginSized(dst), line), len(dst))
-			continue
+		if run = target; r.noted >= hugeText { // growing step by step would copy it
+			dst = slices.Grow(dst, r.noted+hugeText)
 		}
-		dst = append(dst, byte(8*s.stride))
-		for _, cell := range s.words[line*s.stride:][:s.stride] {
-			dst = binary.LittleEndian.AppendUint64(dst, uint64(cell))
-		}
+		dst = endSized(s.appendRow(beginSized(dst), line), len(dst))
 	}
 	return dst, nil
+}
+
+// appendHead appends a record up to its state.
+func (r *Runs) appendHead(dst []byte, line int, starts uint32) (_ []byte, err error) {
+	start := len(dst)
+	if dst = beginSized(append(dst, byte(starts))); r.Payload == nil {
+		return dst, nil
+	}
+	if dst, err = r.Payload(dst, r.in, r.rowOf(line)); err != nil {
+		return dst[:start], err
+	}
+	return endSized(dst, start+1), nil
+}
+
+// appendPlainRecords is appendRecords where a state is just the row's inputs. It leaves room for those, and fills that a cell at a time.
+func (r *Runs) appendPlainRecords(dst []byte) (_ []byte, err error) {
+	size, run := 8*len(r.inputs), uint32(0)
+	places := extended(r.places[:0], len(r.keys))
+	dst = slices.Grow(dst, (3+size)*len(places))
+	for line, target := range r.targets[:len(places)] {
+		if at := len(dst); r.Payload == nil {
+			dst = dst[:at+3+size]
+			*(*[3]byte)(dst[at:]), places[line] = [3]byte{byte(target - run), 0, byte(size)}, at+3
+		} else if dst, err = r.appendHead(dst, line, target-run); err == nil {
+			places[line] = len(dst) + 1
+			dst = extended(append(dst, byte(size)), size)
+		} else {
+			places = places[:line]
+			break
+		}
+		run = target
+	}
+	for cell, inputs := range r.inputs {
+		putCells(dst, places, 8*cell, inputs)
+	}
+	r.places = places
+	return dst, err
+}
+
+//go:noinline
+func putCells(records []byte, places []int, offset int, inputs []decimal.Small) {
+	inputs = inputs[:len(places)]
+	for i, at := range places {
+		at += offset
+		binary.LittleEndian.PutUint64(records[at:at+8:at+8], uint64(inputs[i]))
+	}
 }
 
 // appendRow is appendState with 8 bytes for each cell, which are quicker to read.
@@ -114,6 +152,7 @@ type window struct {
 	whole   *results
 
 	// For Running.
+	places []int  // see addPlain
 	ahead  *group // if some result is of the next row: for a look at that
 	held   []byte // the record that waits for it
 	firsts *firstSights
@@ -159,18 +198,11 @@ func (w *window) fold(cells []decimal.Small, state []byte) (*group, error) {
 func foldRow(sums, cells []decimal.Small, state []byte, lanes []lane) (fits bool) {
 	for i, lane := range lanes {
 		cell, input := cells[i], decimal.Small(binary.LittleEndian.Uint64(state[8*i:]))
-		switch {
-		case lane < 0:
-			sums[i] = cell.Min(input)
-		case lane > 0:
-			sums[i] = cell.Max(input)
-		default:
-			if sums[i], fits = cell.AddAlike(input); fits {
-				continue
-			}
-			if sums[i], fits = cell.Add(input); !fits {
-				return false
-			}
+		if sums[i], fits = cell.AddAlike(input); fits && lane == 0 {
+			continue
+		}
+		if sums[i], fits = lane.fold(cell, input); !fits {
+			return false
 		}
 	}
 	return true
@@ -198,7 +230,13 @@ func (w *window) note(to *results, cells []decimal.Small, payload []byte) error 
 
 // add takes the records of a segment.
 func (w *window) add(records []byte) (err error) {
+	inBulk := w.plan.Mode == Running && w.plan.onlyCells && w.plan.Window == 0 && 8*len(w.blank) < 0x80
 	for len(records) > 0 && err == nil {
+		if inBulk && w.linked(w.cells) == nil {
+			if records, err = w.addPlain(records); err != nil || len(records) == 0 {
+				return err
+			}
+		}
 		starts, payload, state, rest := cutRecord(records)
 		if starts {
 			if err := w.endGroup(); err != nil {

@@ -157,8 +157,7 @@ func (s *shaped) source(i int) plan.Source {
 func (s *shaped) Column(dst *batch.Column, i int, rows []uint32) {
 	from := s.source(i)
 	column := (*shaper)(s).texts(from, i)
-	asTSV := s.Pairs || s.Tokens != nil || s.table.Format == row.TSV && !s.KeepsRecords()
-	if asTSV && (from.Kind != row.Fields || len(from.More) > 0 || !s.plain) {
+	if s.isTSV() && (from.Kind != row.Fields || len(from.More) > 0 || !s.plain) {
 		column = escape(column, &s.stores[i].escaped)
 	}
 	dst.Take(&column, rows)
@@ -179,6 +178,19 @@ func (s *shaped) Numbers(i int, rows []uint32) ([]decimal.Small, bool) {
 	}
 	numbers, all := s.result.Numbers(from.From)
 	return numbers[s.first:][:len(s.rows)], all
+}
+
+// Dictionary returns a column that is stored as one, unless its text would be escaped.
+func (s *shaped) Dictionary(i int, rows []uint32) (batch.Dictionary, bool) {
+	from := s.source(i)
+	if in, ok := s.stored(&from, rows); ok && !s.isTSV() {
+		return in.Dictionary(from.From, s.rows)
+	}
+	return batch.Dictionary{}, false
+}
+
+func (s *shaped) isTSV() bool {
+	return s.Pairs || s.Tokens != nil || s.table.Format == row.TSV && !s.KeepsRecords()
 }
 
 func breaksLine(text []byte) bool {

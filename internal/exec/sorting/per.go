@@ -1,6 +1,8 @@
 package sorting
 
 import (
+	"encoding/binary"
+
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/topn"
 	"github.com/millrace/millrace/internal/format/row"
@@ -39,14 +41,28 @@ func (p *binding) encodeGroup(dst, group []byte) []byte {
 
 // groupsOf returns the group of each row. See key.Cutter.Read for bad rows.
 func (k *keyer) groupsOf(b *row.Batch) (*batch.Column, error) {
-	if len(k.per) == 1 && !key.CanFail(k.per) {
-		return &k.groups.Cut(b)[0], nil
+	if len(k.per) == 1 {
+		if groups := &k.groups.Cut(b)[0]; !key.CanFail(k.per) || areShortWholes(groups) {
+			return groups, nil
+		}
 	}
 	groups, err := k.groups.Read(k.reader, b, true)
 	if len(k.per) == 1 {
 		groups = &k.groups.Texts()[0]
 	}
 	return groups, err
+}
+
+// areShortWholes reports whether each text is up to 8 digits, and so is a good key without a closer look.
+func areShortWholes(texts *batch.Column) bool {
+	const everyByte = 0x0101010101010101
+	data, longest, others := texts.Data[:cap(texts.Data)], 0, uint64(0)
+	for _, span := range texts.Spans {
+		size := span.End - span.Start
+		digits := (binary.LittleEndian.Uint64(data[span.Start:span.Start+8]) ^ '0'*everyByte) << (-8 * size & 63)
+		longest, others = longest|(size-1), others|digits|(digits+(0x80-10)*everyByte)
+	}
+	return uint(longest) < 8 && others&(0x80*everyByte) == 0
 }
 
 func (k *keyer) offer(worker *topn.Worker, b *row.Batch) (err error) {
