@@ -30,19 +30,24 @@ func (s Small) Over(n Small, places int) Small {
 	return pack(signed(coef+(divisor-rest-rest-1)>>63, s < 0), s.Scale()+shift)
 }
 
-// ThreeDigits rounds s to three significant digits, halves away from zero. It returns those, with their sign, and the
-// power of ten to multiply them by. Both are 0 for zero.
-func (s Small) ThreeDigits() (digits, power int) {
-	n := s.magnitude()
-	if n == 0 {
-		return 0, 0
+// Means is Over for sums and counts that lie stride apart. Neighbours are mostly of one magnitude, so it first tries the
+// decimals of the last, which are right if the quotient then has just the significant digits.
+func Means(means, sums, counts []Small, stride, places int) {
+	const least = 1e14 // with that many
+	shift := 0
+	for i := range means {
+		s, n := sums[i*stride], counts[i*stride]
+		divisor := uint64(n.coef())
+		hi, lo := bits.Mul64(s.magnitude(), pow10[shift&15])
+		if places == Shortest && hi < divisor && s.Scale()+shift <= maxScale && divisor&(1<<(shift&15)-1) != 0 && divisor>>(2*shift&63) == 0 {
+			if coef, rest := bits.Div64(hi, lo, divisor); coef-least < 9*least {
+				means[i] = pack(signed(coef+(divisor-rest-rest-1)>>63, s < 0), s.Scale()+shift)
+				continue
+			}
+		}
+		means[i] = s.Over(n, places)
+		shift = min(max(means[i].Scale()-s.Scale(), 0), 15)
 	}
-	if power = digitCount(n) - 3; power <= 0 {
-		n *= pow10[-power]
-	} else if n, _ = quoRem(n+pow10[power]/2, pow10[power]); n == 1000 {
-		n, power = 100, power+1
-	}
-	return int(signed(n, s < 0)), power - s.Scale()
 }
 
 // quotientDigits returns how many digits n / d has before the point or, negated, how many zeros follow that.

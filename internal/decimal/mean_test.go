@@ -69,3 +69,39 @@ func TestAColumnIsPrintedAsItsNumbersAre(t *testing.T) {
 		}
 	}
 }
+
+func TestMeansAreThoseOfOver(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 3000 {
+		var cells []Small
+		size, scale, places := random.Int64N(1<<random.IntN(45))+1, random.IntN(4)*random.IntN(9), random.IntN(3)*random.IntN(2)-1
+		for range 20 {
+			n := random.Int64N(1<<random.IntN(8)) << (random.IntN(2) * random.IntN(16))
+			cells = append(cells, pack((random.Int64N(3*size)-size)*(1+n%1000), scale), pack(n, 0))
+		}
+		got := make([]Small, len(cells)/2)
+		Means(got, cells, cells[1:], 2, places)
+		for i := range got {
+			if want := cells[2*i].Over(cells[2*i+1], places); got[i] != want {
+				t.Fatalf("%#x over %#x: got %#x, want %#x", cells[2*i], cells[2*i+1], got[i], want)
+			}
+		}
+	}
+}
+
+func TestBinsAreThoseOfEachNumber(t *testing.T) {
+	numbers := []Small{None}
+	for _, unit := range pow10[:14] {
+		for n := range int64(10002) {
+			edge := n * int64(unit)
+			numbers = append(numbers, pack(edge, 0), pack(1-edge, 3), pack(edge+1, maxScale))
+		}
+	}
+	got := make([]Bin, len(numbers))
+	Bins(got, numbers)
+	for i, s := range numbers {
+		if got[i] != s.Bin() {
+			t.Fatalf("%#x: got %v, want %v", s, got[i], s.Bin())
+		}
+	}
+}

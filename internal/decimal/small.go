@@ -83,6 +83,9 @@ func (s Small) Times(t Small) (Small, bool) {
 
 // Cmp returns -1, 0 or 1 as s is below, equal to or above t. Neither may be None.
 func (s Small) Cmp(t Small) int {
+	if s.Alike(t) {
+		return cmp.Compare(s, t)
+	}
 	if s.Scale() < t.Scale() {
 		return -t.Cmp(s)
 	}

@@ -3,6 +3,9 @@ package decimal
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
+
+	"github.com/millrace/millrace/internal/scan"
 )
 
 const ones = 0x0101010101010101
@@ -144,9 +147,15 @@ func putDigits(dst []byte, high, low uint64, from int) {
 }
 
 // ParseFields fills dst as ParsePlain would, and reports whether that gave no None. But it gives None for a field of
-// over 16 bytes after its sign, and may for one near the end of data. Element i is read from between the bytes at
+// over 16 bytes, and may for one near the end of data. Element i is read from between the bytes at
 // bounds[i×stride] and the next bound; data must go on for 8 bytes after those.
 func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point byte) bool {
+	if len(dst) > 1 && max(bounds[1]-bounds[0], bounds[stride+1]-bounds[stride]) > 1+8 { // so a first look would be wasted
+		for i := range dst {
+			dst[i] = None
+		}
+		return parseLonger(dst, data, bounds, stride, point)
+	}
 	done, all := parseVectors(dst, data, bounds, stride, point)
 	for i := done; i < len(dst); i++ {
 		start, end := int(bounds[i*stride]+1), int(bounds[i*stride+1])
@@ -156,10 +165,23 @@ func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point by
 	return all || parseLonger(dst, data, bounds, stride, point)
 }
 
+// ParseSpans is ParseFields for fields that lie anywhere in data, whose capacity must go on for 8 bytes after each.
+func ParseSpans(dst []Small, data []byte, spans []scan.Span, point byte) bool {
+	var bounds [256]uint32
+	all := true
+	for some := range slices.Chunk(spans, len(bounds)/2) {
+		for i, span := range some {
+			bounds[uint8(2*i)], bounds[uint8(2*i+1)] = uint32(span.Start-1), uint32(span.End)
+		}
+		all, dst = ParseFields(dst[:len(some)], data[:cap(data)], bounds[:], 2, point) && all, dst[len(some):]
+	}
+	return all
+}
+
 const (
 	longerField = 16
 	// longerSlack is how much data must follow the start of such a field.
-	longerSlack = longerField + 1 + 8
+	longerSlack = longerField + 8
 )
 
 // parseLongerPortable is the second look of ParseFields, at the elements that are None.
@@ -167,7 +189,7 @@ func parseLongerPortable(dst []Small, data []byte, bounds []uint32, stride int, 
 	all := true
 	for i := range dst {
 		start, end := int(bounds[i*stride]+1), int(bounds[i*stride+1])
-		if dst[i] == None && start+longerSlack <= len(data) && (end-start <= longerField || end-start == longerField+1 && data[start] == '-') {
+		if dst[i] == None && start+longerSlack <= len(data) && end-start <= longerField {
 			dst[i] = ParsePlain(data[start:end], point)
 		}
 		all = all && dst[i] != None

@@ -17,14 +17,17 @@ func parseVectors(dst []Small, data []byte, bounds []uint32, stride int, point b
 //go:noescape
 func parseAVX2(dst []Small, data *byte, bounds *uint32, stride int, point byte) bool
 
-// parseLonger handles all the bytes of a field at once (BenchmarkParseFields). Dst must not be empty.
+// parseLonger handles all the bytes of four fields at once (BenchmarkParseFields).
 func parseLonger(dst []Small, data []byte, bounds []uint32, stride int, point byte) bool {
-	if !cpu.X86.HasAVX2 {
-		return parseLongerPortable(dst, data, bounds, stride, point)
+	done, all := 0, true
+	if fours := len(dst) &^ 3; fours > 0 && cpu.X86.HasAVX2 {
+		_ = bounds[(fours-1)*stride+1]
+		done, all = parseLongerAVX2(dst[:fours], data, &bounds[0], stride, point)
 	}
-	_ = bounds[(len(dst)-1)*stride+1]
-	return parseLongerAVX2(dst, data, &bounds[0], stride, point)
+	return (done == len(dst) || parseLongerPortable(dst[done:], data, bounds[done*stride:], stride, point)) && all
 }
 
+// parseLongerAVX2 stops at a field that is too near the end of data.
+//
 //go:noescape
-func parseLongerAVX2(dst []Small, data []byte, bounds *uint32, stride int, point byte) bool
+func parseLongerAVX2(dst []Small, data []byte, bounds *uint32, stride int, point byte) (done int, all bool)

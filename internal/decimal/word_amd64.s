@@ -135,113 +135,172 @@ next:
 	VZEROUPPER
 	RET
 
-// func parseLongerAVX2(dst []Small, data []byte, bounds *uint32, stride int, point byte) bool
+// FIELD sets AX to the start of the field whose bounds are at the given address, and R8 to its size.
+#define FIELD(low, high) \
+	MOVL low, AX   \
+	MOVL high, R8  \
+	INCL AX        \
+	SUBL AX, R8    \
+	ANDL $31, R8   \
+	CMPQ AX, R13   \
+	JG   stop
+
+// PAIR reads the fields at BX and two further on into the halves of digits, as pairs of pairs of digits. Each word of sum
+// tells the rest: 32 for a minus, 64 for a point and 1 for each byte up to that, and 128 or more if the field is no number.
+#define PAIR(x, digits, sum) \
+	FIELD((BX), 4(BX))                          \
+	VMOVDQU     (SI)(AX*1), x                   \
+	VMOVDQU     (R12)(R8*1), X4                 \
+	FIELD((BX)(DX*2), 4(BX)(DX*2))              \
+	VINSERTI128 $1, (SI)(AX*1), digits, digits  \
+	VINSERTI128 $1, (R12)(R8*1), Y4, Y4         \
+	VPXOR       ZEROS, digits, digits           \
+	VPSHUFB     Y4, digits, digits              \ // at the top, with digits as 0 to 9
+	VPCMPEQB    ZERO, Y4, Y4                    \
+	VPCMPEQB    MINUS, digits, Y5               \
+	VPAND       Y5, Y4, Y4                      \ // a minus in the first byte
+	VPCMPEQB    POINTS, digits, Y5              \
+	VPOR        Y4, Y5, Y6                      \
+	VPANDN      digits, Y6, digits              \
+	VPADDUSB    bytes<>+0(SB), digits, sum      \ // which sets the top bit of a byte that is above 9
+	VPCMPGTB    sum, ZERO, sum                  \
+	VPAND       bytes<>+32(SB), Y4, Y4          \
+	VPAND       PLACES, Y5, Y5                  \
+	VPOR        Y4, sum, sum                    \
+	VPOR        Y5, sum, sum                    \
+	VPSADBW     ZERO, sum, sum                  \
+	VPSHUFD     $0x4e, sum, Y4                  \
+	VPADDQ      Y4, sum, sum                    \
+	VPAND       NONE, sum, Y4                   \
+	VPSHUFB     ZERO, Y4, Y4                    \
+	VPCMPGTB    IOTA, Y4, Y4                    \
+	VPADDB      IOTA, Y4, Y4                    \
+	VPSHUFB     Y4, digits, digits              \ // the bytes below the point move up, to close the gap
+	VPMADDUBSW  bytes<>+64(SB), digits, digits  \
+	VPMADDWD    bytes<>+96(SB), digits, digits
+
+#define NONE   Y14
+#define IOTA   Y12
+#define PLACES Y9
+
+// func parseLongerAVX2(dst []Small, data []byte, bounds *uint32, stride int, point byte) (done int, all bool)
 //
-// The same steps, for one field in a vector of 16 bytes.
-TEXT ·parseLongerAVX2(SB), NOSPLIT, $0-73
+// The same steps, with 16 bytes for each field.
+TEXT ·parseLongerAVX2(SB), NOSPLIT, $0-81
 	MOVQ dst_base+0(FP), DI
-	MOVQ dst_len+8(FP), CX
 	MOVQ data_base+24(FP), SI
 	MOVQ data_len+32(FP), R13
 	MOVQ bounds+48(FP), BX
 	MOVQ stride+56(FP), DX
+	SHLQ $2, DX
 	LEAQ places<>(SB), R12
 	SUBQ $const_longerSlack, R13
-	MOVB $1, ret+72(FP)
+	XORL CX, CX
 
-	SPLAT($0x3030303030303030, X13, X13)
-	SPLAT($0x7676767676767676, X12, X12) // sets the top bit of a byte that is above 9
-	VPBROADCASTB point+64(FP), X11
-	VPXOR        X13, X11, X11
-	VPBROADCASTD weights<>+0(SB), X10
-	VPBROADCASTD weights<>+4(SB), X9
-	VPBROADCASTD weights<>+12(SB), X8
-	VMOVDQU      16(R12), X7
+	VPXOR          ZERO, ZERO, ZERO
+	VPCMPEQQ       ALL, ALL, ALL
+	VMOVDQA        ALL, Y7 // whether all have been accepted
+	SPLAT($const_None, X14, NONE)
+	SPLAT($0x3030303030303030, X13, ZEROS)
+	SPLAT($0x1d1d1d1d1d1d1d1d, X10, MINUS)
+	SPLAT($0x4141414141414141, X9, PLACES)
+	VBROADCASTI128 16(R12), IOTA
+	VPADDB         IOTA, PLACES, PLACES
+	VPBROADCASTB   point+64(FP), POINTS
+	VPXOR          ZEROS, POINTS, POINTS
 
 next:
-	CMPQ (DI), $const_None
-	JNE  advance
-	MOVL (BX), AX
-	MOVL 4(BX), R8
-	INCL AX
-	CMPQ AX, R13
-	JG   refuse
+	VPCMPEQQ (DI)(CX*8), NONE, Y0
+	VPTEST   Y0, Y0
+	JNZ      parse
+	LEAQ     (BX)(DX*4), BX
+	JMP      advance
 
-	// R9 = it is negative; R8 = the size of the rest. X1 = that rest, at the top, with digits as 0 to 9.
-	XORL    R9, R9
-	CMPB    (SI)(AX*1), $'-'
-	SETEQ   R9
-	ADDQ    R9, AX
-	SUBQ    AX, R8
-	LEAQ    -1(R8), R10
-	CMPQ    R10, $const_longerField
-	JAE     refuse
-	VPXOR   (SI)(AX*1), X13, X1
-	VPSHUFB (R12)(R8*1), X1, X1
+parse:
+	PAIR(X0, Y0, Y2)
+	MOVQ        BX, R9
+	ADDQ        DX, BX
+	PAIR(X1, Y1, Y3)
+	VMOVQ       (R9), X4
+	VMOVHPS     (BX), X4, X4
+	VMOVQ       (BX)(DX*1), X5
+	VMOVHPS     (BX)(DX*2), X5, X5
+	VINSERTI128 $1, X5, Y4, Y4
+	ADDQ        DX, BX
+	LEAQ        (BX)(DX*2), BX
+	VPUNPCKLQDQ Y3, Y2, Y2
 
-	// AX = a bit for the point. Refuse a byte that is no digit, a second point, and a point alone.
-	VPCMPEQB  X11, X1, X2
-	VPADDUSB  X12, X1, X3
-	VPMOVMSKB X2, AX
-	VPMOVMSKB X3, R10
-	XORL      AX, R10
-	LEAL      -1(AX), R11
-	ANDL      AX, R11
-	ORL       R11, R10
-	JNZ       refuse
-	SHLL      $15, R8
-	CMPL      R8, AX
-	JEQ       refuse
+	// 4 fours become 2 eights, and one number.
+	VPACKUSDW    Y1, Y0, Y0
+	VPBROADCASTD weights<>+12(SB), Y1
+	VPMADDWD     Y1, Y0, Y0
+	VPBROADCASTD weights<>+16(SB), Y1
+	VPMULUDQ     Y1, Y0, Y1
+	VPSRLQ       $32, Y0, Y0
+	VPADDQ       Y1, Y0, Y0
 
-	// AX = how many bytes the point and those below it are. They move up, to close the gap.
-	LEAL         1(AX)(AX*1), AX
-	BSRL         AX, AX
-	VMOVD        AX, X2
-	VPBROADCASTB X2, X2
-	VPCMPGTB     X7, X2, X2
-	VPADDB       X7, X2, X2
-	VPSHUFB      X2, X1, X1
+	// Y4 = one more than the size; Y1 = it is negative. Y6 = it is a number, with 1 to 16 bytes, not all of them marks.
+	VPSLLQ   $32, Y4, Y5
+	VPSUBD   Y5, Y4, Y4
+	VPSRLQ   $32, Y4, Y4
+	VPSLLQ   $58, Y2, Y1
+	VPCMPGTQ Y1, ZERO, Y1
+	VPSRLQ   $6, Y2, Y5
+	VPSUBQ   Y1, Y5, Y5
+	VPADDQ   ALL, Y4, Y4
+	VPCMPGTQ Y5, Y4, Y6
+	VPADDQ   ALL, Y4, Y4
+	VPSRLQ   $4, Y4, Y4
+	VPSRLQ   $7, Y2, Y5
+	VPOR     Y5, Y4, Y4
+	VPCMPEQQ ZERO, Y4, Y4
+	VPAND    Y4, Y6, Y6
+	VPAND    Y6, Y7, Y7
 
-	// 16 digits become 8 pairs, 4 fours, 2 eights, and one number.
-	VPMADDUBSW X10, X1, X1
-	VPMADDWD   X9, X1, X1
-	VPACKUSDW  X1, X1, X1
-	VPMADDWD   X8, X1, X1
-	VMOVQ      X1, R10
-	MOVL       R10, R11
-	SHRQ       $32, R10
-	IMUL3Q     $100000000, R11, R11
-	ADDQ       R11, R10
-
-	NEGQ R9
-	XORQ R9, R10
-	SUBQ R9, R10
-	SHLQ $const_scaleBits, R10
-	NEGL AX
-	ANDL $15, AX
-	ORQ  AX, R10
-	MOVQ R10, (DI)
+	VPXOR     Y1, Y0, Y0
+	VPSUBQ    Y1, Y0, Y0
+	VPSLLQ    $const_scaleBits, Y0, Y0
+	VPSUBQ    Y2, ZERO, Y2
+	VPSRLQ    $1, NONE, Y5
+	VPAND     Y5, Y2, Y2
+	VPOR      Y2, Y0, Y0
+	VBLENDVPD Y6, Y0, NONE, Y0
+	VMOVDQU   Y0, (DI)(CX*8)
 
 advance:
-	LEAQ (BX)(DX*4), BX
-	ADDQ $8, DI
-	DECQ CX
-	JNZ  next
+	ADDQ $4, CX
+	CMPQ CX, dst_len+8(FP)
+	JB   next
+
+stop:
+	MOVQ   CX, done+72(FP)
+	VPTEST ALL, Y7
+	SETCS  all+80(FP)
+	VZEROUPPER
 	RET
 
-refuse:
-	MOVB $0, ret+72(FP)
-	JMP  advance
+#define ROW(at, word) \
+	DATA bytes<>+at+0(SB)/8, word  \
+	DATA bytes<>+at+8(SB)/8, word  \
+	DATA bytes<>+at+16(SB)/8, word \
+	DATA bytes<>+at+24(SB)/8, word
+
+ROW(0, $0x7676767676767676)
+ROW(32, $0x2020202020202020)
+ROW(64, $0x010a010a010a010a)
+ROW(96, $0x0001006400010064)
+GLOBL bytes<>(SB), RODATA|NOPTR, $128
 
 DATA weights<>+0(SB)/4, $0x010a010a  // 10 and 1, as bytes
 DATA weights<>+4(SB)/4, $0x00010064  // 100 and 1, as 16-bit words
 DATA weights<>+8(SB)/4, $10000
 DATA weights<>+12(SB)/4, $0x00012710 // 10,000 and 1
-GLOBL weights<>(SB), RODATA|NOPTR, $16
+DATA weights<>+16(SB)/4, $100000000
+GLOBL weights<>(SB), RODATA|NOPTR, $20
 
 // Sixteen bytes from place n of these make a shuffle that moves n bytes to the top, and clears the rest.
 DATA places<>+0(SB)/8, $0x8080808080808080
 DATA places<>+8(SB)/8, $0x8080808080808080
 DATA places<>+16(SB)/8, $0x0706050403020100
 DATA places<>+24(SB)/8, $0x0f0e0d0c0b0a0908
-GLOBL places<>(SB), RODATA|NOPTR, $32
+GLOBL places<>(SB), RODATA|NOPTR, $48

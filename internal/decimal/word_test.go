@@ -1,7 +1,6 @@
 package decimal
 
 import (
-	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -40,7 +39,7 @@ func TestParseFieldsIsParsePlain(t *testing.T) {
 		for i, got := range dst {
 			text := data[bounds[i*stride]+1 : bounds[i*stride+1]]
 			want := ParsePlain(text, point)
-			if len(bytes.TrimPrefix(text, []byte("-"))) > longerField {
+			if len(text) > longerField {
 				want = None
 			}
 			if got != want || twin[i] != want {

@@ -17,7 +17,8 @@ type Cutter struct {
 	columns   []batch.Column // its texts
 	joined    [][]byte       // those of them that are no stretch of their rows
 	encodings []batch.Column
-	parts     []part
+	parts     []scan.Part // the keys of all rows, encoded but perhaps for the 0 that closes them
+	ends      []int
 	packs     []bool // whether vector code may encode its plain numbers
 
 	encoded batch.Column // all the parts of each row, end to end
@@ -88,25 +89,22 @@ func (c *Cutter) Encode(closed bool) *batch.Column {
 	}
 	for i := range c.Keys {
 		closed, texts := closed || i < len(c.Keys)-1, &c.columns[i]
-		if c.Keys[i].Order == (Order{}) && (!closed || needsNoEscape(texts.Data)) {
-			c.parts = append(c.parts, part{texts, closed})
-		} else {
-			c.parts = append(c.parts, part{c.encodeKey(i, closed), false})
+		if c.Keys[i].Order != (Order{}) || closed && !needsNoEscape(texts.Data) {
+			texts, closed = c.encodeKey(i, closed), false
 		}
-	}
-	if len(c.parts) == 1 && !c.parts[0].close {
-		return c.parts[0].Column
+		after := closer[:0]
+		if closed {
+			after = closer[:1]
+		} else if len(c.Keys) == 1 {
+			return texts
+		}
+		c.parts = append(c.parts, scan.Part{Data: texts.Data, Spans: texts.Spans, After: after})
 	}
 	n := len(c.columns[0].Spans)
-	data, spans := c.encoded.Data[:0], slices.Grow(c.encoded.Spans[:0], n)[:n]
-	for r := range spans {
-		start := len(data)
-		for _, part := range c.parts {
-			if data = scan.AppendShort(data, part.At(r)); part.close {
-				data = append(data, 0)
-			}
-		}
-		spans[r] = batch.Span{Start: start, End: len(data)}
+	c.ends = slices.Grow(c.ends[:0], n)[:n]
+	data, spans, start := scan.Interleave(c.encoded.Data[:0], c.parts, n, c.ends), slices.Grow(c.encoded.Spans[:0], n)[:n], 0
+	for r, end := range c.ends {
+		spans[r], start = batch.Span{Start: start, End: end}, end
 	}
 	c.encoded = batch.Column{Data: slices.Grow(data, batch.Slack), Spans: spans}
 	return &c.encoded
@@ -137,11 +135,8 @@ func (c *Cutter) encodeHuge(closed bool) *batch.Column {
 	return &c.encoded
 }
 
-// A part is one key of all rows, encoded but perhaps for the 0 that closes it.
-type part struct {
-	*batch.Column
-	close bool
-}
+// closer holds the 0 that closes a key.
+var closer [1 + scan.Short]byte
 
 func needsNoEscape(text []byte) bool {
 	return bytes.IndexByte(text, 0) < 0 && bytes.IndexByte(text, 1) < 0

@@ -2,6 +2,7 @@ package agg
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +13,10 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/io/input"
+	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -251,5 +254,75 @@ func TestColumnsGiveWhatTheirLinesWould(t *testing.T) {
 				t.Fatalf("trial %d: got %q (%v), want %q (%v)", trial, got, err, want, wantErr)
 			}
 		}
+	}
+}
+
+// coded is a batch whose first two columns are dictionaries.
+type coded struct {
+	batch.Columns
+	dictionaries [2]batch.Dictionary
+}
+
+func (c *coded) Dictionary(i int, rows []uint32) (batch.Dictionary, bool) {
+	return c.dictionaries[i], rows == nil
+}
+
+// The dictionaries change, and the table is emptied, between batches.
+func TestDictionariesGiveWhatTheirTextsWould(t *testing.T) {
+	random, texts := rand.New(rand.NewPCG(4, 0)), []string{"", "a", "a", "b\x00", "\x01", strings.Repeat("long", 9)}
+	for trial := range 40 {
+		config := newPlan(t, "count", false).Config
+		config.Key, config.AnyBytes = []Fields{{2, 2}, {1, 1}}[:1+trial%2], true
+		plan, _ := NewPlan(config) // it has served once
+		plain, quick, b := plan.NewTable(1<<30, nil), plan.NewTable(1<<30, nil), &coded{Columns: make(batch.Columns, 2)}
+		var got, want strings.Builder
+		for round := range 40 {
+			for i := range b.dictionaries {
+				d := &b.dictionaries[i]
+				if round == 0 || random.IntN(9) == 0 {
+					var values batch.Builder
+					for _, at := range random.Perm(len(texts) - trial/2%4) {
+						values.Add(append(values.Data, texts[at]...))
+					}
+					*d = batch.Dictionary{ID: d.ID + 1, Values: new(values.Done()), Indices: make([]uint32, 9)}
+				}
+				for r := range d.Indices {
+					d.Indices[r] = random.Uint32N(uint32(len(d.Values.Spans)))
+				}
+				b.Columns[i].Take(d.Values, d.Indices)
+			}
+			err := errors.Join(plain.Add(b.Columns, nil), quick.Add(b, nil))
+			if round%20 == 19 {
+				err = errors.Join(err, plain.WriteResults(&want), quick.WriteResults(&got))
+			}
+			if err != nil || got.String() != want.String() || quick.reader.edition == 0 {
+				t.Fatalf("trial %d: got %q (%v), want %q", trial, &got, err, &want)
+			}
+		}
+	}
+}
+
+// Places are dense or sparse, and memory runs out or does not.
+func TestAReorderWritesRowsByTheirPositions(t *testing.T) {
+	for seed := range uint64(24) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		o := NewReorder(extsort.Options{Memory: 1 << (17 + 7*(seed%2)), Workers: 2, Spill: spill.Options{Dir: t.TempDir()}})
+		want := make([]string, 4000)
+		for some := range slices.Chunk(random.Perm(len(want)), 100) {
+			var positions, rows batch.Builder
+			for _, i := range some {
+				want[i] = fmt.Sprintf("%0*d\n", random.IntN(50), i)
+				positions.Add(binary.BigEndian.AppendUint64(positions.Data, uint64(i/700*3)<<32|uint64(i%700)<<(seed/2)))
+				rows.Add(append(rows.Data, want[i]...))
+			}
+			if err := o.Add(new(positions.Done()), rows.Done().Data, rows.Spans); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var got strings.Builder
+		if err := o.Write(&got); err != nil || got.String() != strings.Join(want, "") || o.sorting.Load() != (seed%2 == 0) {
+			t.Errorf("seed %d: wrong rows, or the wrong way (%v)", seed, err)
+		}
+		o.Close()
 	}
 }

@@ -3,7 +3,6 @@ package agg
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
@@ -100,7 +99,7 @@ func (g *group) newPart(spec partSpec) part {
 	case kind == nearTexts:
 		return &neighbours{pick: pick{kind: lastText}}
 	default:
-		return &texts{kind: kind, positioned: spec.positioned}
+		return &texts{kind: kind, positioned: spec.positioned, mark: int(bit(g.plan.keepsType(kind)))}
 	}
 }
 
@@ -348,7 +347,7 @@ func (g *group) appendMode(dst []byte, o *output) []byte {
 func (g *group) appendPick(dst []byte, o *output) []byte {
 	value := g.parts[o.parts[0]].(*pick).value
 	if g.plan.parts[o.parts[0]].positioned && len(value) > 0 {
-		value = value[positionSize:]
+		value = value[PositionSize:]
 	}
 	return append(dst, value...)
 }
@@ -371,7 +370,7 @@ func (g *group) appendRank(dst []byte, o *output) []byte {
 }
 
 func (g *group) appendPosition(dst []byte, _ *output) []byte {
-	return binary.BigEndian.AppendUint64(dst, uint64(g.totals[len(g.totals)-1].small))
+	return appendPosition(dst, g.totals[len(g.totals)-1].small)
 }
 
 func (g *group) appendTexts(dst []byte, o *output) []byte {

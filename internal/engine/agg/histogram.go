@@ -15,7 +15,7 @@ import (
 type histogram struct {
 	counts map[bin]int64
 	// dense takes the Smalls in place of counts, once there are many bins. It has a row for each power and sign that occurs.
-	dense *[2 * densePowers]*[900]int64
+	dense *denseCounts
 	rows  int        // how many of those there are
 	bins  []binCount // all, ascending, after total
 	exact sample     // the counts, when a partial result is asked for
@@ -25,8 +25,9 @@ type histogram struct {
 // The bins of Smalls have so many powers, from lowestPower on.
 const lowestPower, densePowers = -32, 64
 
-// A bin is a rounded number: its digits, from 100 to 999 with a sign, times a power of ten. Zero is the zero bin.
-type bin struct{ digits, power int16 }
+type bin = decimal.Bin
+
+type denseCounts [2 * densePowers]*[900]int64
 
 // binOf rounds a number that is written out in decimal.Plain, halves away from zero.
 func binOf(text []byte) bin {
@@ -54,7 +55,7 @@ func binOf(text []byte) bin {
 	if text[0] == '-' {
 		digits = -digits
 	}
-	return bin{int16(digits), int16(power)}
+	return bin{Digits: int16(digits), Power: int16(power)}
 }
 
 const fewBins = 128
@@ -68,18 +69,17 @@ func (h *histogram) reset() {
 }
 
 func (h *histogram) addSmall(value decimal.Small) {
-	digits, power := value.ThreeDigits()
-	h.addBin(bin{int16(digits), int16(power)}, 1)
+	h.addBin(value.Bin(), 1)
 }
 
 func (h *histogram) addBin(b bin, times int64) {
-	if h.dense == nil || b.digits == 0 || uint(b.power-lowestPower) >= densePowers {
+	if h.dense == nil || b.Digits == 0 || uint(b.Power-lowestPower) >= densePowers {
 		if h.counts[b] += times; len(h.counts) > fewBins {
 			h.useDense()
 		}
 		return
 	}
-	row, at := densePlace(int(b.digits), int(b.power))
+	row, at := densePlace(b)
 	if h.dense[row] == nil {
 		h.dense[row], h.rows = new([900]int64), h.rows+1
 	}
@@ -88,12 +88,12 @@ func (h *histogram) addBin(b bin, times int64) {
 
 func (h *histogram) useDense() {
 	if h.dense == nil {
-		h.dense = new([2 * densePowers]*[900]int64)
+		h.dense = new(denseCounts)
 	}
 }
 
-func densePlace(digits, power int) (row, at int) {
-	sign := digits >> 63
+func densePlace(b bin) (row, at int) {
+	digits, power, sign := int(b.Digits), int(b.Power), int(b.Digits)>>63
 	return 2*(power-lowestPower) - sign, (digits ^ sign) - sign - 100
 }
 
@@ -106,7 +106,7 @@ func (h *histogram) all(yield func(bin, int64) bool) {
 	}
 	for i := 0; h.dense != nil && i < len(h.dense); i++ {
 		for at := 0; h.dense[i] != nil && at < len(h.dense[i]); at++ {
-			if times := h.dense[i][at]; times > 0 && !yield(bin{int16((100 + at) * (1 - i%2*2)), int16(i/2 + lowestPower)}, times) {
+			if times := h.dense[i][at]; times > 0 && !yield(bin{Digits: int16((100 + at) * (1 - i%2*2)), Power: int16(i/2 + lowestPower)}, times) {
 				return
 			}
 		}
@@ -133,9 +133,9 @@ type binCount struct {
 	times int64
 }
 
-// order returns an integer that compares with that of another bin as their numbers do.
-func (b bin) order() int {
-	return cmp.Compare(b.digits, 0)*1000*(int(b.power)-math.MinInt16) + int(b.digits)
+// orderOf returns an integer that compares with that of another bin as their numbers do.
+func orderOf(b bin) int {
+	return cmp.Compare(b.Digits, 0)*1000*(int(b.Power)-math.MinInt16) + int(b.Digits)
 }
 
 func (h *histogram) total() (count int64) {
@@ -143,7 +143,7 @@ func (h *histogram) total() (count int64) {
 	for b, times := range h.all {
 		h.bins, count = append(h.bins, binCount{b, times}), count+times
 	}
-	slices.SortFunc(h.bins, func(a, b binCount) int { return a.order() - b.order() })
+	slices.SortFunc(h.bins, func(a, b binCount) int { return orderOf(a.bin) - orderOf(b.bin) })
 	return count
 }
 
@@ -160,7 +160,7 @@ func (h *histogram) neighbours(below, above *decimal.Number, rank int64, both bo
 }
 
 func (h *histogram) literal(b bin) decimal.Literal {
-	h.text = strconv.AppendInt(append(strconv.AppendInt(h.text[:0], int64(b.digits), 10), 'e'), int64(b.power), 10)
+	h.text = strconv.AppendInt(append(strconv.AppendInt(h.text[:0], int64(b.Digits), 10), 'e'), int64(b.Power), 10)
 	literal, _ := decimal.Parse(h.text, '.', 2*maxPartialDigits) // it is a number, and no longer than what was rounded
 	return literal
 }

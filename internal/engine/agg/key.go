@@ -4,14 +4,16 @@ package agg
 // have the separator between them, so that as a rule the key is a stretch of its row and needs no copy.
 //
 // Where a field may hold the separator, as in CSV, the fields have the byte 0 between them, and a byte 0 or 1
-// inside a field is written as a 1 and then that byte plus one. Such keys also sort field by field. A field whose type
-// is kept, and is not batch.String, ends in a 1 and then that type plus two.
+// inside a field is written as a 1 and then that byte plus one. Such keys also sort field by field.
+//
+// Keys are equal if their texts are. Where values have types, a group keeps the highest type that each field has had, as a cell.
 
 import (
 	"bytes"
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -49,7 +51,7 @@ func newKeyShape(c *Config) keyShape {
 	if c.Total {
 		k.keyNeeds, k.adjacent = 1, true
 	}
-	if c.AnyBytes && !k.single || c.Typed {
+	if c.AnyBytes && !k.single {
 		k.escaped, k.keySep = true, 0
 	}
 	k.afterField = append(make([]byte, 0, 1+scan.Short), k.keySep)
@@ -79,13 +81,12 @@ func (p *Plan) SortsByField() bool { return p.single || p.escaped }
 // KeyFields is the memory that SplitKey needs.
 type KeyFields struct {
 	fields [][]byte
-	types  []batch.Type
 	text   []byte
 }
 
 // SplitKey returns the fields of a key. The next use of room overwrites them.
 func (p *Plan) SplitKey(room *KeyFields, key []byte) [][]byte {
-	room.fields, room.types, room.text = room.fields[:0], room.types[:0], emptied(room.text)
+	room.fields, room.text = room.fields[:0], emptied(room.text)
 	for more := !p.Total; more; {
 		field := key
 		if end := bytes.IndexByte(key, p.keySep); end >= 0 && !p.single {
@@ -93,34 +94,31 @@ func (p *Plan) SplitKey(room *KeyFields, key []byte) [][]byte {
 		} else {
 			more = false
 		}
-		t := batch.String
 		if p.escaped && bytes.IndexByte(field, escapeMark) >= 0 {
-			field, t = room.unescape(field)
+			field = room.unescape(field)
 		}
-		room.fields, room.types = append(room.fields, field), append(room.types, t)
+		room.fields = append(room.fields, field)
 	}
 	return room.fields
 }
 
-func (k *KeyFields) unescape(field []byte) ([]byte, batch.Type) {
+func (k *KeyFields) unescape(field []byte) []byte {
 	start := len(k.text)
 	for i := 0; i < len(field); i++ {
 		b := field[i]
 		if b == escapeMark && i+1 < len(field) {
 			i++
-			if b = field[i] - 1; b > escapeMark {
-				return k.text[start:], batch.Type(b - 1)
-			}
+			b = field[i] - 1
 		}
 		k.text = append(k.text, b)
 	}
-	return k.text[start:], batch.String
+	return k.text[start:]
 }
 
 // cutKeys sets the keys of the vectors.
 func (r *reader) cutKeys() {
 	p := r.plan
-	isStretch := r.bounds != nil && r.rows == nil && p.adjacent && p.keyNeeds <= r.width && !p.Typed
+	isStretch := r.bounds != nil && r.rows == nil && p.adjacent && p.keyNeeds <= r.width
 	switch r.codes = r.codes[:0]; {
 	case p.Total:
 		clear(r.keys)
@@ -179,22 +177,20 @@ func (r *reader) join(columns []batch.Column) {
 		}
 	}
 	defer clear(r.parts)
-	if r.joined = slices.Grow(r.joined[:0], size); !p.Typed {
-		r.ends = extended(r.ends[:0], len(r.keys))
-		joined := scan.Interleave(r.joined, r.parts, len(r.keys), r.ends)
-		r.joined = extended(joined, runSlack)
-		if zeros, marked := scan.Count(joined, 0, escapeMark); !p.escaped || zeros == len(columns)*len(r.keys) && !marked {
-			start, keys := 0, r.keys[:len(r.ends)]
-			for i, end := range r.ends {
-				keys[i], start = scan.Span{Start: start, End: end - 1}, end
-			}
-			r.data = r.joined
-			return
+	r.ends = extended(r.ends[:0], len(r.keys))
+	joined := scan.Interleave(slices.Grow(r.joined[:0], size), r.parts, len(r.keys), r.ends)
+	r.joined = extended(joined, runSlack)
+	if zeros, marked := scan.Count(joined, 0, escapeMark); !p.escaped || zeros == len(columns)*len(r.keys) && !marked {
+		start, keys := 0, r.keys[:len(r.ends)]
+		for i, end := range r.ends {
+			keys[i], start = scan.Span{Start: start, End: end - 1}, end
 		}
+		r.data = r.joined
+		return
 	}
 	r.joinEach(func(dst []byte, line int) []byte {
 		for i := range columns {
-			dst = p.appendKeyField(dst, columns[i].At(line), columns[i].TypeAt(line))
+			dst = p.appendKeyField(dst, columns[i].At(line))
 		}
 		return dst
 	})
@@ -216,8 +212,7 @@ func (r *reader) joinToEnd() {
 				last = max(r.widthOf(line), fields.First)
 			}
 			for field := fields.First; field <= last; field++ {
-				text := r.field(line, field)
-				dst = r.plan.appendKeyField(dst, text, r.one.TypeAt(0))
+				dst = r.plan.appendKeyField(dst, r.field(line, field))
 			}
 		}
 		return dst
@@ -236,7 +231,7 @@ func (r *reader) joinEach(appendFields func(dst []byte, line int) []byte) {
 }
 
 // appendKeyField appends a field of a key, and a separator.
-func (p *Plan) appendKeyField(dst, field []byte, t batch.Type) []byte {
+func (p *Plan) appendKeyField(dst, field []byte) []byte {
 	if !p.escaped {
 		return append(appendShort(dst, field), p.keySep)
 	}
@@ -247,9 +242,6 @@ func (p *Plan) appendKeyField(dst, field []byte, t batch.Type) []byte {
 			dst = append(dst, b)
 		}
 	}
-	if p.Typed && t != batch.String {
-		dst = append(dst, escapeMark, byte(t)+2)
-	}
 	return append(dst, p.keySep)
 }
 
@@ -259,4 +251,29 @@ func (p *Plan) QuoteKey(key []byte) string {
 		key = bytes.Join(p.SplitKey(new(KeyFields), key), []byte{p.Sep})
 	}
 	return problem.Quote(key)
+}
+
+// typesByRank orders the types that one text may have. The highest of them can spell it in any case.
+var (
+	typesByRank = [...]batch.Type{batch.Missing, batch.Number, batch.Literal, batch.String}
+	ranks       = [...]int64{batch.Missing: 0, batch.Number: 1, batch.Literal: 2, batch.String: 3}
+)
+
+// CommonType returns the type in which to print a text that has had two.
+func CommonType(a, b batch.Type) batch.Type { return typesByRank[max(ranks[a], ranks[b])] }
+
+// readTypes is readColumn for the type of a key's field.
+func (r *reader) readTypes(values []decimal.Small, field int) {
+	r.in.Column(&r.column, field-1, r.rows)
+	fill(values, decimal.Whole(ranks[r.column.Type]))
+	for line, t := range r.column.Types {
+		values[line] = decimal.Whole(ranks[t])
+	}
+}
+
+// addKeyTypes takes those of one group, given the cell of each of the key's fields.
+func (r *results) addKeyTypes(cell func(int) decimal.Small) {
+	for i, at := range r.plan.typeCells {
+		r.keyTypes[i] = append(r.keyTypes[i], typesByRank[cell(at)/decimal.One])
+	}
 }

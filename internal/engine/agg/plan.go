@@ -76,11 +76,12 @@ type Plan struct {
 	point     byte
 	columns   []column
 	parts     []partSpec
-	stored    int    // how many of them a partial result holds: all but the position
+	stored    int    // how many of them a partial result holds: all but the types of the key, and the position
 	cells     []int  // the parts that are totals, each of which has a word in a row
 	lanes     []lane // one for each cell
 	extremes  int    // how many parts are a least or greatest text
 	distincts []int  // the parts that keep different texts
+	typeCells []int  // for each field of the key, if it keeps its type
 	outputs   []output
 	given     []output // the columns of results: the outputs or a partial result, and perhaps the position
 
@@ -102,6 +103,7 @@ type column struct {
 	user     string // the aggregate to name in messages
 	numeric  bool
 	isKey    bool
+	isType   bool // its values are the ranks of the field's types
 	// partner, if not 0, is the distance to the other column of a pair. A row that misses either value misses both.
 	partner int
 
@@ -158,6 +160,13 @@ func NewPlan(c Config) (*Plan, error) {
 	}
 	for _, field := range c.NumberKeys {
 		p.columns = append(p.columns, column{field: field, user: "key", numeric: true, isKey: true})
+	}
+	if c.Typed && c.Mode == Reduce && !c.Total && p.keyEnd != ToEnd {
+		for _, field := range p.keyFields {
+			p.columns = append(p.columns, column{field: field, user: "key", isType: true})
+			p.typeCells = append(p.typeCells, len(p.cells))
+			p.addPart(maximum, len(p.columns)-1)
+		}
 	}
 	if c.Positions {
 		p.columns = append(p.columns, column{})

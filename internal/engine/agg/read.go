@@ -61,7 +61,7 @@ type reader struct {
 	apart  []bool // for each line, whether its values are not to be read; empty if all are
 	faults []BadValue
 
-	kept, pairs []uint32
+	kept        []uint32
 	column, one batch.Column
 	oneRow      [1]uint32
 	keyColumns  []batch.Column
@@ -217,7 +217,7 @@ func (r *reader) readValues(partials bool) {
 // readNothing is readColumn for all columns, where no line has values.
 func (r *reader) readNothing() {
 	for at, c := range r.plan.columns {
-		if c.field == 0 {
+		if c.field == 0 || c.isType {
 			r.readColumn(at)
 		} else {
 			fill(r.values[at], decimal.None)
@@ -284,6 +284,9 @@ func (r *reader) readColumn(at int) {
 	case field == 0:
 		r.readPositions(values)
 		return
+	case c.isType:
+		r.readTypes(values, field)
+		return
 	case r.width < 0 && c.implicit && p.Total:
 		for line := range values {
 			r.readValue(line, at, r.field(line, p.locate(c, r.widthOf(line))), batch.String)
@@ -294,13 +297,17 @@ func (r *reader) readColumn(at int) {
 	}
 	column := &r.column
 	r.in.Column(column, field-1, r.rows)
-	if quick && r.parseSpans(values, column) && len(r.apart) == 0 {
+	if quick && decimal.ParseSpans(values, column.Data, column.Spans, p.point) && len(r.apart) == 0 {
+		return
+	}
+	if quick && len(r.apart) == 0 {
+		r.readUnparsed(column, at)
 		return
 	}
 	if c.distinct && r.texts != nil {
 		r.texts[at].Take(column, nil)
 	}
-	if len(r.apart) == 0 && len(p.Missing) == 0 && !slices.ContainsFunc(c.textParts, p.isMarked) && (!c.numeric || !quick && r.parseSpans(values, column)) {
+	if len(r.apart) == 0 && len(p.Missing) == 0 && !slices.ContainsFunc(c.textParts, p.isMarked) && (!c.numeric || !quick && decimal.ParseSpans(values, column.Data, column.Spans, p.point)) {
 		r.takeTexts(column, at)
 		return
 	}
@@ -311,10 +318,22 @@ func (r *reader) readColumn(at int) {
 	}
 }
 
+// readUnparsed is readValue for the lines of a numeric column that have None. Most are empty, and need no more.
+func (r *reader) readUnparsed(column *batch.Column, at int) {
+	values, missing := r.values[at], uint32(0)
+	for line, span := range column.Spans[:len(values)] {
+		none, empty := bit(values[line] == decimal.None), bit(span.Start == span.End)
+		if missing |= empty; none&^empty != 0 {
+			r.readValue(line, at, column.At(line), column.TypeAt(line))
+		}
+	}
+	r.whole = r.whole && missing == 0
+}
+
 func (r *reader) readPositions(values []decimal.Small) {
 	position := r.position
-	for line := range values {
-		values[line] = position + decimal.Small(line)*decimal.One
+	for line, next := 0, position; line < len(values); line, next = line+1, next+decimal.One {
+		values[line] = next
 	}
 	for line, row := range r.rows {
 		values[line] = position + decimal.Small(row)*decimal.One
@@ -335,15 +354,6 @@ func (r *reader) takeNumbers(values []decimal.Small, field int) bool {
 		}
 	}
 	return false
-}
-
-// parseSpans reads what it can as plain numbers, and reports whether that was all.
-func (r *reader) parseSpans(values []decimal.Small, column *batch.Column) bool {
-	r.pairs = extended(r.pairs[:0], 2*len(values))
-	for i, span := range column.Spans {
-		r.pairs[2*i], r.pairs[2*i+1] = uint32(span.Start-1), uint32(span.End)
-	}
-	return decimal.ParseFields(values, column.Data[:cap(column.Data)], r.pairs, 2, r.plan.point)
 }
 
 // takeTexts is readValue for a whole column whose texts are kept as they are. If it is numeric, it has been parsed.
@@ -444,9 +454,6 @@ func (r *reader) readNumber(line int, c *column, text []byte) decimal.Small {
 	return unfit
 }
 
-// positionSize is the length of the position before a value, and of that among the results.
-const positionSize = 8
-
 func (p *Plan) isMarked(part int) bool {
 	return p.parts[part].positioned || p.keepsType(p.parts[part].kind)
 }
@@ -458,7 +465,7 @@ func (r *reader) marked(line int, spec *partSpec, text []byte, t batch.Type) []b
 		return text
 	}
 	start := len(r.held)
-	r.held = slices.Grow(r.held, positionSize+len(text)+1+slack)
+	r.held = slices.Grow(r.held, PositionSize+len(text)+1+slack)
 	if spec.positioned {
 		r.held = binary.BigEndian.AppendUint64(r.held, uint64(r.position+decimal.Small(r.rowOf(line))*decimal.One))
 	}

@@ -6,7 +6,6 @@ package agg
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
@@ -27,14 +26,15 @@ const (
 
 // results serves one goroutine at a time.
 type results struct {
-	plan    *Plan
-	lead    batch.Builder   // the keys, each followed by the plan's keySep; or payloads
-	values  []batch.Builder // for each of plan.given
-	cells   []decimal.Small // those of the last groups, which values does not have yet
-	size    int             // about that of values
-	numbers []decimal.Small
-	scratch *group // empty between calls
-	single  *group // for one that is only cells
+	plan     *Plan
+	lead     batch.Builder   // the keys, each followed by the plan's keySep; or payloads
+	values   []batch.Builder // for each of plan.given
+	cells    []decimal.Small // those of the last groups, which values does not have yet
+	size     int             // about that of values
+	keyTypes [][]batch.Type  // for each of plan.typeCells
+	numbers  []decimal.Small
+	scratch  *group // empty between calls
+	single   *group // for one that is only cells
 
 	encoder Encoder
 	columns batch.Columns
@@ -45,6 +45,7 @@ type results struct {
 
 func (p *Plan) newResults() *results {
 	r := &results{plan: p, values: make([]batch.Builder, len(p.given)), scratch: p.newGroup(), single: p.newGroup()}
+	r.keyTypes = make([][]batch.Type, len(p.typeCells))
 	for i, o := range p.given {
 		if !o.text && !p.Combiner {
 			r.values[i].Type = batch.Number
@@ -166,6 +167,7 @@ func (r *results) add(g *group, lead []byte) error {
 		o := &r.plan.given[i]
 		r.addValue(i, o.result(g, r.values[i].Data, o))
 	}
+	r.addKeyTypes(func(cell int) decimal.Small { return g.totals[cell].small })
 	r.addLead(lead)
 	return g.err
 }
@@ -229,8 +231,11 @@ func (r *results) format(cells []decimal.Small, stride int, keys *batch.Column) 
 			}
 		}
 	}
+	for at := 0; p.typeCells != nil && at < len(cells); at += stride {
+		r.addKeyTypes(func(cell int) decimal.Small { return cells[at+cell] })
+	}
 	for at, column := len(p.cells)-1, &r.values[len(r.values)-1]; p.givesPosition && at < len(cells); at += stride {
-		column.Add(binary.BigEndian.AppendUint64(column.Data, uint64(cells[at])))
+		column.Add(appendPosition(column.Data, cells[at]))
 	}
 }
 
@@ -242,10 +247,7 @@ func totalsOf(totals, cells []decimal.Small, stride int, o *output) {
 }
 
 func meansOf(means, cells []decimal.Small, stride int, o *output) {
-	counts, sums := cells[o.cells[0]:], cells[o.cells[1]:]
-	for i := range means {
-		means[i] = sums[i*stride].Over(counts[i*stride], o.format.Places)
-	}
+	decimal.Means(means, cells[o.cells[1]:], cells[o.cells[0]:], stride, o.format.Places)
 }
 
 // encode hands what has been gathered to the plan's Encoder, and starts afresh.
@@ -270,6 +272,9 @@ func (r *results) encode(dst []byte) ([]byte, error) {
 
 // encodeRows encodes some rows, whose leading columns have been set.
 func (r *results) encodeRows(dst []byte, first, end int) ([]byte, error) {
+	for i, types := range r.keyTypes {
+		r.columns[i].Types = types[first:end]
+	}
 	for i := range r.values {
 		column := r.values[i].Done()
 		if column.Spans = column.Spans[first:end]; len(column.Types) > 0 {
@@ -331,7 +336,6 @@ func (r *results) encodeByWidth(dst []byte) (_ []byte, err error) {
 		for i, field := range fields {
 			column := &r.fields[i]
 			column.Add(append(column.Data, field...))
-			column.Types = append(column.Types, r.key.types[i])
 		}
 	}
 	if err == nil {
@@ -353,6 +357,9 @@ func (r *results) clear() {
 	r.lead.Reset()
 	for i := range r.values {
 		r.values[i].Reset()
+	}
+	for i := range r.keyTypes {
+		r.keyTypes[i] = r.keyTypes[i][:0]
 	}
 	r.cells, r.size = r.cells[:0], 0
 }

@@ -11,7 +11,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -71,7 +70,9 @@ func (h *hashSketch) addSmall(hash decimal.Small) { h.addHash(uint64(hash)) }
 
 // registerOf returns which register a hash is for, and what it offers that.
 func registerOf(hash uint64) (register int, value byte) {
-	return int(hash >> (64 - registerBits)), byte(bits.LeadingZeros64(hash<<registerBits|1<<(registerBits-1)) + 1)
+	// The exponent of a float is the highest bit, and is quicker to get than that on some processors.
+	rest := float64(int64(2*(hash&(1<<(64-registerBits)-1)) + 1))
+	return int(hash >> (64 - registerBits)), byte(1023 + maxRegister - math.Float64bits(rest)>>52)
 }
 
 func (h *hashSketch) addHash(hash uint64) {

@@ -18,6 +18,8 @@ type store struct {
 	notes  notes
 	// sketches has, for some groups of a Table, a whole group that holds all their notes so far.
 	sketches []*group
+	arrays   []arrays // for each part
+	bins     []decimal.Bin
 }
 
 func (p *Plan) newStore() store {

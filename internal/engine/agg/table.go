@@ -34,6 +34,8 @@ type Table struct {
 	sketchAt            int
 	sketchSize, batches int // see sketchMemory
 
+	swelling int // about what the notes that spell numbers would take in a group
+
 	spills int // how often it has been emptied
 	peak   extent
 	arena  mem.Arena
@@ -53,7 +55,9 @@ const (
 // NewTable returns an empty table. Whenever it would outgrow memory it calls spill, which must empty
 // it with WriteResults or EachState. The caller does the same after the last input, and closes it.
 func (p *Plan) NewTable(memory int64, spill func(*Table) error) *Table {
-	if p.HoldsValues() {
+	if p.HoldsValues() && !p.Combiner && !p.has(distinctTexts, countedTexts, allTexts) {
+		memory /= 3 // one key may have all the numbers, and they are then copied to a group
+	} else if p.HoldsValues() {
 		memory /= 6 // one key may have all the notes, and they are then copied to a group and to its text
 	} else if p.hasSketch {
 		memory /= 2 // summing up copies the notes
@@ -179,6 +183,11 @@ func (t *Table) addBatch(b *vectors) error {
 	if err := t.distinct.add(targets, b); err != nil {
 		return err
 	}
+	for i := range b.extras {
+		if e := &b.extras[i]; e.tag == partialNote || e.tag.kind(t.plan) == allNumbers {
+			t.swelling += 64 * len(e.text)
+		}
+	}
 	inputs := b.inputs
 	if t.plan.Positions && b.inOrder && t.keys.Len() == known && t.spills == spills {
 		b.inputs = inputs[:len(inputs)-1] // no group has its first row here
@@ -256,7 +265,7 @@ func (t *Table) clear() {
 	t.keys.Clear()
 	t.byCode.edition = 0
 	t.distinct.close()
-	t.sketchAt, t.sketches = 0, nil
+	t.sketchAt, t.sketches, t.arrays, t.swelling = 0, nil, nil, 0
 	t.wides = t.wides[:0]
 	t.notes.clear()
 }
@@ -267,7 +276,7 @@ func (t *Table) Close() {
 	t.byCode.edition = 0
 	t.distinct.close()
 	t.arena.Free()
-	t.sketches = nil
+	t.sketches, t.arrays = nil, nil
 	t.words, t.wides, t.notes, t.peak, t.lines = nil, nil, notes{}, extent{}, nil
 }
 

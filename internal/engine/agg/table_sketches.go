@@ -1,14 +1,10 @@
 package agg
 
 // The values for a sketch start as notes, which cost a small group little. Once a group of a Table has many it gets
-// sketches of its own, which take its later values at once. Together those are larger than the cache, so each loop
-// below first finds the places for a batch, and then changes them with nothing in between that would keep the misses apart.
+// sketches of its own, which take its later values at once. Together those are larger than the cache, so the loops
+// that change them are kept short, and many misses overlap.
 
-import (
-	"math"
-
-	"github.com/millrace/millrace/internal/decimal"
-)
+import "github.com/millrace/millrace/internal/decimal"
 
 // firstSketch is the size of the notes at which those for sketches are first summed up.
 const firstSketch = 4 << 20
@@ -20,34 +16,48 @@ func (s *store) sketchOf(group uint32) *group {
 	return s.sketches[group]
 }
 
+// arrays are those of the groups' own sketches for one part, at hand for a batch. Nil sends a row the slow way.
+type arrays struct {
+	registers []*[registers]byte
+	counts    []*denseCounts
+}
+
 func (s *store) addHashes(targets []uint32, part int, hashes []decimal.Small) {
 	if s.sketches == nil {
 		s.notes.addSmalls(targets, part, hashes)
 		return
 	}
-	var places [keyBatch]*byte
-	var values [keyBatch]byte
-	for first := 0; first < len(targets); first += keyBatch {
-		n := 0
-		for i := first; i < min(first+keyBatch, len(targets)); i++ {
-			g, hash := s.sketchOf(targets[i]), hashes[i]
-			if g == nil || hash == decimal.None {
-				s.notes.addSmalls(targets[i:i+1], part, hashes[i:])
-				continue
-			}
-			h := g.parts[part].(*hashSketch)
-			if len(h.registers) == 0 {
-				h.addSmall(hash)
-				continue
-			}
-			register, value := registerOf(uint64(hash))
-			places[n], values[n], h.stale = &h.registers[register], value, true
-			n++
+	known := s.arrays[part].registers
+	for i := 0; i < len(targets); i++ {
+		if i += raiseAll(known, targets[i:], hashes[i:]); i == len(targets) {
+			break
 		}
-		for i, register := range places[:n] {
-			*register = byte(max(uint32(*register), uint32(values[i])))
+		g := s.sketchOf(targets[i])
+		if g == nil || hashes[i] == decimal.None {
+			s.notes.addSmalls(targets[i:i+1], part, hashes[i:])
+			continue
+		}
+		h := g.parts[part].(*hashSketch)
+		if h.addSmall(hashes[i]); len(h.registers) > 0 {
+			known[targets[i]], h.stale = (*[registers]byte)(h.registers), true
 		}
 	}
+}
+
+// raiseAll takes hashes for as long as their groups' registers are known, and returns how many it took.
+//
+//go:noinline
+func raiseAll(known []*[registers]byte, targets []uint32, hashes []decimal.Small) int {
+	hashes = hashes[:len(targets)]
+	for i, target := range targets {
+		if int(target) >= len(known) || known[target] == nil || hashes[i] == decimal.None {
+			return i
+		}
+		register, value := registerOf(uint64(hashes[i]))
+		held := &known[target][register]
+		*held = byte(max(uint32(*held), uint32(value)))
+	}
+	return len(targets)
 }
 
 func (s *store) addRounded(targets []uint32, part int, values []decimal.Small) {
@@ -55,44 +65,41 @@ func (s *store) addRounded(targets []uint32, part int, values []decimal.Small) {
 		s.notes.addSmalls(targets, part, values)
 		return
 	}
-	var places [keyBatch]*int64
-	var bins [keyBatch]uint32
-	for first := 0; first < len(targets); first += keyBatch {
-		some, n := targets[first:min(first+keyBatch, len(targets))], 0
-		findBins(bins[:len(some)], values[first:])
-		for i, target := range some {
-			g := s.sketchOf(target)
-			if g == nil || values[first+i] == decimal.None {
-				s.notes.addSmalls(some[i:i+1], part, values[first+i:])
-				continue
-			}
-			h := g.parts[part].(*histogram)
-			if h.dense == nil || bins[i] == noBin || h.dense[bins[i]/1024] == nil {
-				h.useDense()
-				h.addSmall(values[first+i])
-				continue
-			}
-			places[n] = &h.dense[bins[i]/1024][bins[i]%1024]
-			n++
+	known := s.arrays[part].counts
+	s.bins = extended(s.bins[:0], len(targets))
+	decimal.Bins(s.bins, values)
+	for i := 0; i < len(targets); i++ {
+		if i += countAll(known, targets[i:], s.bins[i:]); i == len(targets) {
+			break
 		}
-		for _, count := range places[:n] {
-			*count++
+		g := s.sketchOf(targets[i])
+		if g == nil || values[i] == decimal.None {
+			s.notes.addSmalls(targets[i:i+1], part, values[i:])
+			continue
 		}
+		h := g.parts[part].(*histogram)
+		h.useDense()
+		h.addSmall(values[i])
+		known[targets[i]] = h.dense
 	}
 }
 
-// noBin stands for zero, which has no place among a histogram's dense counts.
-const noBin = math.MaxUint32
-
-// findBins gives each number its place there: 1024 times the row, and its index in that. That of None means nothing.
-func findBins(bins []uint32, values []decimal.Small) {
-	for i, value := range values[:len(bins)] {
-		digits, power := value.ThreeDigits()
-		row, at := densePlace(digits, power)
-		if bins[i] = uint32(1024*row + at); digits == 0 {
-			bins[i] = noBin
+// countAll is raiseAll for the bins of numbers.
+//
+//go:noinline
+func countAll(known []*denseCounts, targets []uint32, bins []decimal.Bin) int {
+	bins = bins[:len(targets)]
+	for i, target := range targets {
+		if int(target) >= len(known) || known[target] == nil || bins[i].Digits == 0 {
+			return i
 		}
+		row, at := densePlace(bins[i])
+		if known[target][row] == nil {
+			return i
+		}
+		known[target][row][at]++
 	}
+	return len(targets)
 }
 
 // sumUpSketches gives each group that has many notes sketches of its own, which take its later values at once.
@@ -112,6 +119,14 @@ func (t *Table) sumUpSketches() {
 		}
 	}
 	t.notes = notes{pages: append(t.notes.pages[:0], short.pages...), tails: short.tails}
+	t.arrays = make([]arrays, len(t.plan.parts))
+	for part, spec := range t.plan.parts {
+		if spec.kind == hashedTexts {
+			t.arrays[part].registers = make([]*[registers]byte, len(t.sketches))
+		} else if spec.kind == roundedNumbers {
+			t.arrays[part].counts = make([]*denseCounts, len(t.sketches))
+		}
+	}
 	t.batches = len(t.sketches) + 16 // so that the new ones are counted at once
 	t.sketchAt = max(4*len(short.pages), min(t.arena.Limit/8, firstSketch))
 }

@@ -10,15 +10,18 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/io/spill"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // texts is a part that keeps values as they are written: all of them, or the different ones, perhaps with their counts.
 type texts struct {
 	kind       partKind
 	positioned bool   // each value starts with its row's position
+	mark       int    // 1 if each ends in its batch.Type, which does not tell values apart
 	data       []byte // each value's size as a varint, the value, and for countedTexts its count in 8 bytes
 	count      int
 	// For different values, an open-addressed set. A slot holds 1 + a value's place in data, and above that
@@ -57,7 +60,10 @@ func (t *texts) forget() {
 
 // at returns the value at a place in data, and the place of the next.
 func (t *texts) at(place int) (value []byte, next int) {
-	size, n := binary.Uvarint(t.data[place:])
+	size, n := uint64(t.data[place]), 1
+	if size >= 0x80 {
+		size, n = binary.Uvarint(t.data[place:])
+	}
 	next = place + n + int(size)
 	return t.data[place+n : next], next + countSize*int(bit(t.kind == countedTexts))
 }
@@ -84,6 +90,15 @@ func (t *texts) all(yield func(int, []byte) bool) {
 	}
 }
 
+func (t *texts) text(value []byte) []byte { return value[:len(value)-t.mark] }
+
+// takeType gives a value the type that it has in common with an equal one.
+func (t *texts) takeType(value, equal []byte) {
+	if last := len(value) - 1; t.mark > 0 {
+		value[last] = byte(CommonType(batch.Type(value[last]), batch.Type(equal[last])))
+	}
+}
+
 func (t *texts) add(value []byte) { t.addTimes(value, 1) }
 
 func (t *texts) addTimes(value []byte, times int64) {
@@ -101,7 +116,8 @@ func (t *texts) addTimes(value []byte, times int64) {
 		}
 	}
 	if t.kind == countedTexts {
-		_, next := t.at(place)
+		known, next := t.at(place)
+		t.takeType(known, value)
 		binary.LittleEndian.PutUint64(t.data[next-countSize:], uint64(t.times(place)+times))
 	}
 }
@@ -110,7 +126,7 @@ func (t *texts) addTimes(value []byte, times int64) {
 func (t *texts) claim(value []byte) int {
 	if t.count < fewTexts {
 		for place, known := range t.all {
-			if bytes.Equal(known, value) {
+			if bytes.Equal(t.text(known), t.text(value)) {
 				return place
 			}
 		}
@@ -128,7 +144,7 @@ func (t *texts) claim(value []byte) int {
 
 // enter gives value a slot with that place, unless it has one, and returns the place in its slot.
 func (t *texts) enter(value []byte, place int) int {
-	hash := hashText(value)
+	hash := hashText(t.text(value))
 	for at := hash; ; at++ {
 		slot := &t.index[at&uint64(len(t.index)-1)]
 		if *slot == 0 {
@@ -136,7 +152,7 @@ func (t *texts) enter(value []byte, place int) int {
 			return place
 		}
 		if *slot^hash <= placeMask {
-			if known, _ := t.at(int(*slot&placeMask) - 1); bytes.Equal(known, value) {
+			if known, _ := t.at(int(*slot&placeMask) - 1); bytes.Equal(t.text(known), t.text(value)) {
 				return int(*slot&placeMask) - 1
 			}
 		}
@@ -163,7 +179,7 @@ func (t *texts) addAll(other *texts, places []int) {
 		ahead := room[:len(places)]
 		for i, place := range places {
 			value, _ := other.at(place)
-			ahead[i] = uint32(hashText(value)) & uint32(len(t.index)-1)
+			ahead[i] = uint32(hashText(t.text(value))) & uint32(len(t.index)-1)
 		}
 		keytable.Prefetch(t.index, ahead, 1)
 		for i, slot := range ahead {
@@ -198,7 +214,7 @@ func (t *texts) spill(opts spill.Options, memory int64) error {
 		_, next := t.at(place)
 		count := t.data[next:next]
 		if t.kind == countedTexts {
-			count = t.data[next-countSize : next]
+			value, count = t.text(value), t.data[next-countSize-t.mark:next]
 		} else {
 			value = t.sorter.ShortKey(value) // it is only counted, so a huge one need not be read back
 		}
@@ -220,11 +236,14 @@ func (t *texts) readSpilled() error {
 	var current, best []byte
 	var times, most int64
 	err := t.sorter.Each(func(value, count []byte) error {
-		if !bytes.Equal(value, current) {
-			current, times = append(current[:0], value...), 0
+		mark := count[:t.mark]
+		if times == 0 || !bytes.Equal(value, t.text(current)) {
+			current, times = append(append(current[:0], value...), mark...), 0
+		} else if t.mark > 0 {
+			t.takeType(current[len(value):], mark)
 		}
-		if times += int64(binary.LittleEndian.Uint64(count)); times > most {
-			best, most = append(best[:0], value...), times
+		if times += int64(binary.LittleEndian.Uint64(count[t.mark:])); times > most {
+			best, most = append(best[:0], current...), times
 		}
 		return nil
 	})
@@ -238,7 +257,7 @@ func (t *texts) readSpilled() error {
 func (t *texts) commonest() (best []byte) {
 	var most int64
 	for place, value := range t.all {
-		if times := t.times(place); times > most || times == most && bytes.Compare(value, best) < 0 {
+		if times := t.times(place); times > most || times == most && bytes.Compare(t.text(value), t.text(best)) < 0 {
 			best, most = value, times
 		}
 	}
@@ -251,6 +270,10 @@ func (t *texts) different() int64 { return int64(t.count) + t.spilled }
 func (t *texts) ordered(yield func(int, []byte) bool) {
 	if t.kind == allTexts && !t.positioned {
 		t.all(yield)
+		return
+	}
+	if t.count >= fewestByRadix && 48*t.count+len(t.data) <= mostByRadix {
+		t.byRadix(yield)
 		return
 	}
 	t.sorted = slices.Grow(t.sorted[:0], t.count)
@@ -274,6 +297,23 @@ func (t *texts) ordered(yield func(int, []byte) bool) {
 	}
 }
 
+// A radix sort is five times as quick for many values, but takes memory that a group's cost leaves out.
+const fewestByRadix, mostByRadix = 256, 6 << 20
+
+func (t *texts) byRadix(yield func(int, []byte) bool) {
+	spans, places := make([]scan.Span, 0, t.count), make([]uint32, 0, t.count)
+	for place, value := range t.all {
+		start := cap(t.data) - cap(value)
+		spans, places = append(spans, scan.Span{Start: start, End: start + len(value)}), append(places, uint32(place))
+	}
+	t.data = slices.Grow(t.data, runSlack)
+	for _, i := range new(extsort.Permutation).Of(nil, t.data, spans) {
+		if !yield(int(places[i]), textOf(t.data, spans[i])) {
+			return
+		}
+	}
+}
+
 // A sortedText has the first bytes of a value at hand, which as a rule settle its order.
 type sortedText struct {
 	start uint64
@@ -287,7 +327,7 @@ func (t *texts) join(dst []byte, between string) []byte {
 		if len(dst) > start {
 			dst = append(dst, between...)
 		}
-		dst = append(dst, value[positionSize*bit(t.positioned):]...)
+		dst = append(dst, value[PositionSize*bit(t.positioned):]...)
 	}
 	return dst
 }

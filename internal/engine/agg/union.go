@@ -42,7 +42,7 @@ type member struct{ table, group, earlier uint32 }
 
 // unionCost returns the memory that a table adds to a union.
 func (t *Table) unionCost() int {
-	return t.keys.Used() + 3*t.keys.Long() + unionPerKey*t.keys.Len() + t.distinct.values.Used()
+	return t.keys.Used() + 3*t.keys.Long() + unionPerKey*t.keys.Len() + t.distinct.values.Used() + t.swelling
 }
 
 // writeUnion writes the encoded results of all the tables, which stay as they are.

@@ -198,9 +198,7 @@ func (b *vectors) counts(dst []decimal.Small, spec partSpec) []decimal.Small {
 	copy(dst, b.allOnes())
 	if spec.kind != rowCount {
 		for line, value := range b.values[spec.column][:len(dst)] {
-			if value == decimal.None {
-				dst[line] = 0
-			}
+			dst[line] = decimal.One * decimal.Small(bit(value != decimal.None))
 		}
 	}
 	for _, e := range b.extras {

@@ -66,8 +66,8 @@ func (r *Runs) appendPlainRecords(dst []byte) (_ []byte, err error) {
 	dst = slices.Grow(dst, (3+size)*len(places))
 	for line, target := range r.targets[:len(places)] {
 		if at := len(dst); r.Payload == nil {
-			dst = dst[:at+3+size]
-			*(*[3]byte)(dst[at:]), places[line] = [3]byte{byte(target - run), 0, byte(size)}, at+3
+			binary.LittleEndian.PutUint32(dst[at:at+4], target-run|uint32(size)<<16)
+			dst, places[line] = dst[:at+3+size], at+3
 		} else if dst, err = r.appendHead(dst, line, target-run); err == nil {
 			places[line] = len(dst) + 1
 			dst = extended(append(dst, byte(size)), size)

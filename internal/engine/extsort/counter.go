@@ -7,6 +7,7 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/keytable"
+	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
@@ -41,11 +42,29 @@ type dictionary struct {
 	keys *keytable.Table[int64]
 	rows int
 
-	counts []int // by number; only the commit touches them
+	counts counts // only the commit touches them
+}
+
+// counts has the low bits of each key's count in an array that is small enough for the cache.
+type counts struct {
+	low  []uint16
+	high map[uint32]int
+}
+
+func (c *counts) add(numbers []uint32) {
+	low := append(c.low, make([]uint16, max(int(scan.Highest(numbers))+1-len(c.low), 0))...)
+	if c.low = low; c.high == nil {
+		c.high = map[uint32]int{}
+	}
+	for _, number := range numbers {
+		if low[number]++; low[number] == 0 {
+			c.high[number] += 1 << 16
+		}
+	}
 }
 
 // size adds the counts to the size of the keys.
-func (d *dictionary) size(keys int) int { return keys + 8*d.keys.Len() }
+func (d *dictionary) size(keys int) int { return keys + 4*d.keys.Len() }
 
 // A Tally is what a worker hands to the commit for a block: the numbers of its keys, or else its sorted rows.
 type Tally struct {
@@ -97,7 +116,7 @@ func (c *Counter) Commit(s *Tally) error {
 		c.dictionaries = append(c.dictionaries, s.in)
 	}
 	if len(s.numbers) > 0 {
-		s.in.count(s.numbers)
+		s.in.counts.add(s.numbers)
 	}
 	if s.isSorted {
 		c.over.Store(true)
@@ -114,17 +133,6 @@ func (c *Counter) Commit(s *Tally) error {
 	return c.sorter.Commit(&s.runs)
 }
 
-func (d *dictionary) count(numbers []uint32) {
-	counts := d.counts
-	for _, number := range numbers {
-		for int(number) >= len(counts) {
-			counts = append(counts, 0)
-		}
-		counts[number]++
-	}
-	d.counts = counts
-}
-
 func (c *Counter) flushAll(workers int) error {
 	for _, d := range c.dictionaries {
 		if err := c.flush(d, workers); err != nil {
@@ -136,7 +144,7 @@ func (c *Counter) flushAll(workers int) error {
 
 // flush gives the sorter the rows that a dictionary has counted, a batch at a time.
 func (c *Counter) flush(d *dictionary, workers int) error {
-	if len(d.counts) == 0 {
+	if len(d.counts.low) == 0 {
 		return nil
 	}
 	d.mu.Lock()
@@ -145,19 +153,19 @@ func (c *Counter) flush(d *dictionary, workers int) error {
 		from, to int // numbers of keys
 		runs     Runs
 	}
-	counts, done := d.counts, 0
-	d.counts = nil
+	held, done := d.counts, 0
+	d.counts = counts{}
 	step := max(c.sorter.BatchSize()/(d.keys.Used()/d.keys.Len()), 1)
 	next := func(b *task) (bool, error) {
-		b.from, b.to = done, min(done+step, len(counts))
+		b.from, b.to = done, min(done+step, len(held.low))
 		done = b.to
 		return b.from < b.to, nil
 	}
 	return parallel.Ordered(workers, next, func() func(*task) error {
 		worker, room := c.sorter.NewWorker(), []byte(nil)
 		return func(b *task) error {
-			for i, count := range counts[b.from:b.to] {
-				if count > 0 {
+			for i, low := range held.low[b.from:b.to] {
+				if count := int(low) + held.high[uint32(b.from+i)]; count > 0 {
 					room = c.addRows(&worker.Batch, room, d, b.from+i, count)
 				}
 			}

@@ -2,6 +2,8 @@ package extsort
 
 import (
 	"encoding/binary"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/millrace/millrace/internal/scan"
@@ -31,10 +33,21 @@ func (p *Permutation) Of(buf []uint32, text []byte, keys []scan.Span) []uint32 {
 	}
 	data := slices.Grow(p.batch.data, slack)
 	p.records.items = sized(p.records.items, len(keys))
+	p.records.shared = sharedInWord(text, keys)
 	p.records.sort(data, len(keys), nil)
 	buf = sized(buf, len(keys))
 	for i, item := range p.records.items {
 		buf[i] = binary.LittleEndian.Uint32(data[locate(data, int(item&p.records.radix.offsets)).value:])
 	}
 	return buf
+}
+
+// sharedInWord returns how many of their first eight bytes all keys agree on, if padded with zeros.
+func sharedInWord(text []byte, keys []scan.Span) int {
+	some, all := uint64(0), uint64(math.MaxUint64)
+	for _, key := range keys {
+		word := base(text).word(key.Start) &^ (math.MaxUint64 >> uint(8*(key.End-key.Start)))
+		some, all = some|word, all&word
+	}
+	return bits.LeadingZeros64(some^all) / 8
 }

@@ -22,8 +22,7 @@ type heaps struct {
 	unique bool // no two rows of a group have equal keys
 	rows   int  // that are held
 
-	table   *keytable.Table[int64] // its one cell is the bar: no row whose key starts higher can enter
-	groups  []group                // by their numbers in the table
+	table   *keytable.Table[int64] // its cells are the bar, above which no row's key can start, and a group
 	entries []entry                // the heaps; one that grows moves to the end
 	records []byte
 	arena   mem.Arena
@@ -31,7 +30,14 @@ type heaps struct {
 }
 
 // A group says where its heap lies among the entries.
-type group struct{ start, count int }
+type group int64
+
+func newGroup(start, count int) group { return group(start<<32 | count) }
+
+func (g group) start() int { return int(g >> 32) }
+func (g group) count() int { return int(uint32(g)) }
+
+func (h *heaps) heapOf(g group) []entry { return h.entries[g.start():][:g.count()] }
 
 // An entry is a row in a heap.
 type entry struct {
@@ -47,40 +53,32 @@ const recordHeader = 8 + 3*4
 const longestScanned = 64
 
 func newHeaps(top int, unique bool, limit int) *heaps {
-	return &heaps{top: top, unique: unique, table: keytable.New([]int64{-1}, limit), arena: mem.Arena{Limit: limit}}
+	return &heaps{top: top, unique: unique, table: keytable.New([]int64{-1, 0}, limit), arena: mem.Arena{Limit: limit}}
 }
 
 // isFull leaves room for the table's index to grow once more.
 func (h *heaps) isFull() bool {
-	const entrySize = 16 // and that of a group
-	return h.table.Size()+h.table.Used()/2+entrySize*(len(h.entries)+len(h.groups))+len(h.records) > h.arena.Limit
+	const entrySize = 16
+	return h.table.Size()+h.table.Used()/2+entrySize*len(h.entries)+len(h.records) > h.arena.Limit || len(h.entries) > math.MaxInt32/4
 }
 
 // clear gives the memory back, since the next rows may need more of one array and less of another.
 func (h *heaps) clear() {
 	h.table.Close()
 	h.arena.Free()
-	h.groups, h.entries, h.records, h.rows = nil, nil, nil, 0
+	h.entries, h.records, h.rows = nil, nil, 0
 }
 
 // number returns the number of each group, and makes an empty heap for those that are new.
 func (h *heaps) number(hashed *keytable.Batch, data []byte, groups []batch.Span) ([]uint32, error) {
 	h.table.Hash(hashed, data, groups)
 	defer hashed.Release()
-	numbers, err := h.table.Insert(hashed)
-	if err == nil {
-		err = mem.Grow(&h.arena, &h.groups, h.table.Len())
-	}
-	if err != nil {
-		return nil, err
-	}
-	h.groups = h.groups[:h.table.Len()] // memory is new after each clear, and so is zero
-	return numbers, nil
+	return h.table.Insert(hashed)
 }
 
 // firstWord returns the first eight bytes of a key, padded with zeros. They must be within its capacity.
 func firstWord(key []byte) uint64 {
-	return binary.BigEndian.Uint64(key[:8]) &^ (math.MaxUint64 >> (8 * uint(min(len(key), 8))))
+	return binary.BigEndian.Uint64(key[:8]) &^ (math.MaxUint64 >> (8 * uint(len(key))))
 }
 
 // screen lists the rows that pass the bar of their group, and starts to fetch their heaps. It reuses the memory of buf.
@@ -95,17 +93,25 @@ func (h *heaps) screen(buf, numbers []uint32, data []byte, keys []batch.Span) []
 	}
 	h.likely = h.likely[:0]
 	for _, i := range passed {
-		h.likely = append(h.likely, uint32(h.groups[numbers[i]].start))
+		h.likely = append(h.likely, uint32(group(bars[int(numbers[i])*stride+1]).start()))
 	}
 	keytable.Prefetch(h.entries, h.likely, 1)
-	if len(h.entries) > 0 {
-		for i, start := range h.likely {
-			h.likely[i] = uint32(h.entries[min(int(start), len(h.entries)-1)].at)
-		}
-		keytable.Prefetch(h.records, h.likely, 1)
-	}
 	return passed
 }
+
+// fetchRecords starts to fetch the worst records of the heaps that screen has started on.
+func (h *heaps) fetchRecords() {
+	if len(h.entries) == 0 || len(h.records) < cacheLine {
+		return
+	}
+	for i, start := range h.likely {
+		h.likely[i] = uint32(h.entries[min(int(start), len(h.entries)-1)].at)
+	}
+	keytable.Prefetch(h.records, h.likely, 1)
+	keytable.Prefetch(h.records[cacheLine-1:], h.likely, 1)
+}
+
+const cacheLine = 64
 
 // aboveBars has a bit for each of up to 64 rows, which is clear if the row passes. It neither branches on that
 // nor stores by it, so that no row's cache miss waits for another's.
@@ -122,8 +128,8 @@ func aboveBars(numbers []uint32, bars []int64, stride int, data []byte, keys []b
 
 // offer keeps a row if its group has room, or holds a worse one.
 func (h *heaps) offer(number int, key []byte, place uint64, printed []byte) error {
-	g, word := &h.groups[number], firstWord(key)
-	heap := h.entries[g.start:][:g.count]
+	cells, word := h.table.Cells(number), firstWord(key)
+	heap := h.heapOf(group(cells[1]))
 	full := len(heap) == h.top
 	if full && (word > heap[0].word || word == heap[0].word && bytes.Compare(key, h.keyOf(heap[0])) >= 0) {
 		return nil
@@ -142,18 +148,18 @@ func (h *heaps) offer(number int, key []byte, place uint64, printed []byte) erro
 	if full {
 		heap[0] = entry{word, at}
 		h.sink(heap, 0)
-	} else if heap, err = h.push(g, entry{word, at}); err != nil {
+	} else if heap, err = h.push((*group)(&cells[1]), entry{word, at}); err != nil {
 		return err
 	}
 	if len(heap) == h.top {
-		h.table.Cells(number)[0] = int64(heap[0].word)
+		cells[0] = int64(heap[0].word)
 	}
 	return nil
 }
 
 // push adds an entry to a group that is not full. Its entries are put in order only once it is.
 func (h *heaps) push(g *group, e entry) ([]entry, error) {
-	start, count := g.start, g.count
+	start, count := g.start(), g.count()
 	if count == 0 || count >= 4 && count&(count-1) == 0 { // its room is 4, 8, 16 and so on
 		end, room := len(h.entries), min(max(2*count, 4), h.top)
 		if err := mem.Grow(&h.arena, &h.entries, end+room); err != nil {
@@ -165,7 +171,7 @@ func (h *heaps) push(g *group, e entry) ([]entry, error) {
 	}
 	heap := h.entries[start:][:count]
 	heap = append(heap, e)
-	*g = group{start, len(heap)}
+	*g = newGroup(start, len(heap))
 	h.rows++
 	for i := len(heap)/2 - 1; i >= 0 && len(heap) == h.top; i-- {
 		h.sink(heap, i)
@@ -222,12 +228,22 @@ func (h *heaps) keyOf(e entry) []byte {
 // each calls visit for every row that is held.
 func (h *heaps) each(visit func(group, key []byte, place uint64, printed []byte) error) error {
 	var room [keytable.Slack]byte
-	for number, g := range h.groups {
-		group := h.table.Key(number, &room)
-		for _, e := range h.entries[g.start:][:g.count] {
+	for number := range h.table.Len() {
+		if number%16 == 0 {
+			h.likely = h.likely[:0]
+			for ahead := number; ahead < min(number+16, h.table.Len()); ahead++ {
+				heap := h.heapOf(group(h.table.Cells(ahead)[1]))
+				for _, e := range heap[:min(len(heap), 8)] {
+					h.likely = append(h.likely, uint32(e.at), uint32(e.at+cacheLine))
+				}
+			}
+			keytable.Prefetch(h.records, h.likely, 1)
+		}
+		name := h.table.Key(number, &room)
+		for _, e := range h.heapOf(group(h.table.Cells(number)[1])) {
 			key := h.keyOf(e)
 			printed := h.records[e.at+recordHeader+len(key):][:binary.LittleEndian.Uint32(h.records[e.at+16:])]
-			if err := visit(group, key, h.placeOf(e), printed); err != nil {
+			if err := visit(name, key, h.placeOf(e), printed); err != nil {
 				return err
 			}
 		}

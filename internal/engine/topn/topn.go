@@ -116,6 +116,7 @@ func (w *Worker) Offer(rows *Rows) error {
 			return err
 		}
 		w.passed = w.heaps.screen(w.passed, numbers, keys.Data, keys.Spans[first:end])
+		w.heaps.fetchRecords()
 		for _, i := range w.passed {
 			r := first + int(i)
 			value, err := rows.Value(r)

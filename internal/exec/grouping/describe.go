@@ -182,8 +182,12 @@ func (d *describing) newSummer(lane int) agg.Encoder {
 		return own[column]
 	}
 	missing, typed := d.in.options.Missing, d.tagged || d.in.isTyped()
+	var counts, numbers []decimal.Small
 	return func(dst []byte, rows batch.Columns) ([]byte, error) {
-		values, counts, s := &rows[len(rows)-2], &rows[len(rows)-1], of(lane)
+		values, times, s := &rows[len(rows)-2], &rows[len(rows)-1], of(lane)
+		counts, numbers = slices.Grow(counts[:0], rows.Len())[:rows.Len()], slices.Grow(numbers[:0], rows.Len())[:rows.Len()]
+		decimal.ParseSpans(counts, times.Data, times.Spans, '.')
+		decimal.ParseSpans(numbers, values.Data, values.Spans, d.format.Point)
 		for r := range rows.Len() {
 			if len(rows) > 2 {
 				column, _ := strconv.Atoi(string(rows[0].At(r))) // newCounter has written it
@@ -193,7 +197,7 @@ func (d *describing) newSummer(lane int) agg.Encoder {
 			if slices.ContainsFunc(missing, func(m string) bool { return m == string(value) || m == string(decimal.TrimBlanks(value)) }) {
 				value = nil
 			}
-			s.add(value, decimal.ParsePlain(counts.At(r), '.'), typed, t)
+			s.add(value, numbers[r], counts[r], typed, t)
 		}
 		return dst, nil
 	}
@@ -221,7 +225,8 @@ type summary struct {
 
 	low, high decimal.Small // of the numbers that are Smalls
 	sum       decimal.Wide
-	large     *extremes // of the others
+	recent    decimal.Small // what is yet to be added to that
+	large     *extremes     // of the others
 }
 
 type tally struct{ rows, different int64 }
@@ -249,7 +254,8 @@ func newSummary(point byte) *summary {
 	return &summary{point: point, low: decimal.None, high: decimal.None}
 }
 
-func (s *summary) add(value []byte, count decimal.Small, typed bool, t batch.Type) {
+// add takes a value, and the same as a number, or None if it has not been read as one.
+func (s *summary) add(value []byte, number, count decimal.Small, typed bool, t batch.Type) {
 	rows, _ := count.Int()
 	switch {
 	case len(value) == 0:
@@ -264,7 +270,7 @@ func (s *summary) add(value []byte, count decimal.Small, typed bool, t batch.Typ
 	}
 	s.texts.add(tally{rows, 1})
 	s.widenTexts(value, value)
-	isNumber := s.addNumber(value, count)
+	isNumber := s.addNumber(value, number, count)
 	if isNumber {
 		s.numbers.add(tally{rows, 1})
 	}
@@ -274,10 +280,21 @@ func (s *summary) add(value []byte, count decimal.Small, typed bool, t batch.Typ
 }
 
 // addNumber reports whether the value is one.
-func (s *summary) addNumber(value []byte, count decimal.Small) bool {
-	if x := decimal.ParsePlain(value, s.point); x != decimal.None {
+func (s *summary) addNumber(value []byte, x, count decimal.Small) bool {
+	if x == decimal.None {
+		x = decimal.ParsePlain(value, s.point)
+	}
+	if x != decimal.None {
 		s.low, s.high = s.low.Min(x), s.high.Max(x)
-		s.sum.AddProduct(x, count)
+		product, fits := x.Times(count)
+		if sum, alike := s.recent.AddAlike(product); fits && alike {
+			s.recent = sum
+		} else if fits {
+			s.sum.Add(s.recent)
+			s.recent = product
+		} else {
+			s.sum.AddProduct(x, count)
+		}
 		return true
 	}
 	literal, err := decimal.Parse(value, s.point, decimal.MaxDigits)
@@ -322,6 +339,7 @@ func merged(all []*summary) *summary {
 		s.numbers.add(other.numbers)
 		s.widenTexts(other.least, other.greatest)
 		if other.low != decimal.None {
+			other.sum.Add(other.recent)
 			e.widen(e.x.SetSmall(other.low))
 			e.widen(e.x.SetSmall(other.high))
 			e.Add(&e.sum, &e.sum, e.SetWide(&e.x, other.sum.Encode(nil)))

@@ -56,10 +56,10 @@ func Aggregate(p *piece.Piece, node *plan.Aggregate) error {
 	if err != nil {
 		return err
 	}
-	var sorted *reorder
+	var sorted *agg.Reorder
 	if config.NewEncoder = layout.newEncoder; config.Positions {
 		config.NewOrderedEncoder = layout.newEncoder
-		config.NewEncoder = func() agg.Encoder { return sorted.byLastColumn(layout.newEncoder()) }
+		config.NewEncoder = func() agg.Encoder { return byLastColumn(sorted, layout.newEncoder()) }
 	}
 	if err := r.start(config); err != nil {
 		return err
@@ -68,11 +68,11 @@ func Aggregate(p *piece.Piece, node *plan.Aggregate) error {
 		switch {
 		case config.Positions:
 			sorted = r.newReorder()
-			defer sorted.close()
+			defer sorted.Close()
 			if err := r.hashAll(agg.ByPosition, out); err != nil {
 				return err
 			}
-			return sorted.write(out)
+			return sorted.Write(out)
 		case r.Total && r.plan.HasDistinct() && !node.Partial && !r.NeedsOrder(): // tables find different values on all cores
 			return r.hashAll(agg.ByBytes, out)
 		case r.Total || r.Order == plan.Adjacent || r.Order == plan.EachRun:
@@ -96,6 +96,9 @@ func (r *run) config() agg.Config {
 	if r.Scan.Bytes { // the source gives each line as one field
 		r.bound.Keys = slices.Clone(r.bound.Keys)
 		r.bound.Keys[0].End.Field, c.Key = 1, []agg.Fields{{First: 1, Last: 1}}
+	}
+	if last := len(c.Key) - 1; c.Typed && last >= 0 && c.Key[last].Last == agg.ToEnd && c.Key[last].First <= len(r.in.columns.Names) {
+		c.Key = append(slices.Clone(c.Key[:last]), agg.Fields{First: c.Key[last].First, Last: len(r.in.columns.Names)}) // to keep their types
 	}
 	for _, k := range r.bound.Keys {
 		if k.Kind == key.Number && !r.Total {

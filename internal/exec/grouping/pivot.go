@@ -34,7 +34,7 @@ type pivoting struct {
 	*run
 	width  int // of the output's key
 	sorter *extsort.Sorter
-	values map[string]int // each as a field, with its number
+	values map[string]int // with their numbers
 
 	// The row that is being joined.
 	key, first, record []byte
@@ -120,10 +120,10 @@ func (p *pivoting) Write(cells []byte) (int, error) {
 	for rest := cells; len(rest) > 0; {
 		var key, value, results, position []byte
 		key, rest = cutFields(rest, p.width)
-		value, rest = cutFields(rest, 1)
+		value, _, rest = cutField(rest)
 		results, rest = cutFields(rest, len(p.bound.Results))
 		position, _, rest = cutField(rest)
-		if !p.begun || !bytes.Equal(key, p.key) {
+		if !p.begun || !p.continues(key) {
 			if err := p.endRow(); err != nil {
 				return 0, err
 			}
@@ -140,6 +140,23 @@ func (p *pivoting) Write(cells []byte) (int, error) {
 		p.record = append(binary.AppendUvarint(p.record, uint64(number)), results...)
 	}
 	return len(cells), nil
+}
+
+// continues reports whether a key has the texts of the current one, and if so gives that the types that they have in common.
+func (p *pivoting) continues(key []byte) bool {
+	for held, other := p.key, key; len(other) > 0; {
+		var text, otherText []byte
+		text, _, held = cutField(held)
+		if otherText, _, other = cutField(other); !bytes.Equal(text, otherText) {
+			return false
+		}
+	}
+	for rest := key; len(rest) > 0; {
+		text, t, after := cutField(rest)
+		held := &p.record[len(key)-len(after)-len(text)-1]
+		*held, rest = byte(agg.CommonType(batch.Type(*held), t)), after
+	}
+	return true
 }
 
 func (p *pivoting) endRow() error {
@@ -164,16 +181,9 @@ func (p *pivoting) endRow() error {
 // header returns the names of the output's columns, and for each value's number the first of its columns.
 func (p *pivoting) header() (names []string, places []int) {
 	names = p.bound.KeyNames(p.in.columns)
-	textOf := func(field string) []byte {
-		text, _, _ := cutField([]byte(field))
-		return text
-	}
 	places = make([]int, len(p.values))
-	for _, field := range slices.SortedFunc(maps.Keys(p.values), func(a, b string) int {
-		return cmp.Or(bytes.Compare(textOf(a), textOf(b)), cmp.Compare(a, b))
-	}) {
-		value := string(textOf(field))
-		if places[p.values[field]] = len(names); strings.TrimSpace(value) == "" {
+	for _, value := range slices.Sorted(maps.Keys(p.values)) {
+		if places[p.values[value]] = len(names); strings.TrimSpace(value) == "" {
 			value = unnamedValue + value
 		}
 		for _, result := range p.bound.Results {

@@ -1,7 +1,6 @@
 package grouping
 
 import (
-	"io"
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
@@ -10,27 +9,16 @@ import (
 	"github.com/millrace/millrace/internal/scan"
 )
 
-// A reorder takes rows as they are made, on any goroutine, and writes them in the order of their positions in the input.
-type reorder struct {
-	sorter *extsort.Sorter
-	idle   chan *extsort.Adder
-}
-
-func (r *run) newReorder() *reorder {
+func (r *run) newReorder() *agg.Reorder {
 	memory := r.Memory / 4
 	if r.plan.HoldsValues() {
 		memory /= 2 // one group may take all of the limit
 	}
-	sorter := extsort.New(extsort.Options{Memory: memory, Workers: r.Workers, Spill: r.Spill})
-	o := &reorder{sorter: sorter, idle: make(chan *extsort.Adder, sorter.Workers())}
-	for range sorter.Workers() {
-		o.idle <- sorter.NewAdder()
-	}
-	return o
+	return agg.NewReorder(extsort.Options{Memory: memory, Workers: r.Workers, Spill: r.Spill})
 }
 
 // byLastColumn returns an encoder of rows whose last column is their position. It keeps what printRows makes of the others.
-func (o *reorder) byLastColumn(printRows agg.Encoder) agg.Encoder {
+func byLastColumn(to *agg.Reorder, printRows agg.Encoder) agg.Encoder {
 	var (
 		text  []byte
 		ends  []uint32
@@ -49,10 +37,8 @@ func (o *reorder) byLastColumn(printRows agg.Encoder) agg.Encoder {
 		for _, end := range ends {
 			lines, start = append(lines, batch.Span{Start: start, End: int(end) + 1}), int(end)+1
 		}
-		adder := <-o.idle
-		defer func() { o.idle <- adder }()
 		text = slices.Grow(text, batch.Slack)
-		err = adder.AddAll(positions.Data, positions.Spans, text, lines)
+		err = to.Add(positions, text, lines)
 		if len(text) >= hugeKey {
 			text, ends = nil, nil
 		}
@@ -72,14 +58,3 @@ func printEach(text []byte, ends []uint32, rows batch.Columns, printRows agg.Enc
 	}
 	return text, ends
 }
-
-func (o *reorder) write(out io.Writer) error {
-	for range cap(o.idle) {
-		if err := (<-o.idle).Flush(); err != nil {
-			return err
-		}
-	}
-	return o.sorter.WriteValues(out)
-}
-
-func (o *reorder) close() { o.sorter.Close() }

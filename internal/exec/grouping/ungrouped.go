@@ -16,20 +16,18 @@ import (
 	"github.com/millrace/millrace/internal/io/input"
 )
 
-const positionSize = 8
-
 type ungrouped struct {
 	*run
 	layout  *rowLayout
 	byKey   *extsort.Sorter
-	back    *reorder
+	back    *agg.Reorder
 	sorting atomic.Bool // byKey has rows
 }
 
 func (u *ungrouped) write(out io.Writer) error {
 	u.byKey, u.back = extsort.New(extsort.Options{Memory: u.Memory / 4, Workers: u.Workers, Spill: u.Spill}), u.newReorder()
 	defer u.byKey.Close()
-	defer u.back.close()
+	defer u.back.Close()
 	read := u.sortAll
 	if u.plan.CanScatter() {
 		read = func() error { return u.scatter(out) }
@@ -44,7 +42,7 @@ func (u *ungrouped) write(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return u.back.write(out)
+	return u.back.Write(out)
 }
 
 func (u *ungrouped) scatter(out io.Writer) error {
@@ -98,14 +96,14 @@ func (u *ungrouped) newRecorder(reader *row.Reader) func(*agg.Records) error {
 
 func (u *ungrouped) newEncoder() agg.Encoder {
 	printRows := u.layout.newEncoder()
-	sortBack := u.back.byLastColumn(printRows)
+	sortBack := byLastColumn(u.back, printRows)
 	var positions []batch.Span
 	var columns batch.Columns
 	return func(dst []byte, rows batch.Columns) ([]byte, error) {
 		positions = positions[:0]
 		for i, span := range rows[0].Spans {
-			positions = append(positions, batch.Span{Start: span.Start, End: span.Start + positionSize})
-			rows[0].Spans[i].Start += positionSize
+			positions = append(positions, batch.Span{Start: span.Start, End: span.Start + agg.PositionSize})
+			rows[0].Spans[i].Start += agg.PositionSize
 		}
 		if !u.sorting.Load() {
 			return printRows(dst, rows)
