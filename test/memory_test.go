@@ -83,6 +83,7 @@ var hardShapes = map[string]struct {
 	// Only lines this long make a sixth copy pass the fixed part of the bound.
 	"giant-keys": {4, []string{
 		"reducer --each sum in", "reducer --total --each --to csv last:1 in",
+		"reducer --total --running previous:1 in",
 		"reducer --total --running distinct:1 in", "reducer --unsorted -k1,1n in", "reducer --each --to table sum in",
 	}, func() (data []byte, longest int) {
 		key := strings.Repeat("k", 48*mebibyte)
@@ -113,19 +114,14 @@ var hardShapes = map[string]struct {
 	"unprinted-results": {4, []string{`mapper --where 'len(replace($1, "x", $1)) < 9' in`}, func() ([]byte, int) {
 		return squaredRows(), squared
 	}},
-	// A row is printed with the key of the one before it, and so is twice as long as any that is read.
-	"giant-neighbours": {4, []string{"reducer --total --running previous:1 in"}, func() (data []byte, longest int) {
-		key := strings.Repeat("k", 48*mebibyte)
-		return []byte(key + "1\t1\n" + key + "2\t1\n" + key + "3\t1\n"), 2 * len(key)
-	}},
-	// Each column has one huge value, and none of them is printed. A group holds each for a time, in at most two copies.
+	// Each column has one huge value, and none of them is printed.
 	"passing-values": {4, []string{"reducer least:2 least:3 least:4 least:5 least:6 least:7 least:8 last:9 last:10 last:11 last:12 last:13 last:14 last:15 in"}, func() (data []byte, longest int) {
 		const columns = 14
 		value := strings.Repeat("k", 8*mebibyte)
 		for i := range columns {
 			data = fmt.Appendf(data, "a\t%s%s%s\n", strings.Repeat("\t", i), value, strings.Repeat("\t", columns-1-i))
 		}
-		return append(data, "a"+strings.Repeat("\tb", columns)+"\n"...), columns * len(value) / 4
+		return append(data, "a"+strings.Repeat("\tb", columns)+"\n"...), len(value)
 	}},
 	// The huge values are neither the least nor the greatest.
 	"middling-values": {4, []string{

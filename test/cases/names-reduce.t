@@ -17,12 +17,21 @@ $ printf 'k,v\n10,1\n"1,200",1\n' | reducer --unsorted --by k:n count >/dev/null
 
 == keys and picked values of JSON keep their types
 $ printf '{"u":{"id":1},"v":"007"}\n{"u":{"id":"1"},"v":7}\n{"v":[1]}\n{"u":{"id":1}}\n' >in; reducer --by u.id last:v n=count:v in
-{"u.id":1,"last(v)":"007","n":1}
-{"u.id":"1","last(v)":7,"n":1}
+{"u.id":"1","last(v)":7,"n":2}
 {"u.id":null,"last(v)":[1],"n":1}
 $ reducer --by u.id --running n=count in | tail -n 2
 {"v":[1],"n":1}
-{"u":{"id":1},"n":2}
+{"u":{"id":1},"n":3}
+$ printf '{"k":1,"v":"007"}\n{"k":"1","v":2}\n{"k":2,"v":2}\n{"k":2,"v":"x"}\n{"k":2,"v":"x"}\n' >two
+$ for o in --unsorted --sorted '-S 1'; do reducer --by k $o n=count least:v two; done | sort -u
+{"k":"1","n":2,"least(v)":"007"}
+{"k":2,"n":3,"least(v)":2}
+$ reducer --by k --pivot v count two
+{"k":"1","007":1,"2":1,"x":null}
+{"k":2,"007":null,"2":1,"x":2}
+$ for size in 1 1G; do reducer --total -S $size mode:v two; done
+{"mode(v)":2}
+{"mode(v)":2}
 $ reducer --json --total sum in
 ? 2
 ! sum:user

@@ -95,7 +95,7 @@ func (g *group) newPart(spec partSpec) part {
 	case kind == hashedTexts:
 		return &hashSketch{}
 	case kind.isPick():
-		return &pick{kind: kind}
+		return &pick{kind: kind, err: &g.err}
 	case kind == nearTexts:
 		return &neighbours{pick: pick{kind: lastText}}
 	default:
@@ -345,11 +345,11 @@ func (g *group) appendMode(dst []byte, o *output) []byte {
 }
 
 func (g *group) appendPick(dst []byte, o *output) []byte {
-	value := g.parts[o.parts[0]].(*pick).value
-	if g.plan.parts[o.parts[0]].positioned && len(value) > 0 {
-		value = value[PositionSize:]
+	start := len(dst)
+	if dst = g.parts[o.parts[0]].(*pick).appendValue(dst); g.plan.parts[o.parts[0]].positioned && len(dst) > start {
+		return slices.Delete(dst, start, start+PositionSize)
 	}
-	return append(dst, value...)
+	return dst
 }
 
 func (g *group) appendPrevious(dst []byte, o *output) []byte {

@@ -2,8 +2,12 @@ package agg
 
 import (
 	"bytes"
+	"errors"
+	"io"
+	"slices"
 
 	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
 
@@ -11,6 +15,12 @@ import (
 type pick struct {
 	kind  partKind
 	value []byte // empty if there is none, since an empty value is a missing one
+
+	// A huge value may have been spilled, and value is then only its start.
+	file  *spill.File
+	pages spill.Extent
+	size  int
+	err   *error // its group's
 }
 
 // prefers reports whether a later value takes the place of one that a pick holds.
@@ -33,11 +43,57 @@ func discarded(value []byte) []byte {
 	return emptied(value)
 }
 
-func (p *pick) reset() { p.value = discarded(p.value) }
+func (p *pick) reset() {
+	if p.value = discarded(p.value); p.file != nil {
+		p.file.Close()
+		p.file, p.pages = nil, spill.Extent{}
+	}
+}
 
 func (p *pick) add(value []byte) {
-	if len(value) > 0 && (len(p.value) == 0 || p.kind.prefers(value, p.value)) {
-		p.value = append(discarded(p.value), value...)
+	held := p.value
+	if p.file != nil && p.kind.isExtremeText() && bytes.HasPrefix(value, held) {
+		held = p.appendValue(nil)
+		defer mem.Discard(held)
+	}
+	if len(value) > 0 && (len(held) == 0 || p.kind.prefers(value, held)) {
+		p.reset()
+		p.value = append(p.value, value...)
+	}
+}
+
+func (p *pick) spill(opts spill.Options, _ int64) error {
+	if len(p.value) < hugeText {
+		return nil
+	}
+	var frame []byte
+	p.file = spill.New(opts)
+	for page := range slices.Chunk(p.value, diskPage) {
+		frame = p.file.Frame(frame[:0], page)
+		extent, err := p.file.Append(frame)
+		if p.pages = p.pages.Extend(extent); err != nil {
+			return err
+		}
+	}
+	p.value, p.size = mem.Move(p.value[:diskPage], p.value, diskPage), len(p.value)
+	return nil
+}
+
+// appendValue appends the whole value.
+func (p *pick) appendValue(dst []byte) []byte {
+	if p.file == nil {
+		return append(dst, p.value...)
+	}
+	dst = slices.Grow(dst, p.size+hugeText)
+	for reader := p.file.Reader(p.pages); ; {
+		page, err := reader.Next()
+		if err != nil {
+			if !errors.Is(err, io.EOF) {
+				*p.err = err
+			}
+			return dst
+		}
+		dst = append(dst, page...)
 	}
 }
 
@@ -61,7 +117,10 @@ func (p *pick) decode(text []byte) ([]byte, bool) {
 	return rest, ok
 }
 
-func (p *pick) cost(bool) int64 { return 0 }
+// cost leaves out a partial result, which takes no more room for more rows.
+func (p *pick) cost(partial bool) int64 {
+	return int64(len(p.value)) * int64(bit(len(p.value) >= hugeText && !partial))
+}
 
 // neighbours is the part for Running that keeps the value of the current row, and those of the rows on either side.
 // The pick is the current row's.
@@ -75,6 +134,8 @@ func (n *neighbours) reset() {
 	n.pick.reset()
 	n.before, n.after, n.rows = emptied(n.before), emptied(n.after), 0
 }
+
+func (n *neighbours) cost(bool) int64 { return 0 }
 
 func (n *neighbours) merge(later part) { n.add(later.(*neighbours).value) }
 

@@ -287,7 +287,7 @@ func (p *Plan) addPart(kind partKind, column int) int {
 	if at >= 0 {
 		return at
 	}
-	at, spec.spills = len(p.parts), kind == allNumbers || kind == distinctTexts || kind == countedTexts
+	at, spec.spills = len(p.parts), kind == allNumbers || kind == distinctTexts || kind == countedTexts || kind.isPick()
 	switch {
 	case kind.isTotal():
 		spec.cell, p.cells, p.lanes = len(p.cells), append(p.cells, at), append(p.lanes, kind.lane())

@@ -19,6 +19,7 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/engine/extsort"
+	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/mem"
 	"github.com/millrace/millrace/internal/sys/parallel"
@@ -85,6 +86,7 @@ func (s *reorderShare) list(positions *batch.Column, text []byte, rows []scan.Sp
 	if err := mem.Grow(&s.arena, &n.pages, size); err != nil {
 		return false, refused(err)
 	}
+	s.warm(positions, rows)
 	for i := 0; i < len(rows); i++ {
 		if i += listRows(n.pages, n.tails, positions.Data, positions.Spans[i:], text, rows[i:]); i < len(rows) {
 			position, row := binary.BigEndian.Uint64(positions.At(i)), textOf(text, rows[i])
@@ -94,6 +96,23 @@ func (s *reorderShare) list(positions *batch.Column, text []byte, rows []scan.Sp
 		}
 	}
 	return true, nil
+}
+
+// warm starts to fetch the places where some rows will go. Neighbours often go to one list.
+func (s *reorderShare) warm(positions *batch.Column, rows []scan.Span) {
+	n := &s.lists
+	places, tails, before, ahead := extended(n.places[:0], len(rows)), n.tails, uint32(0), uint32(0)
+	for i, position := range positions.Spans[:len(rows)] {
+		block := binary.BigEndian.Uint32(positions.Data[position.Start:])
+		if block != before {
+			ahead = 0
+		}
+		if before, ahead = block, ahead+uint32(listedHead+rows[i].End-rows[i].Start); int(block) < len(tails) {
+			places[i] = tails[block].at + ahead
+		}
+	}
+	n.places = places
+	keytable.Prefetch(n.pages, places, 1)
 }
 
 // listRows is the loop of list while rows are short and their pages have ample room. It returns how many it took.

@@ -234,9 +234,18 @@ func (r *results) format(cells []decimal.Small, stride int, keys *batch.Column) 
 	for at := 0; p.typeCells != nil && at < len(cells); at += stride {
 		r.addKeyTypes(func(cell int) decimal.Small { return cells[at+cell] })
 	}
-	for at, column := len(p.cells)-1, &r.values[len(r.values)-1]; p.givesPosition && at < len(cells); at += stride {
-		column.Add(appendPosition(column.Data, cells[at]))
+	if p.givesPosition {
+		addPositions(&r.values[len(r.values)-1], cells[len(p.cells)-1:], stride, len(r.numbers))
 	}
+}
+
+func addPositions(to *batch.Builder, cells []decimal.Small, stride, n int) {
+	data, spans := slices.Grow(to.Data, n*PositionSize), extended(to.Spans, n)
+	for i, added := 0, spans[len(to.Spans):]; i < len(added); i++ {
+		added[i] = batch.Span{Start: len(data), End: len(data) + PositionSize}
+		data = appendPosition(data, cells[i*stride])
+	}
+	to.Data, to.Spans = data, spans
 }
 
 func totalsOf(totals, cells []decimal.Small, stride int, o *output) {
@@ -258,7 +267,9 @@ func (r *results) encode(dst []byte) ([]byte, error) {
 	defer r.clear()
 	p := r.plan
 	r.formatCells()
-	r.lead.Data = slices.Grow(r.lead.Data, batch.Slack)
+	if r.lead.Data = slices.Grow(r.lead.Data, batch.Slack); r.isHuge() { // growing step by step would copy it
+		dst = slices.Grow(dst, r.size+len(r.lead.Data)+hugeText)
+	}
 	switch {
 	case p.Mode != Reduce || p.single && !p.escaped && !p.Total:
 		r.columns = append(r.columns[:0], r.lead.Column)

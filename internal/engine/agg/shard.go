@@ -30,7 +30,8 @@ import (
 )
 
 const (
-	shards = 1 << 9
+	shardBits = 9
+	shards    = 1 << shardBits
 	// shardPage is no power of two, or the ends of all shards would compete for a few sets of the cache.
 	shardPage = 4<<10 + cacheLine
 	cacheLine = 64
@@ -60,7 +61,6 @@ type ShardedTable struct {
 	vectors  vectors   // rows that are read back
 
 	ranges  *ranges // nil if the hash chooses the shard
-	hashed  keytable.Batch
 	words   []uint64
 	targets []uint32 // the shard of each row of a batch
 	strays  bool     // some rows have been spilled as states, or lie in a shard that is not their range
@@ -176,11 +176,7 @@ func (s *ShardedTable) chooseShards(b *vectors) {
 		s.words = s.ranges.find(s.targets, s.words, b.data, b.keys)
 		return
 	}
-	s.table.keys.Hash(&s.hashed, b.data, b.keys)
-	defer s.hashed.Release()
-	for i := range s.targets {
-		s.targets[i] = uint32(s.hashed.Hash(i) >> 32 % shards)
-	}
+	keytable.Scatter(s.targets, b.data, b.keys, shardBits)
 }
 
 // rowAlone returns a batch of one row of b.

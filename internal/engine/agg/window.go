@@ -317,11 +317,17 @@ func (w *window) releaseHeld() error {
 
 // step adds one row of Running to a group, and gives its results.
 func (w *window) step(cells []decimal.Small, payload, state []byte) error {
-	if _, err := w.fold(cells, state); err != nil {
+	g, err := w.fold(cells, state)
+	if err != nil {
 		return err
 	}
 	if err := w.note(w.encoders.current, cells, payload); err != nil || !w.encoders.current.full(windowRows) {
 		return err
+	}
+	if g != nil {
+		for _, n := range g.near { // a huge one is not to wait for the next row
+			n.before, n.after = discarded(n.before), discarded(n.after)
+		}
 	}
 	return w.encoders.send()
 }

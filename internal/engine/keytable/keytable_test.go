@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -136,5 +137,19 @@ func BenchmarkInsert(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(keys)), "ns/key")
 		})
+	}
+}
+
+func TestScatterMatchesItsPortableTwin(t *testing.T) {
+	for _, format := range []string{"%d", "%016d", "%023d"} {
+		var keys batch.Builder
+		for i := range 8000 {
+			keys.Add(fmt.Appendf(keys.Data, format, i))
+		}
+		data, got, want := keys.Done().Data, make([]uint32, len(keys.Spans)), make([]uint32, len(keys.Spans))
+		Scatter(got, data, keys.Spans, 9)
+		if scatterShortPortable(want, data[:cap(data)], keys.Spans, &factors, 64-9); !slices.Equal(got, want) {
+			t.Errorf("%s: the twins differ", format)
+		}
 	}
 }

@@ -3,6 +3,10 @@ package keytable
 // The loops that every key passes through. On amd64 they have twins in assembly.
 
 import (
+	"math/rand/v2"
+
+	"github.com/zeebo/xxh3"
+
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -79,4 +83,29 @@ func recallPortable(numbers []uint32, data []byte, keys []scan.Span, t *view) bo
 		}
 	}
 	return true
+}
+
+// Scatter gives each key a number of so many bits, by a hash that has nothing to do with that of a table, and takes half the
+// time. Data must have the capacity that Table.Hash asks for.
+func Scatter(numbers []uint32, data []byte, keys []scan.Span, bits uint) {
+	if scatterShort(numbers[:len(keys)], data[:cap(data)], keys, &factors, 64-bits) {
+		return
+	}
+	for i, key := range keys {
+		if key.End-key.Start > maxPacked {
+			numbers[i] = uint32(xxh3.HashSeed(data[key.Start:key.End], factors.a) >> (64 - bits))
+		}
+	}
+}
+
+var factors = packedKey{rand.Uint64() | 1, rand.Uint64() | 1, rand.Uint64() | 1}
+
+// scatterShortPortable reports whether all keys were short. The numbers of the others mean nothing.
+func scatterShortPortable(numbers []uint32, data []byte, keys []scan.Span, factors *packedKey, shift uint) bool {
+	longest := 0
+	for i, span := range keys {
+		key := pack(data, span)
+		numbers[i], longest = uint32((key.a*factors.a+key.b*factors.b+(key.c&^longKey)*factors.c)>>shift), max(longest, span.End-span.Start)
+	}
+	return longest <= maxPacked
 }

@@ -24,3 +24,6 @@ func recall(numbers []uint32, data []byte, keys []scan.Span, t *view) bool
 //
 //go:noescape
 func prefetch(array unsafe.Pointer, length int, elements []uint32, size int)
+
+//go:noescape
+func scatterShort(numbers []uint32, data []byte, keys []scan.Span, factors *packedKey, shift uint) bool

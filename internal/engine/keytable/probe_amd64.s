@@ -279,3 +279,51 @@ next:
 
 done:
 	RET
+
+// func scatterShort(numbers []uint32, data []byte, keys []scan.Span, factors *packedKey, shift uint) bool
+TEXT ·scatterShort(SB), NOSPLIT, $0-89
+	MOVQ  numbers_base+0(FP), DI
+	MOVQ  data_base+24(FP), R8
+	MOVQ  keys_base+48(FP), SI
+	MOVQ  keys_len+56(FP), R10
+	MOVQ  factors+72(FP), R9
+	MOVQ  shift+80(FP), CX
+	LEAQ  ·keyMasks(SB), R12
+	LEAQ  (DI)(R10*4), R11
+	MOVB  $1, ret+88(FP)
+	TESTQ R10, R10
+	JZ    done
+
+next:
+	MOVQ  0(SI), R14
+	MOVQ  8(SI), BX
+	SUBQ  R14, BX
+	CMPQ  BX, $const_maxPacked
+	JA    long
+	LEAQ  (BX)(BX*2), BX
+	MOVQ  0(R8)(R14*1), AX
+	MOVQ  8(R8)(R14*1), DX
+	MOVQ  16(R8)(R14*1), R14
+	ANDQ  packedKey_a(R12)(BX*8), AX
+	ANDQ  packedKey_b(R12)(BX*8), DX
+	ANDQ  packedKey_c(R12)(BX*8), R14
+	IMULQ packedKey_a(R9), AX
+	IMULQ packedKey_b(R9), DX
+	IMULQ packedKey_c(R9), R14
+	ADDQ  DX, AX
+	ADDQ  R14, AX
+	SHRQ  CX, AX
+	MOVL  AX, (DI)
+
+advance:
+	ADDQ $16, SI
+	ADDQ $4, DI
+	CMPQ DI, R11
+	JB   next
+
+done:
+	RET
+
+long:
+	MOVB $0, ret+88(FP)
+	JMP  advance

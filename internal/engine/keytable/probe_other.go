@@ -48,3 +48,7 @@ func prefetch(array unsafe.Pointer, length int, elements []uint32, size int) {
 	}
 	runtime.KeepAlive(sum)
 }
+
+func scatterShort(numbers []uint32, data []byte, keys []scan.Span, factors *packedKey, shift uint) bool {
+	return scatterShortPortable(numbers, data, keys, factors, shift)
+}
