@@ -12,10 +12,11 @@
 // Whatever does not fit in a cell, such as a huge number or the values behind a median, is only written
 // down beside its group, as a note (notes.go). To give its results (results.go), such a group is loaded into a
 // group, which can hold anything, and spills to disk if it must (group.go). The parts of a group are in total.go,
-// quantile.go, texts.go, pick.go and sketch.go. A combiner gives them as a partial result (partial.go).
+// quantile.go, texts.go, pick.go, sketch.go and histogram.go. A Table keeps different values apart (distinct.go). A combiner gives them as a partial result (partial.go).
 //
 // Three things are built on those steps. A Merger joins the groups that lie across blocks (merge.go). A window gives
-// results for every row (window.go). A TableSet takes millions of keys, by parting them first (shard.go).
+// results for every row (window.go). A TableSet is the tables of all workers (shard_set.go): it spares sorted keys the
+// hashing (sequence.go), parts millions of keys first (shard.go), and otherwise unites the tables (union.go).
 package agg
 
 import (

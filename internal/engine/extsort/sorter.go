@@ -14,7 +14,7 @@
 // keys that fill a batch, and has a worker sort that batch again. The cost per record is then the same for
 // two runs or a thousand, and the work spreads over the cores.
 //
-// Records far too long for a batch stay out of all this, in an overflow file (overflow.go).
+// Keys that fit in memory as they are need only a Permutation. Records far too long for a batch stay out of all this, in an overflow file (overflow.go).
 package extsort
 
 import (

@@ -5,7 +5,7 @@
 //
 //	grouped rows        runs of equal keys, a block at a time (grouped.go)
 //	by key              hash tables, and a sorter for what they cannot hold (hashing.go)
-//	by first row        the same with each group's least position, and then a sort by that (reorder.go)
+//	by first row        the same with each group's least position, by which the groups are then ordered (reorder.go)
 //	in no order         hash tables that are printed whenever they are full (combine.go)
 //
 // A pivot (pivot.go) and a description of columns (describe.go) are made of the hash tables too.
