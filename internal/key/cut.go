@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -19,6 +20,7 @@ type Cutter struct {
 	encodings []batch.Column
 	parts     []scan.Part // the keys of all rows, encoded but perhaps for the 0 that closes them
 	ends      []int
+	swapped   []byte
 	packs     []bool // whether vector code may encode its plain numbers
 
 	encoded batch.Column // all the parts of each row, end to end
@@ -68,6 +70,10 @@ func (c *Cutter) Cut(b *row.Batch) []batch.Column {
 		}
 		c.joined[i] = slices.Grow(text, batch.Slack)
 		column.Data = c.joined[i]
+	}
+	if last := len(c.Keys) - 1; last >= 0 && c.Keys[last].Times {
+		column := &c.columns[last]
+		column.Data, c.swapped = datatype.SwapZones(c.swapped, column.Data, column.Spans, batch.Slack)
 	}
 	return c.columns
 }

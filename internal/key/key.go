@@ -30,6 +30,8 @@ type Key struct {
 	Named bool
 	// Implied says that no key was given.
 	Implied bool
+	// Times says that times in UTC sort by their value, where their bytes would not: see datatype.SwapZones.
+	Times bool
 }
 
 // FirstField is the key when none is given.
@@ -119,6 +121,13 @@ func Inherit(keys []Key, flags string) error {
 		}
 	}
 	return nil
+}
+
+// OrderTimes sets Times for the last of the keys that a list gave a sort, if it compares bytes.
+func OrderTimes(keys []Key) {
+	if last := len(keys) - 1; last >= 0 {
+		keys[last].Times = keys[last].Kind == Bytes && keys[last].IsField()
+	}
 }
 
 // RefuseOpen returns a usage error for a key written like -k2, in a tool where taking the rest of

@@ -122,6 +122,9 @@ func (g *Grouping) resolve(columns *row.Columns, pivot string) (b *BoundGrouping
 			return nil, err
 		}
 	}
+	if g.Order == ByKey && g.Key.IsList() && pivot == "" {
+		key.OrderTimes(b.Keys)
+	}
 	if b.Fields, err = wholeFields(b.Keys); err != nil {
 		return nil, err
 	}

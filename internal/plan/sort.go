@@ -43,6 +43,9 @@ func (s *Sort) Keys(columns *row.Columns, format row.Format) (per, keys []key.Ke
 	if keys, err = resolveSortKeys(s.Key, s.Flags, columns, format); err != nil {
 		return nil, nil, err
 	}
+	if s.Key.IsList() {
+		key.OrderTimes(keys)
+	}
 	per, err = resolveSortKeys(s.Per, "", columns, format)
 	return per, keys, err
 }

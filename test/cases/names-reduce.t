@@ -38,3 +38,15 @@ $ reducer --json --total sum in
 
 == --select on a window of no rows
 $ reducer --csv --by 1-2 --running --select 1-2 count </dev/null
+
+== times in UTC are ordered by their value, whatever their fractions and wherever they stand
+$ { echo t; seq 2000 | sed 's/.*/2026-01-31T12:00:00Z/'; printf '2026-01-31T%s\n' 23:59:00.55Z 23:59:00Z 23:59:00.5Z 00:00:00.5Z 00:00:00Z; } >in
+$ shuffle --by t in | uniq | cut -c12- | xargs
+00:00:00Z 00:00:00.5Z 12:00:00Z 23:59:00Z 23:59:00.5Z 23:59:00.55Z
+$ shuffle --by t:r --top 1 in
+t
+2026-01-31T23:59:00.55Z
+$ reducer --total least:t greatest:t in | tail -n 1 | tr '\t' ,
+2026-01-31T00:00:00Z,2026-01-31T23:59:00.55Z
+$ for size in 1 1G; do reducer -S $size --unsorted --by t count in | cmp - <(shuffle --by t in | reducer --sorted --by t count); done
+$ streamjob --pipe 'shuffle --by t in | reducer --sorted --by t count' | cmp - <(reducer --unsorted --by t count in)

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/scan"
@@ -138,6 +139,9 @@ func (r *reader) cutKeys() {
 		r.joinToEnd()
 	default:
 		r.joinColumns()
+	}
+	if p.Times {
+		r.data, r.swapped = datatype.SwapZones(r.swapped, r.data, r.keys, runSlack)
 	}
 }
 

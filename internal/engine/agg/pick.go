@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/sys/mem"
@@ -27,9 +28,9 @@ type pick struct {
 func (k partKind) prefers(later, held []byte) bool {
 	switch k {
 	case leastText:
-		return bytes.Compare(later, held) < 0
+		return datatype.CompareTexts(later, held) < 0
 	case greatestText:
-		return bytes.Compare(later, held) > 0
+		return datatype.CompareTexts(later, held) > 0
 	default:
 		return k == lastText
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/problem"
@@ -37,11 +38,13 @@ type Config struct {
 	Aggregates []Aggregate
 	Key        []Fields // at least one
 	NumberKeys []int    // the fields of the key that must be numbers, or missing
-	Total      bool     // all rows are one group, which has no key
-	Combiner   bool     // give one partial result in place of the results
-	Half       Half
-	Mode       Mode
-	Window     int // if above 0, Running looks back over so many rows, the current one included
+	// Times has keys that end in a time in UTC sort by that: see datatype.SwapZones.
+	Times    bool
+	Total    bool // all rows are one group, which has no key
+	Combiner bool // give one partial result in place of the results
+	Half     Half
+	Mode     Mode
+	Window   int // if above 0, Running looks back over so many rows, the current one included
 	// Positions has a Table follow where each row stood in the input: see Table.Seek. It can then give first, last
 	// and list. Each group gets one more result: 8 bytes that sort as the position of its first row.
 	Positions bool
@@ -139,6 +142,7 @@ func NewPlan(c Config) (*Plan, error) {
 	if c.DecimalComma {
 		p.point = ','
 	}
+	p.Times = c.Times && (p.SortsByField() || !strings.ContainsRune(":.0123456789"+string(rune(datatype.LowZone)), rune(c.Sep)))
 	for _, missing := range c.Missing {
 		_, err := decimal.Parse([]byte(missing), p.point, decimal.MaxDigits)
 		p.missingNumber = p.missingNumber || err == nil

@@ -66,6 +66,7 @@ type reader struct {
 	oneRow      [1]uint32
 	keyColumns  []batch.Column
 	joined      []byte // keys that are no stretch of their rows
+	swapped     []byte // and those that end in a time
 	parts       []scan.Part
 	ends        []int
 	book        codeBook
@@ -135,7 +136,7 @@ func (r *reader) load(b batch.Batch) {
 // forget lets go of the input, and of what was made of it if that was huge.
 func (r *reader) forget() {
 	if r.noted >= hugeText || cap(r.joined) >= hugeText {
-		r.extras, r.held, r.joined, r.keyColumns, r.faults = nil, nil, nil, nil, nil
+		r.extras, r.held, r.joined, r.swapped, r.keyColumns, r.faults = nil, nil, nil, nil, nil, nil
 		r.scratch.reset(nil)
 	}
 	r.in, r.data, r.column.Data, r.one.Data = nil, nil, nil, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/mem"
@@ -39,6 +40,7 @@ type results struct {
 	encoder Encoder
 	columns batch.Columns
 	bounds  []uint32
+	swapped []byte
 	fields  []batch.Builder
 	key     KeyFields
 }
@@ -283,6 +285,10 @@ func (r *results) encode(dst []byte) ([]byte, error) {
 
 // encodeRows encodes some rows, whose leading columns have been set.
 func (r *results) encodeRows(dst []byte, first, end int) ([]byte, error) {
+	if r.plan.Times {
+		last := &r.columns[len(r.columns)-1]
+		last.Data, r.swapped = datatype.SwapZones(r.swapped, last.Data, last.Spans, batch.Slack)
+	}
 	for i, types := range r.keyTypes {
 		r.columns[i].Types = types[first:end]
 	}

@@ -161,7 +161,7 @@ func (r *reader) readCounts(data []byte, keys []scan.Span, counts []decimal.Smal
 
 // TakesCounts reports whether the key is the first field, and the plan only counts rows and sums the second.
 func (p *Plan) TakesCounts() bool {
-	return p.single && p.keyEnd == 1 && !p.Total && !p.missingNumber && !p.escaped &&
+	return p.single && p.keyEnd == 1 && !p.Total && !p.missingNumber && !p.escaped && !p.Times &&
 		!slices.ContainsFunc(p.parts, func(s partSpec) bool { return s.kind > squareSum }) &&
 		!slices.ContainsFunc(p.columns, func(c column) bool { return c.field != 2 })
 }

@@ -51,6 +51,7 @@ func Aggregate(p *piece.Piece, node *plan.Aggregate) error {
 	if node.Pivot != "" {
 		return r.pivot(config)
 	}
+	config.Times = !r.Total && r.bound.Keys[len(r.bound.Keys)-1].Times
 	config.Positions = r.Order == plan.ByFirstRow && !r.Total
 	layout, err := r.aggregateLayout(node)
 	if err != nil {

@@ -117,7 +117,7 @@ func (s *side) learn(spec key.Spec, asOf bool) error {
 	}
 	use := guard.Use{Columns: guard.Keys(keys), All: true, Paths: s.Table.Columns.Paths}
 	if asOf {
-		use.Columns = append(use.Columns, guard.LatestKey(keys[len(keys)-1])...)
+		use.Columns = append(use.Columns, guard.SortKeys(keys[len(keys)-1:], true, true)...)
 	}
 	if err := guard.Watch(s.Table, use); err != nil {
 		return err

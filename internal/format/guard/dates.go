@@ -1,13 +1,10 @@
 package guard
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/lazyregexp"
 	"github.com/millrace/millrace/internal/problem"
 )
@@ -49,26 +46,11 @@ func yearLast(text string) []string {
 }
 
 func unsortableDates(e *evidence) error {
-	for _, c := range slices.Concat(e.with(Ordered), e.with(Latest)) {
+	for _, c := range e.with(Ordered) {
 		if dates := e.values(c.Index); all(dates, func(text string) bool { return yearLast(text) != nil }) {
 			err := fmt.Errorf("%s holds dates like %s, which their bytes do not put in order", e.name(c.Index), problem.Quote(dates[0]))
 			return problem.Hint(err, `mapper --let 'day=strftime(strptime($%d, "%s"), "%%F %%T")' makes dates that sort; to group only, give shuffle -k`,
 				c.Index+1, likelyFormat(dates))
-		}
-	}
-	return nil
-}
-
-// unsortableTimes looks for two times in one second that a final Z puts the wrong way round.
-func unsortableTimes(e *evidence) error {
-	for _, c := range e.with(Ordered) {
-		times := slices.DeleteFunc(e.values(c.Index), func(text string) bool { return !strings.HasSuffix(text, "Z") })
-		slices.Sort(times)
-		for i := 1; i < len(times); i++ {
-			if late, early := times[i-1], times[i]; bytes.Compare(datatype.TrimTime([]byte(late)), datatype.TrimTime([]byte(early))) > 0 {
-				err := fmt.Errorf("%s holds times, and by their bytes %s is before %s", e.name(c.Index), late, early)
-				return problem.Hint(err, "mapper --let 'seconds=time(field(%q))' makes numbers, for the flag n or for min and max", e.spelt(c.Index))
-			}
 		}
 	}
 	return nil

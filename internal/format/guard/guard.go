@@ -47,7 +47,6 @@ var guards = []guard{
 	{find: numbersAsText},
 	{find: numbersAsCuts},
 	{find: unsortableDates},
-	{find: unsortableTimes},
 	{find: keptQuotes, warns: true},
 	{find: commasInLines, warns: true},
 }
@@ -79,7 +78,6 @@ type Role int
 const (
 	Read    Role = iota // anything that no guard has a word about
 	Ordered             // their byte order is the answer, as that of least or of the last key of a sort
-	Latest              // they are the times of an as-of join, which orders the fractions of seconds by value
 	Ranked              // their byte order says which rows come first in a descending order, or are the top ones
 	Ranged              // they are compared as bytes with cuts
 	Listed              // they are looked up among some keys
@@ -113,17 +111,6 @@ func SortKeys(keys []key.Key, listed, top bool) []Column {
 		}
 		if i == len(keys)-1 {
 			columns = append(columns, Column{Index: k.Start.Field - 1, Role: Ordered})
-		}
-	}
-	return columns
-}
-
-// LatestKey is Keys for the last key of an as-of join.
-func LatestKey(k key.Key) []Column {
-	columns := SortKeys([]key.Key{k}, true, true)
-	for i := range columns {
-		if columns[i].Role == Ordered {
-			columns[i].Role = Latest
 		}
 	}
 	return columns
