@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/parquet-go/parquet-go/encoding/bitpacked"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -189,15 +190,12 @@ func (p *page) cutOldLevels(h *hybrid, data []byte) ([]byte, error) {
 	if size > len(data) {
 		return nil, errShortPage
 	}
-	levels, err := p.memory.take(p.entries, 1)
+	room, err := p.memory.take(p.entries, 1)
 	if err != nil {
 		return nil, err
 	}
-	clear(levels)
-	for bit := range p.entries * width {
-		levels[bit/width] = levels[bit/width]<<1 | data[bit/8]>>(7-bit%8)&1
-	}
-	runs, err := (&rle.Encoding{BitWidth: width}).EncodeLevels(nil, levels)
+	levels, _ := (&bitpacked.Encoding{BitWidth: width}).DecodeLevels(room, data[:size]) // it cannot fail
+	runs, err := (&rle.Encoding{BitWidth: width}).EncodeLevels(nil, levels[:p.entries])
 	h.data = slices.Grow(runs, batch.Slack)
 	return data[size:], err
 }
