@@ -197,6 +197,23 @@ func TestPerKeyKeepsTheMemoryBound(t *testing.T) {
 	}
 }
 
+// Only a large -S shows it if the writer's share comes on top of the sorter's.
+func TestASortIntoParquetKeepsTheMemoryBound(t *testing.T) {
+	t.Parallel()
+	data := []byte("id,price,note\n")
+	for i := range 2_000_000 {
+		data = fmt.Appendf(data, "%d,%d.25,%080x\n", i, i*7919%1_000_003, i*i)
+	}
+	in := filepath.Join(t.TempDir(), "in")
+	if err := os.WriteFile(in, data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	peak := peakOf(t, in, "shuffle --by price:n --parallel 16 -S 200M -T . -o out.parquet in")
+	if bound := (200*5/4 + 64) * mebibyte; peak > bound {
+		t.Errorf("%d MiB is past the bound of %d", peak/mebibyte, bound/mebibyte)
+	}
+}
+
 func TestJoinerKeepsTheMemoryBoundWithManyNames(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

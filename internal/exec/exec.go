@@ -41,7 +41,7 @@ func run(ctx context.Context, env Env, memory shares, p plan.Plan, feeds bool) e
 	write, _ := nodes[len(nodes)-1].(*plan.Write)
 	before := &feeders{ctx: ctx, env: env, memory: memory}
 	own := &piece.Piece{Env: env, Scan: scan, Write: write, Context: ctx, Start: before.start, Nodes: nodes[1 : len(nodes)-1], Opened: new(piece.Opened)}
-	own.Memory = memory.of(nodes, env.Memory)
+	own.SetMemory(memory.of(nodes, env.Memory))
 	own.Link(nodes)
 
 	fed := scan.From != nil

@@ -13,11 +13,21 @@ import (
 	"github.com/millrace/millrace/internal/plan"
 )
 
+// SetMemory gives the piece its share. If both its operator and its output hold rows, they share that in turn.
+func (p *Piece) SetMemory(memory int64) {
+	p.Memory, p.writerMemory = memory, 0
+	for _, node := range p.Nodes {
+		if holder, ok := node.(plan.Holder); ok && holder.Holds() && p.Write.Holds() {
+			p.Memory, p.writerMemory = memory-memory/4, memory/3 // a writer takes about two thirds of what it is given
+		}
+	}
+}
+
 // setTypes adds what the Write says of types.
 func (p *Piece) setTypes(opts *row.Options) {
 	opts.Types = row.Types{
 		Declared: p.Write.Types, Find: p.Write.FindTypes, Inherited: p.inherited, Stage: p.Write.Stage,
-		Resources: parquet.Resources{Memory: p.Memory, Workers: p.Workers, Spill: p.Spill},
+		Resources: parquet.Resources{Memory: cmp.Or(p.writerMemory, p.Memory), Workers: p.Workers, Spill: p.Spill},
 	}
 }
 

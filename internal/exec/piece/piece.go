@@ -44,9 +44,10 @@ type Piece struct {
 	// Context is done once nobody reads what the piece prints.
 	Context context.Context
 
-	Opened *Opened
-	isSide bool
-	links  *links
+	Opened       *Opened
+	isSide       bool
+	writerMemory int64 // if set, that of a Parquet writer, beside Memory
+	links        *links
 }
 
 // Options returns how to read the piece's input and print its output.

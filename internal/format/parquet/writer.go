@@ -61,7 +61,7 @@ const (
 	groupRows = 1 << 19
 	groupSize = 64 << 20
 	// encoderSize is about what one encoder holds.
-	encoderSize = 12 << 20
+	encoderSize = 16 << 20
 	// keptSize is how much is set aside in memory, so that a small file needs no disk.
 	keptSize = 2 << 20
 )
