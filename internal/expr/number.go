@@ -144,13 +144,22 @@ func (s *stage) printed(label string, number *node[*numbers]) *node[*numbers] {
 }
 
 func (s *stage) print(number *node[*numbers]) *node[*texts] {
+	var smalls [windowSize]decimal.Small
+	var spans [windowSize]batch.Span
 	return s.builtTexts(func(out *texts, rows []uint8) {
-		in := number.eval(rows)
-		for _, r := range rows {
-			out.put(r, s.appendNumber(out.data, in.Vector[r]))
-			out.types[r] = batch.Number
-			if in.Vector[r] == decimal.None {
+		in, long := number.eval(rows), false
+		for k, r := range rows {
+			if smalls[k], out.types[r] = in.Vector[r], batch.Number; in.Vector[r] == decimal.None {
 				out.types[r] = batch.Missing
+			} else if !in.Vector[r].IsNumber() {
+				smalls[k], long = decimal.None, true
+			}
+		}
+		out.data, _ = decimal.AppendColumn(out.data, spans[:0], smalls[:len(rows)], decimal.Format{Point: s.opts.Point, Places: decimal.Shortest})
+		place(out.spans[:], spans[:len(rows)], rows)
+		for k := 0; long && k < len(rows); k++ {
+			if r := rows[k]; smalls[k] != in.Vector[r] {
+				out.put(r, s.appendNumber(out.data, in.Vector[r]))
 			}
 		}
 	}, number)

@@ -25,6 +25,7 @@ type fieldTexts struct {
 	columns     []batch.Column
 	printed     batch.Builder
 	spans       []batch.Span
+	ends        []uint32
 
 	thinner *row.Thinner
 	known   int // how many unused columns it knows of
@@ -163,8 +164,7 @@ func (c *fieldTexts) copyStretches(rows []uint32) bool {
 	return true
 }
 
-// printColumns prints the texts a column at a time. It succeeds if they are only fields, none of which needs quotes
-// or an escape.
+// printColumns prints the texts a column at a time. It succeeds if they are only fields, none of which needs an escape.
 func (c *fieldTexts) printColumns(rows []uint32) bool {
 	if len(c.plainFields) == 0 || !c.full {
 		return false
@@ -174,7 +174,7 @@ func (c *fieldTexts) printColumns(rows []uint32) bool {
 	}
 	// Each line's end serves as the separator that opens the next text, where one is wanted.
 	sep, _ := c.printer.Separator()
-	data, ok := c.printer.AppendPlain(append(c.printed.Data, sep), c.columns, 0, len(rows))
+	data, ok := c.printer.AppendFields(append(c.printed.Data, sep), &c.ends, c.columns, len(rows))
 	if !ok {
 		return false
 	}
@@ -183,13 +183,9 @@ func (c *fieldTexts) printColumns(rows []uint32) bool {
 	if c.text[0][0].column > 0 {
 		past = 0
 	}
-	for r := range spans {
-		spans[r].Start = at + past
-		for i := range c.columns {
-			field := c.columns[i].Spans[r]
-			at += 1 + field.End - field.Start
-		}
-		spans[r].End, data[at] = at, sep
+	for r, end := range c.ends {
+		spans[r] = batch.Span{Start: at + past, End: int(end) + 1}
+		at, data[end+1] = int(end)+1, sep
 	}
 	c.printed.Data, c.printed.Spans = data, spans
 	return true
