@@ -100,7 +100,7 @@ func firstDifference(got, want string) string {
 	return fmt.Sprintf("there are %d lines, and in bash %d", len(gotLines), len(wantLines))
 }
 
-func save(t *testing.T, dir, name, text string) {
+func saveText(t *testing.T, dir, name, text string) {
 	t.Helper()
 	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
@@ -119,10 +119,10 @@ func TestAPlanOfStandardCommandsPrintsWhatBashDoes(t *testing.T) {
 			}
 			text = fmt.Append(text, words[d.IntN(len(words))], d.pick("", "", fmt.Sprint(d.skewed(9000))), "\n")
 		}
-		save(t, dir, name, string(text)+"last 1")
+		saveText(t, dir, name, string(text)+"last 1")
 	}
-	save(t, dir, "short", "b 2\n\na\tz\nb 2")
-	save(t, dir, "empty", "")
+	saveText(t, dir, "short", "b 2\n\na\tz\nb 2")
+	saveText(t, dir, "empty", "")
 	stages := []string{
 		"sort", "sort", "sort -r", "sort -u", "sort -n", "sort -rn", "sort -k2,2", "sort -k2", "sort -s -k2,2nr", "sort -t, -k2,2 -k1,1r", "sort -fu", "sort -b -k2.2,3.1",
 		"sort -h", "sort -V", "sort -g", "sort -ru -k1,1", "sort | uniq -c", "sort | uniq -c | sort -rn", "sort -r | uniq -cd", "sort | uniq -u", "sort -n | uniq -c",
@@ -221,7 +221,7 @@ func TestAPlanOfToolsPrintsWhatBashDoes(t *testing.T) {
 			_ = rows.Write([]string{first, second, notes[d.skewed(len(notes))], d.pick("", "01", "2.50", "7", fmt.Sprint(d.IntN(50))), fmt.Sprint(d.skewed(90))})
 		}
 		rows.Flush()
-		save(t, dir, name, text.String())
+		saveText(t, dir, name, text.String())
 	}
 	comparePlans(t, dir, d, func() string {
 		f := &flow{dice: d, texts: []string{"city", "city", "note"}, numbers: []string{"id", "n", "m"}}

@@ -36,7 +36,7 @@ func TestATPCHQueryIsTheSameAsAPlanAndFailsIfAnyStageDoes(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			for table, text := range oneOfEach {
-				save(t, dir, table+".csv", text+"\n")
+				saveText(t, dir, table+".csv", text+"\n")
 			}
 			run := func(runner string) tooltest.Result {
 				return tooltest.Bash(t, dir, runner+` "$SCRIPT" . csv`, "SCRIPT="+script)
