@@ -159,17 +159,21 @@ func (a Aggregate) family() string {
 	return a.Name
 }
 
-// share returns which quantile a is, from 0 to 1, or nil if it is none.
-func (a Aggregate) share() *decimal.Number {
+// share returns which quantile a is, from 0 to 1, or nil if it is none; and the same as a Small, or None.
+func (a Aggregate) share() (*decimal.Number, decimal.Small) {
 	percent := strings.TrimPrefix(a.Name, "p")
 	if a.Name == "median" {
 		percent = "50"
 	}
 	literal, err := decimal.Parse([]byte(percent+"e-2"), '.', decimal.MaxDigits)
 	if err != nil {
-		return nil
+		return nil, decimal.None
 	}
-	return new(decimal.Calc).SetLiteral(new(decimal.Number), &literal)
+	small, fits := literal.Small()
+	if !fits {
+		small = decimal.None
+	}
+	return new(decimal.Calc).SetLiteral(new(decimal.Number), &literal), small
 }
 
 func (a Aggregate) keeps(is func(partKind) bool) bool {

@@ -328,6 +328,11 @@ func (g *group) appendDeviation(dst []byte, o *output) []byte {
 }
 
 func (g *group) appendQuantile(dst []byte, o *output) []byte {
+	if s, ok := g.parts[o.parts[0]].(*sample); ok {
+		if value, fits := s.smallQuantile(o.smallShare); fits {
+			return value.Append(dst, o.format)
+		}
+	}
 	value, err := g.quantile(g.parts[o.parts[0]].(ranked), o.share)
 	if value == nil || err != nil {
 		g.err = cmp.Or(g.err, err)

@@ -127,13 +127,14 @@ type partSpec struct {
 // output is an aggregate with its parts found.
 type output struct {
 	method
-	parts  []int
-	cells  [2]int // those of its first parts
-	fields []int  // none for a count of rows
-	format decimal.Format
-	share  *decimal.Number
-	sketch bool
-	typed  bool // the result ends in its batch.Type
+	parts      []int
+	cells      [2]int // those of its first parts
+	fields     []int  // none for a count of rows
+	format     decimal.Format
+	share      *decimal.Number
+	smallShare decimal.Small // the same, or None
+	sketch     bool
+	typed      bool // the result ends in its batch.Type
 }
 
 // NewPlan checks c and returns its Plan.
@@ -196,7 +197,8 @@ func (p *Plan) addOutput(a Aggregate) error {
 	case !sketch:
 		m = methods[a.family()]
 	}
-	o := output{method: m, format: decimal.Format{Point: p.point, Places: decimal.Shortest}, share: a.share(), sketch: sketch}
+	o := output{method: m, format: decimal.Format{Point: p.point, Places: decimal.Shortest}, sketch: sketch}
+	o.share, o.smallShare = a.share()
 	if p.Round != nil && !p.Combiner && !m.whole {
 		o.format.Places = *p.Round
 	}

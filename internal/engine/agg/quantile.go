@@ -178,10 +178,7 @@ func (s *sample) ascending(yield func(*decimal.Number, int64) bool) {
 // at sets z to the number in memory that has rank numbers before it.
 func (s *sample) at(z *decimal.Number, rank int64) {
 	if len(s.repeats) == 0 {
-		s.sorted = false
-		alignScales(s.smalls)
-		selectRank(s.smalls, int(rank))
-		z.SetSmall(s.smalls[rank])
+		z.SetSmall(s.smallAt(rank))
 		return
 	}
 	for value, times := range s.ascending {
@@ -199,15 +196,71 @@ func (s *sample) next(z *decimal.Number, rank int64) {
 		s.at(z, rank)
 		return
 	}
-	least := s.smalls[rank]
-	for _, value := range s.smalls[rank:] {
+	z.SetSmall(s.smallAfter(rank - 1))
+}
+
+// smallAt is at for a sample of only Smalls.
+func (s *sample) smallAt(rank int64) decimal.Small {
+	if !s.sorted {
+		alignScales(s.smalls)
+		selectRank(s.smalls, int(rank))
+	}
+	return s.smalls[rank]
+}
+
+// smallAfter returns the number after the one that smallAt was last asked for.
+func (s *sample) smallAfter(rank int64) decimal.Small {
+	least := s.smalls[rank+1]
+	if s.sorted {
+		return least
+	}
+	for _, value := range s.smalls[rank+1:] {
 		if value.Alike(least) {
 			least = min(least, value)
 		} else {
 			least = least.Min(value)
 		}
 	}
-	z.SetSmall(least)
+	return least
+}
+
+// smallQuantile is quantile where all is Smalls, which is several times as quick for a few numbers.
+func (s *sample) smallQuantile(share decimal.Small) (_ decimal.Small, fits bool) {
+	if share == decimal.None || len(s.smalls) == 0 || len(s.repeats) > 0 || s.disk != nil {
+		return 0, false
+	}
+	place, fits := decimal.Whole(s.count - 1).Times(share)
+	fraction, divides := place.Rem(decimal.One)
+	whole, _ := place.Sub(fraction)
+	rank, isWhole := whole.Int()
+	if !fits || !divides || !isWhole {
+		return 0, false
+	}
+	below := s.smallAt(rank)
+	if fraction.Cmp(0) == 0 {
+		return below, true
+	}
+	gap, subtracts := s.smallAfter(rank).Sub(below)
+	step, multiplies := gap.Times(fraction)
+	value, adds := below.Add(step)
+	return value, subtracts && multiplies && adds
+}
+
+// take takes the numbers of a row into a sample, or if leaving out of it, and keeps it sorted. It fails unless all are Smalls.
+func (s *sample) take(row *sample, leaving bool) bool {
+	if len(s.repeats)+len(row.repeats) > 0 {
+		return false
+	}
+	s.sort()
+	for _, value := range row.smalls {
+		if at, _ := slices.BinarySearchFunc(s.smalls, value, decimal.Small.Cmp); leaving {
+			s.smalls = slices.Delete(s.smalls, at, at+1)
+		} else {
+			s.smalls = slices.Insert(s.smalls, at, value)
+		}
+	}
+	s.count = int64(len(s.smalls))
+	return true
 }
 
 // quantile returns the number at (count - 1) × share, interpolated between its neighbours: type 7 of

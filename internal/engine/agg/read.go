@@ -363,9 +363,13 @@ func (r *reader) takeTexts(column *batch.Column, at int) {
 	if !c.numeric {
 		clear(values)
 	}
+	sizes := 0 // less one, so that it is negative if a text is empty
 	longest := 0
-	for line, span := range column.Spans {
-		if longest |= span.End - span.Start; span.Start == span.End {
+	for _, span := range column.Spans {
+		sizes, longest = sizes|(span.End-span.Start-1), longest|(span.End-span.Start)
+	}
+	for line := 0; sizes < 0 && line < len(values); line++ {
+		if span := column.Spans[line]; span.Start == span.End {
 			values[line], r.whole = decimal.None, false
 		}
 	}

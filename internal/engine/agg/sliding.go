@@ -4,7 +4,8 @@ package agg
 //
 //   - Sums are exact, so the row that leaves is simply subtracted.
 //   - For a minimum, a maximum or a pick it keeps the candidates: the rows that no later row beats. The oldest is the answer.
-//   - Parts that hold many values are merged anew for each row, which takes time in proportion to the window.
+//   - The numbers for quantiles are kept in order, and the one that leaves is found among them.
+//   - Other parts that hold many values are merged anew for each row, which takes time in proportion to the window.
 
 import (
 	"fmt"
@@ -45,10 +46,8 @@ func (g *group) slide(state []byte) error {
 		s.ring, s.sizes = append(s.ring, p.newGroup()), append(s.sizes, 0)
 	}
 	row := s.ring[slot]
-	for _, part := range p.cells {
-		if s.rows >= p.Window && p.parts[part].kind.isSum() {
-			g.parts[part].(*total).subtract(row.parts[part].(*total))
-		}
+	if s.rows >= p.Window {
+		g.leave(row)
 	}
 	row.reset(nil)
 	row.addRow(state)
@@ -59,6 +58,7 @@ func (g *group) slide(state []byte) error {
 			g.parts[i].merge(row.parts[i])
 		case kind.isExtremum() || kind.isPick():
 			s.choose(i)
+		case kind == allNumbers && g.parts[i].(*sample).take(row.parts[i].(*sample), false):
 		default:
 			g.parts[i].reset()
 			for n := max(s.rows-p.Window, 0); n < s.rows; n++ {
@@ -71,6 +71,18 @@ func (g *group) slide(state []byte) error {
 		return problem.Hint(fmt.Errorf("a window of %d rows does not fit in memory", p.Window), "give it a larger -S")
 	}
 	return nil
+}
+
+// leave takes out of a window's group what can be taken out of it. A sample that refuses is made anew.
+func (g *group) leave(row *group) {
+	for i, part := range g.parts {
+		switch kind := g.plan.parts[i].kind; {
+		case kind.isSum():
+			part.(*total).subtract(row.parts[i].(*total))
+		case kind == allNumbers:
+			part.(*sample).take(row.parts[i].(*sample), true)
+		}
+	}
 }
 
 func (s *sliding) partOf(row, i int) part { return s.ring[row%s.group.plan.Window].parts[i] }

@@ -14,6 +14,7 @@ package grouping
 import (
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/millrace/millrace/internal/engine/agg"
 	"github.com/millrace/millrace/internal/exec/piece"
@@ -39,6 +40,9 @@ func Aggregate(p *piece.Piece, node *plan.Aggregate) error {
 	}
 	defer in.table.Close()
 	in.takeColumns()
+	if node.MarksTies {
+		in.ties = new(atomic.Int64)
+	}
 	r := &run{Piece: p, Grouping: &node.Grouping, in: in}
 	if r.bound, err = node.Resolve(in.columns); err != nil {
 		return err

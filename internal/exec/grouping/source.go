@@ -45,11 +45,7 @@ func open(p *piece.Piece, streams bool) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &source{table: table, bytes: p.Scan.Bytes, columns: table.Columns, options: table.Options, header: table.PrintsHeader(true)}
-	if node, ok := p.Nodes[0].(*plan.Aggregate); ok && node.MarksTies {
-		s.ties = new(atomic.Int64)
-	}
-	return s, nil
+	return &source{table: table, bytes: p.Scan.Bytes, columns: table.Columns, options: table.Options, header: table.PrintsHeader(true)}, nil
 }
 
 func openSteps(p *piece.Piece) (*source, error) {
