@@ -120,3 +120,8 @@ u.a,u.b
 $ printf 'k,v\na,1\n' >a.csv; printf 'k;v\nb,2\n' >b.csv; shuffle --by k a.csv b.csv
 ? 1
 ! one format
+
+== a key that is counted in place of being sorted may come any number of times
+$ { yes a | head -n 131072; yes b | head -n 70000; echo a; } | sed 's/$/\t1/' | shuffle | reducer
+a	131073
+b	70000

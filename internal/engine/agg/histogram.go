@@ -147,7 +147,7 @@ func (h *histogram) total() (count int64) {
 	return count
 }
 
-func (h *histogram) neighbours(below, above *decimal.Number, rank int64, both bool) error {
+func (h *histogram) neighbours(below, above *decimal.Number, rank int64, both bool) error { //nolint:unparam // a sample can fail
 	bins := h.bins
 	for ; rank >= bins[0].times; bins = bins[1:] {
 		rank -= bins[0].times

@@ -63,11 +63,11 @@ func TestATrendIsTheOrdersThatKeysKeep(t *testing.T) {
 		var keys []string
 		var column batch.Builder
 		for range 1 + random.IntN(4) {
-			key := strings.Repeat("\x00", []int{0, 6, 7, 8}[seed%4])
+			key := bytes.Repeat([]byte{0}, []int{0, 6, 7, 8}[seed%4])
 			for range random.IntN(4) {
-				key += string(rune(random.IntN(3)))
+				key = append(key, byte(random.IntN(3)))
 			}
-			keys = append(keys, key)
+			keys = append(keys, string(key))
 			column.Add(append(column.Data, key...))
 		}
 		back := slices.Clone(keys)

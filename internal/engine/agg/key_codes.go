@@ -37,7 +37,8 @@ func (r *reader) takeCodes() bool {
 	if !slices.EqualFunc(book.dictionaries, book.ids, func(d batch.Dictionary, id uint64) bool { return d.ID == id }) {
 		r.writeCodeBook()
 	}
-	codes, keys := append(r.codes, book.dictionaries[0].Indices...), r.keys
+	r.codes = append(r.codes, book.dictionaries[0].Indices...)
+	codes, keys := r.codes, r.keys
 	for _, d := range book.dictionaries[1:] {
 		base := uint32(len(d.Values.Spans))
 		for line, index := range d.Indices[:len(codes)] {
@@ -47,7 +48,7 @@ func (r *reader) takeCodes() bool {
 	for line, code := range codes[:len(keys)] {
 		keys[line] = book.keys[code]
 	}
-	r.codes, r.data = codes, book.data
+	r.data = book.data
 	return true
 }
 

@@ -55,11 +55,12 @@ const (
 // NewTable returns an empty table. Whenever it would outgrow memory it calls spill, which must empty
 // it with WriteResults or EachState. The caller does the same after the last input, and closes it.
 func (p *Plan) NewTable(memory int64, spill func(*Table) error) *Table {
-	if p.HoldsValues() && !p.Combiner && !p.has(distinctTexts, countedTexts, allTexts) {
+	switch {
+	case p.holdsValues && !p.Combiner && !p.has(distinctTexts, countedTexts, allTexts):
 		memory /= 3 // one key may have all the numbers, and they are then copied to a group
-	} else if p.HoldsValues() {
-		memory /= 6 // one key may have all the notes, and they are then copied to a group and to its text
-	} else if p.hasSketch {
+	case p.holdsValues:
+		memory /= 6 // or all the notes, which are also copied to its text
+	case p.hasSketch:
 		memory /= 2 // summing up copies the notes
 	}
 	store, limit := p.newStore(), int(min(memory, maxTable))

@@ -121,9 +121,10 @@ func (t *Table) sumUpSketches() {
 	t.notes = notes{pages: append(t.notes.pages[:0], short.pages...), tails: short.tails}
 	t.arrays = make([]arrays, len(t.plan.parts))
 	for part, spec := range t.plan.parts {
-		if spec.kind == hashedTexts {
+		switch spec.kind {
+		case hashedTexts:
 			t.arrays[part].registers = make([]*[registers]byte, len(t.sketches))
-		} else if spec.kind == roundedNumbers {
+		case roundedNumbers:
 			t.arrays[part].counts = make([]*denseCounts, len(t.sketches))
 		}
 	}

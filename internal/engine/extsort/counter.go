@@ -52,10 +52,11 @@ type counts struct {
 }
 
 func (c *counts) add(numbers []uint32) {
-	low := append(c.low, make([]uint16, max(int(scan.Highest(numbers))+1-len(c.low), 0))...)
-	if c.low = low; c.high == nil {
+	c.low = append(c.low, make([]uint16, max(int(scan.Highest(numbers))+1-len(c.low), 0))...)
+	if c.high == nil {
 		c.high = map[uint32]int{}
 	}
+	low := c.low
 	for _, number := range numbers {
 		if low[number]++; low[number] == 0 {
 			c.high[number] += 1 << 16
