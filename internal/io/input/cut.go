@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 
@@ -47,10 +48,14 @@ func (f *file) claimRange(b *Block) (bool, error) {
 	if f.size <= int64(size) || f.handle == nil || f.packed || f.rewritten || f.ended {
 		return false, nil
 	}
-	position, err := f.handle.Seek(0, io.SeekCurrent)
+	var err error
+	position := f.ranged
+	if position == 0 {
+		position, err = f.handle.Seek(0, io.SeekCurrent)
+	}
 	start := position - int64(len(f.carry)+f.text.Buffered())
 	if err != nil || start+int64(size) >= f.size {
-		return false, err
+		return false, cmp.Or(err, f.endRanges())
 	}
 	probe := b.buffer[:min(probeSize, size)]
 	probeStart := start + int64(size-len(probe))
@@ -60,17 +65,23 @@ func (f *file) claimRange(b *Block) (bool, error) {
 	lines := f.wholeLines(probe)
 	end := probeStart + int64(lines)
 	if lines == 0 || end < position {
-		return false, nil
+		return false, f.endRanges()
 	}
-	if _, err := f.handle.Seek(end, io.SeekStart); err != nil {
-		return false, err
-	}
-	f.carry = f.carry[:0]
+	f.ranged, f.carry = end, f.carry[:0]
 	_, _ = f.text.Discard(f.text.Buffered())
 	f.opts.Meter.Consumed(int(end - position))
 	f.loads.Add(1)
 	b.Data, b.unread, b.offset = b.buffer[:end-start], true, start
 	return true, nil
+}
+
+// endRanges moves the file's position past the ranges that have been claimed. To do so for each would be half of a claim.
+func (f *file) endRanges() (err error) {
+	if f.ranged > 0 {
+		_, err = f.handle.Seek(f.ranged, io.SeekStart)
+	}
+	f.ranged = 0
+	return err
 }
 
 // isSpent reports whether all of the file has been claimed. It may wait for input.

@@ -23,6 +23,7 @@ type file struct {
 	unzipper  io.Closer
 	unpacker  io.Closer
 	text      *bufio.Reader // the content, unpacked and decoded
+	ranged    int64         // the end of the last range that was claimed, if the handle's position lags behind that
 	container Container     // if set, what the text is made by
 	inPieces  bool
 	decoded   bool
