@@ -6,6 +6,7 @@ package datatype
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -42,12 +43,37 @@ func SwapZones(room, data []byte, spans []scan.Span, spare int) (texts, _ []byte
 		text := data[span.Start:span.End]
 		spans[i] = scan.Span{Start: len(room), End: len(room) + len(text)}
 		room = scan.AppendShort(room, text)
-		if last := len(text) - 1; last > 0 && isZone(text[last]) && endsInClock(text[:last]) {
-			room[len(room)-1] ^= 'Z' ^ LowZone
+		SwapZone(room[spans[i].Start:])
+	}
+	room = append(room, make([]byte, spare)...)
+	return room, room
+}
+
+// SwapFieldZones is SwapZones for each field of some texts.
+func SwapFieldZones(room, data []byte, spans []scan.Span, sep byte, spare int) (texts, _ []byte) {
+	mayHold := func(span scan.Span) bool {
+		return span.End-span.Start > len(clockShape) && bytes.IndexByte(data[span.Start:span.End], ':') >= 0
+	}
+	if !slices.ContainsFunc(spans, mayHold) {
+		return data, room
+	}
+	room = room[:0]
+	for i, span := range spans {
+		spans[i] = scan.Span{Start: len(room), End: len(room) + span.End - span.Start}
+		room = scan.AppendShort(room, data[span.Start:span.End])
+		for field := range bytes.SplitSeq(room[spans[i].Start:], []byte{sep}) {
+			SwapZone(field)
 		}
 	}
 	room = append(room, make([]byte, spare)...)
 	return room, room
+}
+
+// SwapZone makes the exchange in one text, where it lies.
+func SwapZone(text []byte) {
+	if last := len(text) - 1; last > 0 && isZone(text[last]) && endsInClock(text[:last]) {
+		text[last] ^= 'Z' ^ LowZone
+	}
 }
 
 func mayEndInZone(data []byte, spans []scan.Span) bool {

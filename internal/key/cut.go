@@ -20,8 +20,8 @@ type Cutter struct {
 	encodings []batch.Column
 	parts     []scan.Part // the keys of all rows, encoded but perhaps for the 0 that closes them
 	ends      []int
-	swapped   []byte
-	packs     []bool // whether vector code may encode its plain numbers
+	swapped   [][]byte // the texts of a key that has Times
+	packs     []bool   // whether vector code may encode its plain numbers
 
 	encoded batch.Column // all the parts of each row, end to end
 	bad     []int        // the rows that Encode found to have a bad key
@@ -31,7 +31,7 @@ type Cutter struct {
 // NewCutter returns a cutter for keys whose names have been looked up.
 func NewCutter(keys []Key) *Cutter {
 	n := len(keys)
-	c := &Cutter{Keys: keys, columns: make([]batch.Column, n), joined: make([][]byte, n), encodings: make([]batch.Column, n)}
+	c := &Cutter{Keys: keys, columns: make([]batch.Column, n), joined: make([][]byte, n), swapped: make([][]byte, n), encodings: make([]batch.Column, n)}
 	for i := range keys {
 		c.packs = append(c.packs, keys[i].packsPlain())
 	}
@@ -54,7 +54,9 @@ func (c *Cutter) Cut(b *row.Batch) []batch.Column {
 	for i := range c.Keys {
 		k, column := &c.Keys[i], &c.columns[i]
 		if k.IsField() && b.Format().Syntax != row.SortBlanks {
-			b.Column(column, k.Start.Field-1, nil)
+			if b.Column(column, k.Start.Field-1, nil); k.Times && !k.Numeric() {
+				column.Data, c.swapped[i] = datatype.SwapZones(c.swapped[i], column.Data, column.Spans, batch.Slack)
+			}
 			continue
 		}
 		column.Data, column.Spans = b.Data, slices.Grow(column.Spans[:0], b.Len())[:b.Len()]
@@ -70,10 +72,6 @@ func (c *Cutter) Cut(b *row.Batch) []batch.Column {
 		}
 		c.joined[i] = slices.Grow(text, batch.Slack)
 		column.Data = c.joined[i]
-	}
-	if last := len(c.Keys) - 1; last >= 0 && c.Keys[last].Times {
-		column := &c.columns[last]
-		column.Data, c.swapped = datatype.SwapZones(c.swapped, column.Data, column.Spans, batch.Slack)
 	}
 	return c.columns
 }

@@ -123,10 +123,11 @@ func Inherit(keys []Key, flags string) error {
 	return nil
 }
 
-// OrderTimes sets Times for the last of the keys that a list gave a sort, if it compares bytes.
+// OrderTimes sets Times for the keys that a list gave. It is for all or none, since an aggregate holds them as one text.
 func OrderTimes(keys []Key) {
-	if last := len(keys) - 1; last >= 0 {
-		keys[last].Times = keys[last].Kind == Bytes && keys[last].IsField()
+	fields := !slices.ContainsFunc(keys, func(k Key) bool { return !k.IsField() })
+	for i := range keys {
+		keys[i].Times = fields
 	}
 }
 

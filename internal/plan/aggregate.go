@@ -36,6 +36,7 @@ type Grouping struct {
 	Key        key.Spec // under Total it only says where the field of an aggregate that names none is
 	Total      bool     // all rows are one group
 	Order      GroupOrder
+	Times      bool // ByKey is the order of a sort by a list: see key.OrderTimes
 
 	Approx bool       // estimate distinct and quantiles with sketches
 	Round  *int       // decimals to print; nil for the shortest exact form
@@ -122,7 +123,7 @@ func (g *Grouping) resolve(columns *row.Columns, pivot string) (b *BoundGrouping
 			return nil, err
 		}
 	}
-	if g.Order == ByKey && g.Key.IsList() && pivot == "" {
+	if g.Order == ByKey && g.Times {
 		key.OrderTimes(b.Keys)
 	}
 	if b.Fields, err = wholeFields(b.Keys); err != nil {

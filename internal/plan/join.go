@@ -20,6 +20,7 @@ type Join struct {
 	MatchEmpty bool // a key with a missing field matches like any other
 	Unique     bool // a key that RIGHT has twice is an error
 	Sorted     bool // both sides are in the order of their keys
+	Times      bool // that is the order of a sort by a list: see key.OrderTimes
 	Stats      bool // report how many rows of each side match
 	// Thinned says that a filter has taken rows out early, so that it is no sign of a mistake if none matches.
 	Thinned bool

@@ -50,3 +50,22 @@ $ reducer --total least:t greatest:t in | tail -n 1 | tr '\t' ,
 2026-01-31T00:00:00Z,2026-01-31T23:59:00.55Z
 $ for size in 1 1G; do reducer -S $size --unsorted --by t count in | cmp - <(shuffle --by t in | reducer --sorted --by t count); done
 $ streamjob --pipe 'shuffle --by t in | reducer --sorted --by t count' | cmp - <(reducer --unsorted --by t count in)
+
+== such times have one order in any column of a key, in a plan, and for a sorted join
+$ { echo t,id,v; printf '2026-01-31T23:59:%s\n' 00.5Z,b,1 00Z,b,2 00.55Z,a,3 00Z,a,4 00.5Z,b,5; } >in
+$ shuffle --by t,id in | cut -c18- | xargs
+00Z,a,4 00Z,b,2 00.5Z,b,1 00.5Z,b,5 00.55Z,a,3
+$ tail -n +2 in | tr , '\t' >bare
+$ echo 'bash -c "$1" >want; streamjob --pipe "$1" | cmp - want; streamjob -S 1 --pipe "$1" | cmp - want; cut -c18- want | xargs' >same
+$ bash -e same 'shuffle --by t,id in | reducer --sorted --by t,id sum:v'
+00Z,a,4 00Z,b,2 00.5Z,b,6 00.55Z,a,3
+$ bash -e same 'shuffle --by 1,2 bare | reducer -k1,1 -k2,2 sum:3'
+00Z a 4 00Z b 2 00.5Z b 6 00.55Z a 3
+$ bash -e same 'shuffle bare | reducer --sorted --by 1 sum:3'
+00.55Z 3 00.5Z 6 00Z 6
+$ bash -e same 'shuffle --by t in | reducer --by t --pivot id sum:v'
+00Z,4,2 00.5Z,,6 00.55Z,3,
+$ bash -e same 'shuffle --by t in | joiner semi --sorted --by t - <(shuffle --by t in)'
+00Z,b,2 00Z,a,4 00.5Z,b,1 00.5Z,b,5 00.55Z,a,3
+$ bash -e same 'shuffle bare | joiner semi --sorted - <(shuffle bare)'
+00.55Z a 3 00.5Z b 1 00.5Z b 5 00Z b 2 00Z a 4

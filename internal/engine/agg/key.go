@@ -140,8 +140,10 @@ func (r *reader) cutKeys() {
 	default:
 		r.joinColumns()
 	}
-	if p.Times {
+	if p.Times && p.single {
 		r.data, r.swapped = datatype.SwapZones(r.swapped, r.data, r.keys, runSlack)
+	} else if p.Times {
+		r.data, r.swapped = datatype.SwapFieldZones(r.swapped, r.data, r.keys, p.keySep, runSlack)
 	}
 }
 

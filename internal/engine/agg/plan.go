@@ -38,7 +38,7 @@ type Config struct {
 	Aggregates []Aggregate
 	Key        []Fields // at least one
 	NumberKeys []int    // the fields of the key that must be numbers, or missing
-	// Times has keys that end in a time in UTC sort by that: see datatype.SwapZones.
+	// Times has the times in UTC among the fields of keys sort by their value: see datatype.SwapZones.
 	Times    bool
 	Total    bool // all rows are one group, which has no key
 	Combiner bool // give one partial result in place of the results

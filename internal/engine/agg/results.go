@@ -40,7 +40,7 @@ type results struct {
 	encoder Encoder
 	columns batch.Columns
 	bounds  []uint32
-	swapped []byte
+	swapped [][]byte
 	fields  []batch.Builder
 	key     KeyFields
 }
@@ -286,8 +286,11 @@ func (r *results) encode(dst []byte) ([]byte, error) {
 // encodeRows encodes some rows, whose leading columns have been set.
 func (r *results) encodeRows(dst []byte, first, end int) ([]byte, error) {
 	if r.plan.Times {
-		last := &r.columns[len(r.columns)-1]
-		last.Data, r.swapped = datatype.SwapZones(r.swapped, last.Data, last.Spans, batch.Slack)
+		r.swapped = append(r.swapped, make([][]byte, max(len(r.columns)-len(r.swapped), 0))...)
+		for i := range r.columns {
+			field := &r.columns[i]
+			field.Data, r.swapped[i] = datatype.SwapZones(r.swapped[i], field.Data, field.Spans, batch.Slack)
+		}
 	}
 	for i, types := range r.keyTypes {
 		r.columns[i].Types = types[first:end]

@@ -18,6 +18,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/engine/agg"
 	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/plan"
@@ -38,6 +39,7 @@ type pivoting struct {
 
 	// The row that is being joined.
 	key, first, record []byte
+	swapped            []byte // a field of the key, as it sorts
 	begun              bool
 }
 
@@ -170,7 +172,11 @@ func (p *pivoting) endRow() error {
 	for i, fields := range p.bound.Fields[:len(p.bound.Fields)-1] {
 		for range fields.Last - fields.First + 1 {
 			var text []byte
-			text, _, rest = cutField(rest)
+			if text, _, rest = cutField(rest); p.bound.Keys[i].Times {
+				p.swapped = append(p.swapped[:0], text...)
+				text = p.swapped
+				datatype.SwapZone(text)
+			}
 			order = p.bound.Keys[i].Append(order, text, false)
 		}
 	}

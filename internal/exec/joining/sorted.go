@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/millrace/millrace/internal/engine/join"
 	"github.com/millrace/millrace/internal/format/row"
@@ -23,7 +24,11 @@ type sortedSide struct {
 }
 
 func (r *run) newSortedSide(s *side) *sortedSide {
-	sorted := &sortedSide{keyer: r.newKeyer(s, s.NewReader()), block: s.opening, orderer: key.NewCutter(s.Keys)}
+	order := slices.Clone(s.Keys)
+	if r.Times {
+		key.OrderTimes(order)
+	}
+	sorted := &sortedSide{keyer: r.newKeyer(s, s.NewReader()), block: s.opening, orderer: key.NewCutter(order)}
 	if s.opening != nil {
 		sorted.reader.Load(s.opening)
 	}
@@ -76,7 +81,7 @@ func (s *sortedSide) take(b *row.Batch) error {
 func (s *sortedSide) keyOf(r int) [][]byte {
 	fields := make([][]byte, len(s.orderer.Keys))
 	for i := range fields {
-		fields[i] = excerpt(s.orderer.Texts()[i].At(r))
+		fields[i] = excerpt(s.keys.Texts()[i].At(r))
 	}
 	return fields
 }

@@ -27,6 +27,6 @@ func hashInPlaceOfSort(a, b piece) plan.Plan {
 	}) {
 		return nil
 	}
-	group.Order = plan.ByKey
+	group.Order, group.Times = plan.ByKey, sort.Key.IsList()
 	return withoutSort(a, b)
 }

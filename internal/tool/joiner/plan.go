@@ -23,6 +23,7 @@ func makePlan(call *cli.Call) (plan.Plan, error) {
 	}
 	node := &plan.Join{
 		Kind: kind, MatchEmpty: call.IsSet("match-empty"), Unique: call.IsSet("unique"), Sorted: call.IsSet("sorted"), Stats: call.IsSet("stats"),
+		Times: slices.ContainsFunc([]string{"by", "left-by", "right-by"}, call.IsSet),
 	}
 	if kind == join.AsOf && (node.Unique || node.Sorted) {
 		return nil, problem.Usagef("asof takes neither --unique nor --sorted: it needs no order, and of equal keys the last counts")

@@ -33,7 +33,7 @@ func planOf(call *cli.Call) (plan.Plan, error) {
 	if g.Key, err = call.Key(&scan.Rows); err != nil {
 		return nil, err
 	}
-	scan.Rows.RefuseTotals = !scan.Rows.AsIs
+	g.Times, scan.Rows.RefuseTotals = g.Key.IsList(), !scan.Rows.AsIs
 	window, err := call.Int("window", 0, 1, math.MaxInt32)
 	var node plan.Node = &plan.Aggregate{Grouping: g, Partial: call.IsSet("combiner"), Pivot: call.String("pivot")}
 	switch {
