@@ -48,7 +48,7 @@ func (n *numbers) parse(values *texts, point byte, declared bool) bool {
 			}
 		}
 		some := n.smalls[len(n.smalls):][:count]
-		if count > 0 && !(decimal.ParseFields(some, data, n.bounds, 2, point) && n.arePlain(some, data)) {
+		if count > 0 && (!decimal.ParseFields(some, data, n.bounds, 2, point) || !n.arePlain(some, data)) {
 			return false
 		}
 		n.smalls = n.smalls[:len(n.smalls)+count]
@@ -100,7 +100,7 @@ func (n *numbers) suit(l *leaf, exact bool) bool {
 	if l.Kind == datatype.Float {
 		// One division then gives the nearest double, whose shortest text is the number's own.
 		const most = 1e15
-		return l.Bits == 64 && max(n.high, -n.low) < most && n.scale <= 15 && !(exact && (n.padded || slices.ContainsFunc(n.smalls, isTiny)))
+		return l.Bits == 64 && max(n.high, -n.low) < most && n.scale <= 15 && (!exact || !n.padded && !slices.ContainsFunc(n.smalls, isTiny))
 	}
 	if !l.isPlainNumber() || l.Scale < n.scale || l.Scale > 18 {
 		return false

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
+
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/decimal"
