@@ -43,7 +43,7 @@ func SwapZones(room, data []byte, spans []scan.Span, spare int) (texts, _ []byte
 		text := data[span.Start:span.End]
 		spans[i] = scan.Span{Start: len(room), End: len(room) + len(text)}
 		room = scan.AppendShort(room, text)
-		SwapZone(room[spans[i].Start:])
+		swapZone(room[spans[i].Start:])
 	}
 	room = append(room, make([]byte, spare)...)
 	return room, room
@@ -62,15 +62,14 @@ func SwapFieldZones(room, data []byte, spans []scan.Span, sep byte, spare int) (
 		spans[i] = scan.Span{Start: len(room), End: len(room) + span.End - span.Start}
 		room = scan.AppendShort(room, data[span.Start:span.End])
 		for field := range bytes.SplitSeq(room[spans[i].Start:], []byte{sep}) {
-			SwapZone(field)
+			swapZone(field)
 		}
 	}
 	room = append(room, make([]byte, spare)...)
 	return room, room
 }
 
-// SwapZone makes the exchange in one text, where it lies.
-func SwapZone(text []byte) {
+func swapZone(text []byte) {
 	if last := len(text) - 1; last > 0 && isZone(text[last]) && endsInClock(text[:last]) {
 		text[last] ^= 'Z' ^ LowZone
 	}

@@ -76,6 +76,14 @@ func (c *Cutter) Cut(b *row.Batch) []batch.Column {
 	return c.columns
 }
 
+// AsSorted returns a text that is no field of a batch as Cut would give it.
+func (k *Key) AsSorted(text []byte) []byte {
+	if k.Times && !k.Numeric() {
+		text, _ = datatype.SwapZones(nil, slices.Grow(slices.Clip(text), batch.Slack), []batch.Span{{End: len(text)}}, 0)
+	}
+	return text
+}
+
 // Append appends the encoding of all the keys of row r of the batch that was cut last. Two rows compare as their encodings do.
 func (c *Cutter) Append(dst []byte, r int) []byte {
 	for i := range c.Keys {

@@ -54,6 +54,8 @@ func (r *Rule) Keys(columns *row.Columns) ([]key.Key, error) {
 		return nil, problem.Usagef("--range takes one -k, or one column of --by")
 	case r.Kind == PerKey:
 		keys = fieldByField(keys)
+	case r.IsOrdered() && r.Key.IsList():
+		key.OrderTimes(keys)
 	}
 	if ordering := slices.IndexFunc(keys, func(k key.Key) bool { return k.Order != key.Order{} }); ordering >= 0 && !r.IsOrdered() {
 		option := "-k " + problem.Quote(keys[ordering].Text)

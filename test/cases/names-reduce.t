@@ -69,3 +69,7 @@ $ bash -e same 'shuffle --by t in | joiner semi --sorted --by t - <(shuffle --by
 00Z,b,2 00Z,a,4 00.5Z,b,1 00.5Z,b,5 00.55Z,a,3
 $ bash -e same 'shuffle bare | joiner semi --sorted - <(shuffle bare)'
 00.55Z a 3 00.5Z b 1 00.5Z b 5 00Z b 2 00Z a 4
+$ partition --by t --range 2026-01-31T23:59:00Z,2026-01-31T23:59:00.55Z --exec 'shuffle --by t' in | grep Z | cut -c18- | xargs
+00Z,b,2 00Z,a,4 00.5Z,b,1 00.5Z,b,5 00.55Z,a,3
+$ partition --by t --balance -n 3 --exec 'shuffle --by t' in | grep Z | cut -c18- | xargs
+00Z,b,2 00Z,a,4 00.5Z,b,1 00.5Z,b,5 00.55Z,a,3

@@ -18,7 +18,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/millrace/millrace/internal/batch"
-	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/engine/agg"
 	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/plan"
@@ -39,7 +38,6 @@ type pivoting struct {
 
 	// The row that is being joined.
 	key, first, record []byte
-	swapped            []byte // a field of the key, as it sorts
 	begun              bool
 }
 
@@ -172,12 +170,8 @@ func (p *pivoting) endRow() error {
 	for i, fields := range p.bound.Fields[:len(p.bound.Fields)-1] {
 		for range fields.Last - fields.First + 1 {
 			var text []byte
-			if text, _, rest = cutField(rest); p.bound.Keys[i].Times {
-				p.swapped = append(p.swapped[:0], text...)
-				text = p.swapped
-				datatype.SwapZone(text)
-			}
-			order = p.bound.Keys[i].Append(order, text, false)
+			text, _, rest = cutField(rest)
+			order = p.bound.Keys[i].Append(order, p.bound.Keys[i].AsSorted(text), false)
 		}
 	}
 	p.first = order

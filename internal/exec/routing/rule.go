@@ -121,7 +121,7 @@ func (r *Rule) ranges() (route.Rule, error) {
 			err := problem.Usagef("--range: the cut %s has blanks or quotes around it", problem.Quote(cut))
 			return nil, problem.Hint(err, "write %s, or --as-is to keep them", problem.Quote(bare))
 		}
-		encoded[i] = string(k.Append(nil, []byte(cut), true))
+		encoded[i] = string(k.Append(nil, k.AsSorted([]byte(cut)), true))
 	}
 	rule, err := route.NewRanges(encoded)
 	switch {
