@@ -123,5 +123,5 @@ $ printf 'k,v\na,1\n' >a.csv; printf 'k;v\nb,2\n' >b.csv; shuffle --by k a.csv b
 
 == a key that is counted in place of being sorted may come any number of times
 $ { yes a | head -n 131072; yes b | head -n 70000; echo a; } | sed 's/$/\t1/' | shuffle | reducer
-a	131073
-b	70000
+a\t131073
+b\t70000
