@@ -94,7 +94,7 @@ func (s *stage) partsOf(v *value, wanted jsonParts, cause error) *node[*lists] {
 // findMember returns the last value that a name has in an object, or nil.
 func (s *stage) findMember(r uint8, object, wanted []byte) (found []byte) {
 	for name, raw := range row.Items(object) {
-		if bytes.Equal(s.unescape(r, name), wanted) {
+		if len(name) >= len(wanted) && bytes.Equal(s.unescape(r, name), wanted) {
 			found = raw
 		}
 	}
@@ -138,7 +138,7 @@ func isJSON(text []byte) bool {
 
 // fromJSON returns a text as a field of JSON would be. With checked, it is known to be JSON.
 func (s *stage) fromJSON(label string, v *value, checked bool) *value {
-	text := v.text()
+	text, checker := v.text(), new(row.JSONChecker)
 	return s.textValue(fieldKind, label, s.builtTexts(func(out *texts, rows []uint8) {
 		in := text.eval(rows)
 		for _, r := range rows {
@@ -146,7 +146,7 @@ func (s *stage) fromJSON(label string, v *value, checked bool) *value {
 			out.spans[r], out.types[r] = batch.Span{}, batch.Missing
 			switch {
 			case len(raw) == 0:
-			case !checked && in.types[r] != batch.Literal && !isJSON(raw):
+			case !checked && in.types[r] != batch.Literal && !checker.IsObject(raw) && !isJSON(raw):
 				s.failText(r, v, raw, errNotJSON)
 			case s.affordText(r, &out.data, len(raw)):
 				raw, out.types[r] = s.decodeJSON(r, raw)

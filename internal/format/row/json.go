@@ -8,9 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -318,4 +320,25 @@ func explainJSON(fault error, line []byte) string {
 		return fmt.Sprintf("%v at byte %d, %v", fault, syntax.Offset, syntax)
 	}
 	return fault.Error()
+}
+
+// A JSONChecker tells valid objects of one line sooner than encoding/json does, if they are much alike.
+type JSONChecker struct {
+	cutter *jsonCutter
+	batch  Batch
+	line   []byte
+}
+
+// IsObject reports whether text is such an object.
+func (k *JSONChecker) IsObject(text []byte) bool {
+	if len(text) > hugeChunk {
+		return false
+	}
+	if k.cutter == nil {
+		k.cutter = newJSONCutter(nil)
+	}
+	k.line = slices.Grow(append(append(k.line[:0], text...), '\n'), input.Slack)
+	k.cutter.load(k.line)
+	next, err := k.cutter.cut(&k.batch, 0, 0)
+	return err == nil && next == len(k.line) && text[0] == '{'
 }

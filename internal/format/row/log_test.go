@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-logfmt/logfmt"
 	"pgregory.net/rapid"
 
 	"github.com/millrace/millrace/internal/io/input"
@@ -39,4 +40,19 @@ func benchmarkLines(b *testing.B, syntax Syntax, needs Needs, line string) {
 			b.Fatal(err)
 		}
 	}
+}
+
+func TestUsualPairsAreWhatTheDecoderFinds(t *testing.T) {
+	line := jumble(8, "a=1 ", "é=x ", `m="b c=d" `, "k=", `e=""`, "n=-0.5", "007", " ", "\t", `"`, "=", `\`, strings.Repeat("long", 20))
+	rapid.Check(t, func(t *rapid.T) {
+		for _, text := range rapid.SliceOfN(line, 50, 50).Draw(t, "lines") {
+			marked, decoder := markedLines{set: pairStops}, logfmt.NewDecoder(strings.NewReader(text))
+			marked.load([]byte(text + "\n"))
+			decoder.ScanRecord()
+			want, err := appendPairs(nil, []byte(text), decoder)
+			if got, next := marked.appendUsualPairs(nil, 0); next != invalid && (err != nil || string(got) != string(want)) {
+				t.Fatalf("%q gives %s, want %s, %v", text, got, want, err)
+			}
+		}
+	})
 }
