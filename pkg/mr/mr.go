@@ -191,7 +191,7 @@ func (j Job) work(step Step, t *Task) {
 		t.eachGroup(j.Reduce, j.keyFields(), true)
 	case j.MapRow != nil:
 		in.reader.Needs = row.Needs{Most: row.ToEnd, Skip: row.SkipEmpty}
-		for r := (&Row{task: t, in: in, paths: map[string][]string{}}); t.next(); {
+		for r := newRow(t, in, j.Columns); t.next(); {
 			r.load()
 			if err := j.MapRow(t, r); err != nil {
 				t.fail(in.blame(err))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/problem"
 )
@@ -18,11 +19,24 @@ type Row struct {
 	columns  *row.Columns // for which known holds
 	known    map[string]int
 	paths    map[string][]string // for JSON
+	picked   []string            // the paths that are its fields
 	unquoted []byte
 
 	// The fields that need no decoding, at hand: see row.Batch.Bounds.
 	data         []byte
 	before, ends []uint32
+}
+
+// newRow has the reader of JSON pick out the job's columns as it checks each line, which spares a search for each.
+func newRow(t *Task, in *cursor, columns []string) *Row {
+	r := &Row{task: t, in: in, paths: map[string][]string{}}
+	for _, name := range columns {
+		path := row.SplitPath(name)
+		if in.table.Syntax == row.JSON && !slices.ContainsFunc(in.reader.Paths, func(other []string) bool { return slices.Equal(other, path) }) {
+			r.picked, in.reader.Paths = append(r.picked, name), append(in.reader.Paths, path)
+		}
+	}
+	return r
 }
 
 // load moves to the row at the cursor.
@@ -35,7 +49,7 @@ func (r *Row) load() {
 func (r *Row) Bytes() []byte { return clip(r.in.batch, r.in.batch.Row(r.in.at)) }
 
 // Len returns the number of fields.
-func (r *Row) Len() int { return r.in.batch.Width(r.in.at) }
+func (r *Row) Len() int { return r.in.batch.Width(r.in.at) - len(r.picked) }
 
 // Field returns the text of field n, counted from 1 as in the tools, with any quotes taken off. If the row has no such
 // field, and no --fill is given, it returns nothing, and the task fails when MapRow returns.
@@ -44,7 +58,7 @@ func (r *Row) Field(n int) []byte {
 		return r.data[r.before[i]+1 : r.ends[i] : r.ends[i]]
 	}
 	b, at := r.in.batch, r.in.at
-	if n < 1 || n > b.Width(at) && (r.in.table.Fill == nil || r.in.table.Syntax == row.JSON) {
+	if n < 1 || n > r.Len() && (r.in.table.Fill == nil || r.in.table.Syntax == row.JSON) {
 		r.lacks(n)
 		return nil
 	}
@@ -74,6 +88,12 @@ func (r *Row) Named(name string) []byte {
 }
 
 func (r *Row) member(name string) []byte {
+	if field, b := slices.Index(r.picked, name), r.in.batch; field >= 0 {
+		if !b.Has(r.in.at, field) || b.Type(r.in.at, field) == batch.Missing {
+			return nil
+		}
+		return clip(b, b.Field(r.in.at, field))
+	}
 	if r.paths[name] == nil {
 		r.paths[name] = row.SplitPath(name)
 	}

@@ -4,6 +4,7 @@ package row
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 const (
@@ -26,6 +28,9 @@ const (
 
 // appendVisible appends a field with all that a terminal would act on spelt out.
 func appendVisible(dst, text []byte) []byte {
+	if isPrintable(text) {
+		return scan.AppendShort(dst, text)
+	}
 	for len(text) > 0 {
 		char, size := utf8.DecodeRune(text)
 		switch {
@@ -41,6 +46,20 @@ func appendVisible(dst, text []byte) []byte {
 		text = text[size:]
 	}
 	return dst
+}
+
+// isPrintable reports whether text is all ASCII, with no control.
+func isPrintable(text []byte) bool {
+	const ones = 0x0101010101010101
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		seen |= word | (word + ones) | (word - ' '*ones)
+	}
+	for _, b := range text {
+		seen |= uint64(b | (b + 1) | (b - ' '))
+	}
+	return seen&(0x80*ones) == 0
 }
 
 // An aligner holds the first lines back, to measure their columns.
@@ -136,8 +155,11 @@ func (a *aligner) measure(lines []byte) {
 
 // widthOf returns the width of a field on a terminal. The start of a huge one is enough to fill any column.
 func widthOf(field []byte) int {
-	if !slices.ContainsFunc(field, func(b byte) bool { return b < ' ' || b > '~' }) {
+	if isPrintable(field) {
 		return len(field)
+	}
+	if !slices.ContainsFunc(field, func(b byte) bool { return b < ' ' || b == 0x7f || b == 0xc2 || b > 0xcb }) && utf8.Valid(field) {
+		return utf8.RuneCount(field) // Latin letters, which need no table
 	}
 	return uniseg.StringWidth(string(field[:min(len(field), 64*widestColumn)]))
 }
@@ -153,8 +175,8 @@ func (a *aligner) pad(line []byte) error {
 		if c.isNumeric() {
 			owed, room = owed+room, 0
 		}
-		for ; len(field) > 0 && owed > 0; owed-- {
-			a.padded = append(a.padded, ' ')
+		if len(field) > 0 {
+			a.padded, owed = appendSpaces(a.padded, owed), 0
 		}
 		if err := a.put(field); err != nil {
 			return err
@@ -168,7 +190,7 @@ func (a *aligner) pad(line []byte) error {
 // put adds a field to the output, with no copy of a huge one.
 func (a *aligner) put(field []byte) error {
 	if len(field) < measuredBytes {
-		a.padded = append(a.padded, field...)
+		a.padded = scan.AppendShort(a.padded, field)
 		return nil
 	}
 	if err := a.writePadded(); err != nil {

@@ -14,19 +14,20 @@ import (
 type blankCutter struct{ markedLines }
 
 func (c *blankCutter) cut(b *Batch, pos, want int) (int, error) {
-	data := c.data
-	for want > 0 {
-		end := c.nextMark(pos)
+	data, before, ends, blanks := c.data, b.before, b.ends, c.cursor(pos)
+	for ended := false; !ended; {
+		if want == 0 {
+			pos = c.nextLine(pos)
+			break
+		}
+		end := blanks.next(&c.markedLines)
 		if end > pos {
-			b.add(pos, end)
-			want--
+			before, ends, want = append(before, uint32(pos-1)), append(ends, uint32(end)), want-1
 		}
-		pos = end + 1
-		if data[end] == '\n' {
-			return pos, nil
-		}
+		pos, ended = end+1, data[end] == '\n'
 	}
-	return c.nextLine(pos), nil
+	b.before, b.ends = before, ends
+	return pos, nil
 }
 
 // sortCutter cuts as sort does without -t: a field is a run of blanks and what follows up to the next blank.

@@ -56,20 +56,28 @@ func (p *Printer) writeChart(w io.Writer, header bool, body func(io.Writer) erro
 	if err := c.fit(cmp.Or(p.opts.Cells, defaultCells)); err != nil {
 		return err
 	}
-	var drawn []byte
-	c.header = header
-	return lines.each(func(page []byte) error {
-		drawn = drawn[:0]
-		for line := range bytes.Lines(page) {
-			drawn, c.header = c.appendLine(drawn, line[:len(line)-1]), false
+	return eachPage(lines, func() func(int, []byte, *[]byte) error {
+		return func(number int, page []byte, drawn *[]byte) error {
+			*drawn = (*drawn)[:0]
+			isHeader := header && number == 0
+			for line := range bytes.Lines(page) {
+				*drawn, isHeader = c.appendLine(*drawn, line[:len(line)-1], isHeader), false
+			}
+			return nil
 		}
-		_, err := w.Write(drawn)
+	}, func(drawn *[]byte) error {
+		_, err := w.Write(*drawn)
 		return err
 	})
 }
 
 // value returns about how large the number in a field is, halved so that the difference of any two is finite.
 func (c *chart) value(field []byte) (_ float64, ok bool) {
+	if !slices.ContainsFunc(field, func(b byte) bool { return b-'0' > 9 }) && len(field) > 0 && !c.opts.isMissing(field) {
+		if whole, err := strconv.Atoi(string(field)); err == nil {
+			return float64(whole) / 2, true
+		}
+	}
 	if _, err := decimal.Parse(field, c.opts.point(), decimal.MaxDigits); err != nil || c.opts.isMissing(field) {
 		return 0, false
 	}
@@ -79,8 +87,9 @@ func (c *chart) value(field []byte) (_ float64, ok bool) {
 
 func (c *chart) measure(page []byte) error {
 	for line := range bytes.Lines(page) {
-		for i, field := range bytes.Split(line[:len(line)-1], []byte("\t")) {
-			if i == len(c.columns) {
+		i := -1
+		for field := range bytes.SplitSeq(line[:len(line)-1], []byte("\t")) {
+			if i++; i == len(c.columns) {
 				c.columns = append(c.columns, series{})
 			}
 			s := &c.columns[i]
@@ -130,11 +139,13 @@ func (c *chart) fit(cells int) error {
 	return nil
 }
 
-func (c *chart) appendLine(dst, line []byte) []byte {
-	start, fields := len(dst), bytes.Split(line, []byte("\t"))
-	fields = append(fields, make([][]byte, len(c.columns)-len(fields))...)
+func (c *chart) appendLine(dst, line []byte, isHeader bool) []byte {
+	start := len(dst)
+	var field, drawn []byte
 	for i, s := range c.columns {
-		field := fields[i]
+		if field, line, _ = bytes.Cut(line, []byte("\t")); i == c.drawn {
+			drawn = field
+		}
 		if !s.isNumeric() {
 			field = cutToWidth(field, s.width)
 		}
@@ -144,8 +155,8 @@ func (c *chart) appendLine(dst, line []byte) []byte {
 		}
 		dst = appendSpaces(append(appendSpaces(dst, before), field...), after+gutter)
 	}
-	if !c.header {
-		dst = c.appendBar(dst, fields[c.drawn])
+	if !isHeader {
+		dst = c.appendBar(dst, drawn)
 	}
 	return append(dst[:start+len(bytes.TrimRight(dst[start:], " "))], '\n')
 }

@@ -77,6 +77,27 @@ func (m *markedLines) nextMark(pos int) int {
 	}
 }
 
+// A markCursor gives the marks from some place on, in turn. Unlike those of nextMark, each need not wait for the last.
+type markCursor struct {
+	word  int
+	ahead uint64
+}
+
+func (m *markedLines) cursor(pos int) markCursor {
+	return markCursor{pos >> 6, m.marks[pos>>6] >> (pos & 63) << (pos & 63)}
+}
+
+// next must not be called after the mark of the data's last byte.
+func (c *markCursor) next(m *markedLines) int {
+	for c.ahead == 0 {
+		c.word++
+		c.ahead = m.marks[c.word]
+	}
+	pos := c.word<<6 + bits.TrailingZeros64(c.ahead)
+	c.ahead &= c.ahead - 1
+	return pos
+}
+
 // nextLine returns the start of the line after the one that pos is in.
 func (m *markedLines) nextLine(pos int) int {
 	if m.data[pos] == '\n' {

@@ -5,7 +5,6 @@ package row
 import (
 	"bytes"
 	"fmt"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,16 +83,42 @@ func (p *Printer) appendBare(dst, text []byte) ([]byte, error) {
 	return closed[:len(dst)+len(text)], nil
 }
 
-// formulaStarts are the bytes with which a spreadsheet would take a text for a formula, and run it.
-const formulaStarts = "=+-@\t\r"
+// What a byte may mean in a cell.
+const (
+	startsFormula = 1 << iota // a spreadsheet would run a text that starts with it
+	isSemicolon
+	needsCare // it needs quotes, or may not be UTF-8
+)
+
+var cellBytes = func() (kinds [256]byte) {
+	for b := utf8.RuneSelf; b < len(kinds); b++ {
+		kinds[b] = needsCare
+	}
+	for _, b := range []byte(",\"\n\r") {
+		kinds[b] = needsCare
+	}
+	for _, b := range []byte("=+-@\t\r") {
+		kinds[b] |= startsFormula
+	}
+	kinds[';'] = isSemicolon
+	return kinds
+}()
 
 // appendCell appends a field for a spreadsheet. One that cuts at semicolons starts a cell after each.
 func (p *Printer) appendCell(dst, text []byte, t batch.Type) ([]byte, error) {
+	var seen, before byte // startsFormula counts only after a semicolon
+	for _, b := range text {
+		kind := cellBytes[b]
+		seen, before = seen|kind&^startsFormula|kind&before, kind&isSemicolon>>1
+	}
+	if seen&^isSemicolon == 0 && (len(text) == 0 || cellBytes[text[0]]&startsFormula == 0) {
+		return scan.AppendShort(dst, text), nil
+	}
 	if !utf8.Valid(text) {
 		return dst, notUTF8(text)
 	}
-	runs := func(cell []byte) bool { return len(cell) > 0 && strings.IndexByte(formulaStarts, cell[0]) >= 0 }
-	if t != batch.Number && (runs(text) && (text[0] < ' ' || !isNumber(text)) || bytes.IndexByte(text, ';') >= 0) {
+	runs := func(cell []byte) bool { return len(cell) > 0 && cellBytes[cell[0]]&startsFormula != 0 }
+	if t != batch.Number && (runs(text) && (text[0] < ' ' || !isNumber(text)) || seen&startsFormula != 0) {
 		var safe []byte
 		for cell := range bytes.SplitAfterSeq(text, []byte(";")) {
 			if runs(cell) {
@@ -227,6 +252,9 @@ func AppendJSON(dst, text []byte, t batch.Type) ([]byte, error) {
 // any other byte becomes U+FFFD.
 func AppendJSONString(dst, text []byte) (quoted []byte, whole bool) {
 	dst, whole = append(dst, '"'), true
+	if isPrintable(text) && nextQuote(text, 0) < 0 && bytes.IndexByte(text, '\\') < 0 {
+		return append(scan.AppendShort(dst, text), '"'), true
+	}
 	for i := 0; i < len(text); i++ {
 		switch b := text[i]; {
 		case b == '"' || b == '\\':
@@ -264,14 +292,3 @@ var everyByte = func() (bytes [256 + scan.Short]byte) {
 	}
 	return bytes
 }()
-
-func (p *Printer) countSpecials(text []byte) (count int) {
-	var room [65]uint64
-	for piece := range slices.Chunk(text, 64*(len(room)-1)) {
-		for _, marks := range p.counted.Mark(room[:0], piece) {
-			count += bits.OnesCount64(marks)
-		}
-		count -= 64 - len(piece)%64 // Mark also marks the rest of its last word
-	}
-	return count
-}

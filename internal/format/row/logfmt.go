@@ -61,27 +61,27 @@ func (t *Table) rewriteLogfmt(dst, lines []byte, bad func(at, lines int, fault e
 // appendUsualPairs is appendPairs for the line at pos, if one space parts its pairs and nothing in them needs an escape.
 // It returns where the next line starts, or else invalid.
 func (m *markedLines) appendUsualPairs(dst []byte, pos int) (_ []byte, next int) {
-	data, start := m.data, len(dst)
+	data, start, stops := m.data, len(dst), m.cursor(pos)
 	for {
-		equals := m.nextMark(pos)
+		equals := stops.next(m)
 		if equals == pos || data[equals] != '=' {
 			return dst, invalid
 		}
 		dst = append(scan.AppendShort(append(dst, ',', '"'), data[pos:equals]), '"', ':')
-		from, end := equals+1, m.nextMark(equals+1)
+		from, end := equals+1, stops.next(m)
 		pos = end
 		if end == from && data[end] == '"' {
-			for from, end = end+1, m.nextMark(end+1); data[end] == ' ' || data[end] == '='; {
-				end = m.nextMark(end + 1)
+			for from, end = end+1, stops.next(m); data[end] == ' ' || data[end] == '='; {
+				end = stops.next(m)
 			}
-			if pos = end + 1; data[end] != '"' {
+			if pos = end + 1; data[end] != '"' || stops.next(m) != pos {
 				return dst, invalid
 			}
 		}
 		switch value := data[from:end]; {
 		case len(value) == 0:
 			dst = append(dst, "null"...)
-		case isPlainNumber(value):
+		case value[len(value)-1] <= '9' && isPlainNumber(value):
 			dst = scan.AppendShort(dst, value)
 		default:
 			dst = append(scan.AppendShort(append(dst, '"'), value), '"')

@@ -10,7 +10,7 @@ import (
 
 // appendMarkdown appends a field so that it is shown as the text that it is.
 func appendMarkdown(dst, text []byte) []byte {
-	if !slices.ContainsFunc(text, func(b byte) bool { return !isPlainInMarkdown(b) }) {
+	if !slices.ContainsFunc(text, func(b byte) bool { return !plainInMarkdown[b] }) && (bytes.IndexByte(text, '.') < 0 || !bytes.ContainsAny(text, "wW")) {
 		return append(dst, text...)
 	}
 	var room [64]byte
@@ -29,10 +29,13 @@ func appendMarkdown(dst, text []byte) []byte {
 	return dst
 }
 
-// isPlainInMarkdown clears most fields at one look. It leaves out w, since a point after www is escaped.
-func isPlainInMarkdown(b byte) bool {
-	return b|0x20 >= 'a' && b|0x20 <= 'z' && b|0x20 != 'w' || b >= '+' && b <= '9' || b == ' '
-}
+// plainInMarkdown clears most fields at one look, but for a point after www.
+var plainInMarkdown = func() (plain [256]bool) {
+	for b := range plain {
+		plain[b] = b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '+' && b <= '9' || b == ' '
+	}
+	return plain
+}()
 
 func isMarkup(text []byte, at int) bool {
 	isAlphanumeric := func(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' }
@@ -81,8 +84,9 @@ func (a *aligner) padCells(line []byte) error {
 }
 
 func appendSpaces(dst []byte, n int) []byte {
-	for range n {
-		dst = append(dst, ' ')
+	const some = "                "
+	for ; n > 0; n -= len(some) {
+		dst = append(dst, some...)[:len(dst)+min(n, len(some))]
 	}
 	return dst
 }

@@ -260,7 +260,11 @@ func (p *Printer) AppendColumns(dst []byte, columns []batch.Column, first, last 
 	if p.untagged != nil {
 		return p.appendTagged(dst, columns, first, last)
 	}
-	dst, plain := p.AppendPlain(dst, columns, first, last)
+	appendPlain := p.AppendPlain
+	if p.style == ToJSON {
+		appendPlain = p.appendPlainObjects
+	}
+	dst, plain := appendPlain(dst, columns, first, last)
 	switch {
 	case plain:
 		return dst, 0, nil
@@ -329,7 +333,7 @@ func (p *Printer) AppendPlain(dst []byte, columns []batch.Column, first, last in
 	for i := range columns {
 		fields += columns[i].Inner
 	}
-	if rows := copied[len(dst):]; p.countSpecials(rows) != (last-first)*fields || p.style == ToTSV && p.Keys != nil && spellsEscape(rows) {
+	if rows := copied[len(dst):]; countIn(p.counted, rows) != (last-first)*fields || p.style == ToTSV && p.Keys != nil && spellsEscape(rows) {
 		return copied[:len(dst)], false
 	}
 	return copied, true

@@ -30,7 +30,7 @@ func TestColumnsPrintAsTheirFieldsDoAndForgeNothing(t *testing.T) {
 			{Format: TSV}, {Format: Format{Sep: ";"}}, {Format: Format{Sep: ";;"}}, csvOf(";"), {To: ToCSV}, {To: ToExcel}, {To: ToJSON}, {To: ToTable},
 		}).Draw(t, "format")
 		field := rapid.SampledFrom([]*rapid.Generator[string]{anyField, jumble(3, "a", "7", strings.Repeat("long", 9))}).Draw(t, "kind")
-		rows, printer := rapid.IntRange(1, 200).Draw(t, "rows"), opts.NewPrinter([]string{"a"})
+		rows, printer := rapid.IntRange(1, 200).Draw(t, "rows"), opts.NewPrinter([]string{"a", "2"})
 		columns := make([]batch.Column, rapid.IntRange(1, 3).Draw(t, "width"))
 		for i := range columns {
 			columns[i] = columnOf(rapid.SliceOfN(field, rows, rows).Draw(t, "column"))
@@ -63,6 +63,33 @@ func TestColumnsPrintAsTheirFieldsDoAndForgeNothing(t *testing.T) {
 		read := read(string(got), back, allOfIt, plainest)
 		if len(read.Rows) != good || slices.ContainsFunc(read.Rows, func(r []string) bool { return len(r) != len(columns) }) {
 			t.Fatalf("%d rows of %d fields read back as %q", good, len(columns), read)
+		}
+	})
+}
+
+func TestTypedColumnsPrintAsTheirValuesDo(t *testing.T) {
+	values := []string{"1", "-2.50", "true", "", "[1, 2]", "é", "a\xff"}
+	types := []batch.Type{batch.Number, batch.Literal, batch.Literal, batch.Missing, batch.Literal, batch.String, batch.String}
+	printer := (&Options{To: ToJSON}).NewPrinter([]string{"a", `b"`})
+	rapid.Check(t, func(t *rapid.T) {
+		columns := make([]batch.Column, 2)
+		for i := range columns {
+			usual, odd := rapid.IntRange(0, 5).Draw(t, "usual"), rapid.IntRange(0, 30).Draw(t, "odd")
+			picks := append(slices.Repeat([]int{usual}, 9), usual)
+			if odd < len(values) {
+				picks[9] = odd
+			}
+			var texts []string
+			var kinds []batch.Type
+			for _, pick := range picks {
+				texts, kinds = append(texts, values[pick]), append(kinds, types[pick])
+			}
+			columns[i] = columnOf(texts)
+			columns[i].Types = kinds
+		}
+		got, _, _ := printer.AppendColumns(nil, columns, 0, 10)
+		if want, _, _ := printer.appendEach(nil, columns, 0, 10); !bytes.Equal(got, want) {
+			t.Fatalf("got\n%swant\n%s", got, want)
 		}
 	})
 }

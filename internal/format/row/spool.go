@@ -52,8 +52,8 @@ func (s *spool) turnPage() error {
 
 // each shows the pages to see, one at a time.
 func (s *spool) each(see func(page []byte) error) error {
-	return eachPage(s, func() func([]byte, *[]byte) error {
-		return func(page []byte, held *[]byte) error {
+	return eachPage(s, func() func(int, []byte, *[]byte) error {
+		return func(_ int, page []byte, held *[]byte) error {
 			*held = append((*held)[:0], page...)
 			return nil
 		}
@@ -62,7 +62,7 @@ func (s *spool) each(see func(page []byte) error) error {
 
 // eachPage works on all pages in parallel, and commits the results in order. A page lasts only as long as
 // the work on it. Nothing may be written after it.
-func eachPage[Result any](s *spool, newWorker func() func([]byte, *Result) error, commit func(*Result) error) error {
+func eachPage[Result any](s *spool, newWorker func() func(number int, page []byte, result *Result) error, commit func(*Result) error) error {
 	if len(s.open) > 0 {
 		if err := s.turnPage(); err != nil {
 			return err
@@ -82,14 +82,14 @@ func eachPage[Result any](s *spool, newWorker func() func([]byte, *Result) error
 		work, reader := newWorker(), s.file.Reader(spill.Extent{})
 		return func(t *task) error {
 			if t.page < len(s.held) {
-				return work(s.held[t.page], &t.result)
+				return work(t.page, s.held[t.page], &t.result)
 			}
 			reader.Reset(s.stored[t.page-len(s.held)])
 			page, err := reader.Next()
 			if err != nil {
 				return err
 			}
-			return work(page, &t.result)
+			return work(t.page, page, &t.result)
 		}
 	}, func(t *task) error { return commit(&t.result) })
 }

@@ -49,12 +49,14 @@ func (p *Printer) writeGathered(w io.Writer, top Top, body func(io.Writer) error
 	}
 	printer := t.NewPrinter(t.Columns.Names)
 	return Each(t, p.opts.Types.Resources.Workers, func(r *Reader) func(*[]byte) error {
+		columns := make([]batch.Column, len(t.Columns.Names))
 		return func(lines *[]byte) error {
 			*lines = (*lines)[:0]
 			return r.Each(func(b *Batch) (err error) {
-				for row := 0; row < b.Len() && err == nil; row++ {
-					*lines, err = printer.AppendRow(*lines, b, row)
+				for i := range columns {
+					b.Column(&columns[i], i, nil)
 				}
+				*lines, _, err = printer.AppendColumns(*lines, columns, 0, b.Len())
 				return err
 			})
 		}

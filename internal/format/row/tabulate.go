@@ -171,9 +171,9 @@ func (s *memberSet) add(found []member, most int) error {
 // findColumns returns the members that are columns, given the names that are known to come first.
 func findColumns(rows *spool, known []string) ([]*member, error) {
 	var all memberSet
-	err := eachPage(rows, func() func([]byte, *[]member) error {
+	err := eachPage(rows, func() func(int, []byte, *[]member) error {
 		w := newWalker()
-		return func(page []byte, found *[]member) error {
+		return func(_ int, page []byte, found *[]member) error {
 			*found = w.appendNew((*found)[:0], page)
 			return nil
 		}
@@ -207,7 +207,7 @@ func (p *Printer) tabulate(w io.Writer, top Top, body func(io.Writer) error) err
 		return nil
 	}
 	return table.Write(w, Top{Header: top.Header}, func(w io.Writer) error {
-		return eachPage(rows, func() func([]byte, *[]byte) error { return newTabulator(table, columns).print }, func(lines *[]byte) error {
+		return eachPage(rows, func() func(int, []byte, *[]byte) error { return newTabulator(table, columns).print }, func(lines *[]byte) error {
 			_, err := w.Write(*lines)
 			return err
 		})
@@ -230,7 +230,7 @@ func newTabulator(p *Printer, columns []*member) *tabulator {
 	return t
 }
 
-func (t *tabulator) print(page []byte, lines *[]byte) (err error) {
+func (t *tabulator) print(_ int, page []byte, lines *[]byte) (err error) {
 	dst := (*lines)[:0]
 	for cells := range t.rows(page) {
 		clear(t.values)
