@@ -17,6 +17,7 @@ type packer struct {
 	zstd               *zstd.Encoder
 	huffman            huff0.Scratch
 	runs, page, packed []byte
+	stores             bool // see Resources.Fleeting
 }
 
 // A packing is the choice for a chunk.
@@ -30,7 +31,7 @@ const (
 
 // pack returns a frame of zstd, until the next call.
 func (p *packer) pack(content []byte, how *packing) []byte {
-	if *how == coded {
+	if *how == coded || p.stores && len(content) > 0 {
 		p.packed = p.appendCoded(p.packed[:0], content)
 		return p.packed
 	}
@@ -66,7 +67,10 @@ func (p *packer) appendCoded(dst, content []byte) []byte {
 	header := 0
 	for block := range slices.Chunk(content, blockSize) {
 		header = len(dst)
-		literals, _, err := huff0.Compress4X(block, &p.huffman)
+		literals, err := block, error(nil)
+		if !p.stores {
+			literals, _, err = huff0.Compress4X(block, &p.huffman)
+		}
 		if err != nil || len(literals)+overhead >= len(block) {
 			dst = append(appendLow(dst, uint64(len(block))<<3|rawBlock, 3), block...)
 			continue

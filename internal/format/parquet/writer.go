@@ -54,6 +54,8 @@ type Resources struct {
 	Memory  int64
 	Workers int
 	Spill   spill.Options
+	// Fleeting says that the file is only to be read back at once, so that packing it would not pay.
+	Fleeting bool
 }
 
 const (
@@ -110,7 +112,8 @@ func NewWriter(out io.Writer, columns []Column, point byte, r Resources) *Writer
 		w.aside = spill.New(r.Spill)
 	}
 	for range max(min(r.Workers, int(r.Memory/4/encoderSize)+1), 1) {
-		w.encoders = append(w.encoders, newEncoder(point))
+		e := newEncoder(point)
+		e.packer.stores, w.encoders = r.Fleeting, append(w.encoders, e)
 	}
 	w.filling, w.full, w.empty, w.ended = new(Rows), make(chan *Rows), make(chan *Rows, 2), make(chan struct{})
 	w.empty <- new(Rows)

@@ -81,7 +81,8 @@ func (c *jsonCutter) cutRun(b *Batch, size, _, least int) {
 	width := len(c.wanted)
 	for whole := true; whole && b.size < size; {
 		first, run := len(b.ends), lineRun{width: width}
-		before, ends := append(b.before, make([]uint32, runLines*width)...), append(b.ends, make([]uint32, runLines*width)...)
+		before, ends := b.before, b.ends
+		before, ends = append(before, make([]uint32, runLines*width)...), append(ends, make([]uint32, runLines*width)...)
 		followPlain(c.shapes.first, c.data, c.marks, b.size, before[first:], ends[first:], &run)
 		places, pos := b.places, uint32(b.size)
 		for _, next := range run.nexts[:run.count] {

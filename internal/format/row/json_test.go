@@ -60,10 +60,11 @@ func TestRunsChangeNothing(t *testing.T) {
 		opts := Options{Format: Format{Syntax: rapid.SampledFrom([]Syntax{JSON, Log}).Draw(t, "syntax")}, SkipBad: rapid.Bool().Draw(t, "skip")}
 		needs := Needs{Least: rapid.IntRange(0, 1).Draw(t, "least"), Most: rapid.SampledFrom([]int{2, 7, ToEnd}).Draw(t, "most"), Skip: SkipEmpty}
 		needs.Paths = [][]string{{"a"}, {"b", "c"}}
-		text := lines[opts.Syntax][0] + "\n"
+		runs := []string{lines[opts.Syntax][0] + "\n"}
 		for _, line := range rapid.SliceOfN(rapid.SampledFrom(lines[opts.Syntax]), 1, 8).Draw(t, "lines") {
-			text += strings.Repeat(line+"\n", rapid.SampledFrom([]int{1, 2, 40}).Draw(t, "times"))
+			runs = append(runs, strings.Repeat(line+"\n", rapid.SampledFrom([]int{1, 2, 40}).Draw(t, "times")))
 		}
+		text := strings.Join(runs, "")
 		got, want := read(text, opts, needs, tuning{blockSize: 1 << 20, chunk: 2000, workers: 1}), read(text, opts, needs, plainest)
 		if !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s\n got %q\nwant %q", text, got, want)

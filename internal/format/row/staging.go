@@ -48,17 +48,24 @@ func (p *Printer) writeGathered(w io.Writer, top Top, body func(io.Writer) error
 		return err
 	}
 	printer := t.NewPrinter(t.Columns.Names)
+	t.TakeColumns(1<<20, nil)
 	return Each(t, p.opts.Types.Resources.Workers, func(r *Reader) func(*[]byte) error {
 		columns := make([]batch.Column, len(t.Columns.Names))
 		return func(lines *[]byte) error {
 			*lines = (*lines)[:0]
-			return r.Each(func(b *Batch) (err error) {
-				for i := range columns {
-					b.Column(&columns[i], i, nil)
+			for {
+				rows, err := r.NextColumns()
+				if rows == nil {
+					r.NotePrinted(len(*lines))
+					return err
 				}
-				*lines, _, err = printer.AppendColumns(*lines, columns, 0, b.Len())
-				return err
-			})
+				for i := range columns {
+					rows.Column(&columns[i], i, nil)
+				}
+				if *lines, _, err = printer.AppendColumns(*lines, columns, 0, rows.Len()); err != nil {
+					return err
+				}
+			}
 		}
 	}, func(_ *input.Block, lines *[]byte) error {
 		_, err := w.Write(*lines)

@@ -38,7 +38,7 @@ type Types struct {
 // settleTypes sends the output by way of Parquet if that is to find its types. Parquet always names its columns.
 func (o *Options) settleTypes() {
 	if o.Types.Find && o.To == ToJSON && o.Syntax != JSON {
-		o.To, o.Types.asJSON = ToParquet, true
+		o.To, o.Types.asJSON, o.Types.Resources.Fleeting = ToParquet, true, true
 	}
 	if o.To == ToParquet {
 		o.PrintHeader = new(true)
