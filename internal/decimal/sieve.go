@@ -1,6 +1,9 @@
 package decimal
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A Sieve is a set of whole numbers that may also hold some that were never added. It has a bit for each, so numbers that
 // lie close together, as ids do, are told exactly, and neighbours share a cache line.
@@ -41,9 +44,9 @@ func (s *Sieve) Pass(places []uint32, numbers []Small) []uint32 {
 // test returns a bit for each of up to 64 numbers. With no branch and no store in its loop, the cache misses overlap.
 func (s *Sieve) test(numbers []Small) (passed uint64) {
 	own, scales := *s, Small(0)
-	for i := len(numbers) - 1; i >= 0; i-- {
-		word, bit := own.place(numbers[i])
-		passed, scales = 2*passed+*word>>bit&1, scales|numbers[i]
+	for _, x := range slices.Backward(numbers) {
+		word, bit := own.place(x)
+		passed, scales = 2*passed+*word>>bit&1, scales|x
 	}
 	for i := 0; scales.Scale() != 0 && i < len(numbers); i++ {
 		passed |= uint64(min(numbers[i].Scale(), 1)) << i
