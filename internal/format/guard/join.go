@@ -29,7 +29,7 @@ func WatchJoin(left, right Side, inRight func(encoded []byte) bool) error {
 	return left.Table.CheckSample(func(s *row.Sample) error {
 		e := &joinEvidence{left: left.keysOf(s), right: right.keysOf(right.Table.Sample())}
 		e.inRight = func(fields []string) bool {
-			return e.right.has(fields) || inRight != nil && inRight(right.encode(fields))
+			return inRight != nil && inRight(right.encode(fields)) || e.right.has(fields)
 		}
 		for i := 0; i < len(joinGuards) && len(e.left.keys) > 0 && len(e.right.keys) > 0; i++ {
 			if err := joinGuards[i](e); err != nil {
@@ -50,22 +50,23 @@ type firstKeys struct {
 	Side
 	file string
 	keys [][]string
-	set  map[string]bool
+	set  map[string]bool // made when it is first needed
 }
 
 func (s Side) keysOf(sample *row.Sample) firstKeys {
 	columns := key.Columns(s.Key)
 	rows := sample.Rows(max(slices.Max(columns)+1, len(s.Paths)), s.Paths)
-	first := firstKeys{Side: s, keys: make([][]string, 0, len(rows)), set: make(map[string]bool, len(rows))}
+	first := firstKeys{Side: s, keys: make([][]string, 0, len(rows))}
+	fields := make([]string, 0, len(rows)*min(len(columns), 2))
 	for _, r := range rows {
-		var key []string
+		start := len(fields)
 		for _, column := range columns {
 			if column < len(r.Fields) && strings.TrimSpace(r.Fields[column]) != "" && !slices.Contains(s.Table.Missing, r.Fields[column]) {
-				key = append(key, r.Fields[column])
+				fields = append(fields, r.Fields[column])
 			}
 		}
-		if len(key) == len(s.Key) {
-			first.file, first.keys, first.set[string(s.encode(key))] = r.File, append(first.keys, key), true
+		if key := slices.Clip(fields[start:]); len(key) == len(s.Key) {
+			first.file, first.keys = r.File, append(first.keys, key)
 		}
 	}
 	return first
@@ -82,7 +83,15 @@ func flat(key []string) string { return strings.Join(key, "\x00") }
 
 func quoteKey(key []string) string { return problem.Quote(strings.Join(key, ", ")) }
 
-func (f *firstKeys) has(key []string) bool { return f.set[string(f.encode(key))] }
+func (f *firstKeys) has(key []string) bool {
+	if f.set == nil {
+		f.set = make(map[string]bool, len(f.keys))
+		for _, own := range f.keys {
+			f.set[string(f.encode(own))] = true
+		}
+	}
+	return f.set[string(f.encode(key))]
+}
 
 // names returns what a side's header calls the key, or nil if it has none.
 func (f *firstKeys) names() (names []string) {

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/millrace/millrace/internal/io/input"
 )
@@ -23,6 +24,13 @@ type Sample struct {
 	table       *Table
 	pieces      []samplePiece
 	lines, size int
+	last        atomic.Pointer[cutSample]
+}
+
+// A cutSample is what Rows has returned, which the next guard is likely to ask for too.
+type cutSample struct {
+	most, lines int
+	rows        []SampleRow
 }
 
 // A samplePiece is the start of a block.
@@ -69,9 +77,13 @@ func (s *Sample) add(b *input.Block, most int) (full bool) {
 }
 
 // Rows cuts the sample into rows of up to so many fields or, for JSON, with those paths. It leaves out empty rows, and
-// those that do not parse.
+// those that do not parse. The rows must not be changed.
 func (s *Sample) Rows(most int, paths [][]string) []SampleRow {
-	t, rows := s.table, make([]SampleRow, 0, s.lines)
+	const few = 16 // fields, which are worth keeping, and taking from one array
+	if last := s.last.Load(); last != nil && last.most == most && last.lines == s.lines && paths == nil {
+		return last.rows
+	}
+	t, rows, room := s.table, make([]SampleRow, 0, s.lines), make([]string, min(most, few)*s.lines)
 	quiet := Detached(Options{Format: t.Format, SkipBad: true, Input: input.Options{Raw: t.Input.Raw, Zero: t.Input.Zero, Comment: t.Input.Comment}})
 	r := quiet.NewReader()
 	r.Needs = Needs{Most: most, Skip: SkipEmpty, Paths: paths}
@@ -80,7 +92,10 @@ func (s *Sample) Rows(most int, paths [][]string) []SampleRow {
 		r.Load(input.BlockOf(piece.file, piece.text))
 		for b, _ := r.Next(); b != nil; b, _ = r.Next() { // bad rows are skipped
 			for i := range b.Len() {
-				row := b.sampleRow(i, most, text)
+				width := min(b.Width(i), most)
+				room = slices.Grow(room[:0], width)
+				row := b.sampleRow(i, room[:width:width], text)
+				room = room[width:cap(room)]
 				if piece.header != nil && row.Text == piece.header.Text {
 					continue
 				}
@@ -92,18 +107,21 @@ func (s *Sample) Rows(most int, paths [][]string) []SampleRow {
 			}
 		}
 	}
+	if most <= few && paths == nil {
+		s.last.Store(&cutSample{most, s.lines, rows})
+	}
 	return rows
 }
 
 // sampleRow makes its strings parts of block, the text of the batch's block, where it can.
-func (b *Batch) sampleRow(r, most int, block string) SampleRow {
+func (b *Batch) sampleRow(r int, fields []string, block string) SampleRow {
 	text := func(s Span) string {
 		if s.End > b.size {
 			return string(b.Text(s))
 		}
 		return block[b.offset+s.Start : b.offset+s.End]
 	}
-	row := SampleRow{Text: text(b.Row(r)), Fields: make([]string, min(b.Width(r), most))}
+	row := SampleRow{Text: text(b.Row(r)), Fields: fields}
 	for i := range row.Fields {
 		row.Fields[i] = text(b.Field(r, i))
 		if b.format.Syntax == JSON {
@@ -159,7 +177,10 @@ func (t *Table) CheckSample(check func(*Sample) error) error {
 func (t *Table) Sample() *Sample {
 	t.sampler.mu.Lock()
 	defer t.sampler.mu.Unlock()
-	return &Sample{table: t, pieces: slices.Clip(t.sampler.sample.pieces)}
+	if t.sampler.full {
+		return &t.sampler.sample
+	}
+	return &Sample{table: t, pieces: slices.Clip(t.sampler.sample.pieces), lines: t.sampler.sample.lines}
 }
 
 // Cut returns the fields of a line. One that does not parse is one field.
