@@ -17,6 +17,9 @@ func (h *hashJoin) readLeftAgain() (err error) {
 	if err != nil {
 		return err
 	}
+	for _, path := range h.left.Table.Columns.Paths { // the fields of JSON are those that have been looked up
+		left.Table.Columns.PathField(path)
+	}
 	return h.readLeft(&left, h.seen.check)
 }
 
