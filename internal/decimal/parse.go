@@ -143,3 +143,13 @@ func (c *Calc) SetLiteral(z *Number, l *Literal) *Number {
 	}
 	return z
 }
+
+// IsNumber reports whether text is a number, with a decimal point or a decimal comma.
+func IsNumber(text []byte) bool {
+	point := byte('.')
+	if bytes.IndexByte(text, ',') >= 0 {
+		point = ','
+	}
+	_, err := Parse(text, point, MaxDigits)
+	return err == nil
+}

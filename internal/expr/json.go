@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 )
 
@@ -31,7 +32,7 @@ func (s *stage) unescape(r uint8, raw []byte) []byte {
 		return raw
 	}
 	var whole bool
-	if s.decoded, whole = row.AppendUnquoted(emptied(s.decoded), raw); !whole {
+	if s.decoded, whole = rawjson.AppendUnquoted(emptied(s.decoded), raw); !whole {
 		s.failText(r, &value{label: "a text"}, raw, errSurrogate)
 	}
 	return s.decoded
@@ -76,7 +77,7 @@ func (s *stage) partsOf(v *value, wanted jsonParts, cause error) *node[*lists] {
 				}
 				return
 			}
-			for name, raw := range row.Items(whole) {
+			for name, raw := range rawjson.Items(whole) {
 				if wanted != elements && !s.add(out, r, s.unescape(r, name), batch.String) {
 					return
 				}
@@ -93,7 +94,7 @@ func (s *stage) partsOf(v *value, wanted jsonParts, cause error) *node[*lists] {
 
 // findMember returns the last value that a name has in an object, or nil.
 func (s *stage) findMember(r uint8, object, wanted []byte) (found []byte) {
-	for name, raw := range row.Items(object) {
+	for name, raw := range rawjson.Items(object) {
 		if len(name) >= len(wanted) && bytes.Equal(s.unescape(r, name), wanted) {
 			found = raw
 		}

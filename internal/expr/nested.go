@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 )
 
@@ -93,7 +94,7 @@ func (s *stage) appendWith(dst []byte, r uint8, text []byte, path []string, leav
 func (s *stage) findStep(r uint8, text []byte, path []string) (child []byte, used int) {
 	if text[0] == '[' {
 		left, err := strconv.Atoi(path[0])
-		for _, child := range row.Items(text) {
+		for _, child := range rawjson.Items(text) {
 			if left--; left == -1 && err == nil {
 				return child, 1
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/problem"
 )
@@ -97,7 +98,7 @@ func (r *Row) member(name string) []byte {
 	if r.paths[name] == nil {
 		r.paths[name] = row.SplitPath(name)
 	}
-	value := row.Seek(bytes.TrimSpace(r.Bytes()), r.paths[name])
+	value := rawjson.Seek(bytes.TrimSpace(r.Bytes()), r.paths[name])
 	switch {
 	case value == nil || string(value) == "null" || string(value) == "NaN":
 		return nil
@@ -108,7 +109,7 @@ func (r *Row) member(name string) []byte {
 	}
 	start := len(r.unquoted)
 	var whole bool
-	if r.unquoted, whole = row.AppendUnquoted(r.unquoted, value[1:len(value)-1]); !whole {
+	if r.unquoted, whole = rawjson.AppendUnquoted(r.unquoted, value[1:len(value)-1]); !whole {
 		r.task.fail(r.in.blame(fmt.Errorf("%s holds half of a surrogate pair, which stands for no character", name)))
 	}
 	return slices.Clip(r.unquoted[start:])

@@ -12,6 +12,7 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/agg"
 	"github.com/millrace/millrace/internal/exec/piece"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/plan"
 	"github.com/millrace/millrace/internal/scan"
@@ -221,7 +222,7 @@ func (l *rowLayout) appendPicks(dst []byte, b *row.Batch, at int, s *stretch) (_
 		case row.Constant:
 			dst, err = l.printer.Append(dst, s.column+i, []byte(pick.Text), batch.String)
 		case row.All:
-			dst, err = l.printer.Append(dst, s.column+i, row.AppendWithout(nil, b.Text(b.Row(at)), pick.Except), batch.Literal)
+			dst, err = l.printer.Append(dst, s.column+i, rawjson.AppendWithout(nil, b.Text(b.Row(at)), pick.Except), batch.Literal)
 		default:
 			end := pick.To
 			if end == row.ToEnd {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/join"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 )
 
@@ -96,7 +97,7 @@ func mendObject(dst []byte, start int) []byte {
 	object := append(append([]byte{'{'}, dst[start+1:]...), '}')
 	dst = dst[:start]
 	seen := map[string]bool{}
-	for name, value := range row.Items(object) {
+	for name, value := range rawjson.Items(object) {
 		free := numbered(string(name), func(name string) bool { return seen[name] })
 		dst, seen[free] = append(appendName(dst, free), value...), true
 	}
@@ -146,7 +147,7 @@ func (t *objectTexts) firstNames() []string {
 		return t.columns
 	}
 	var names []string
-	for name := range row.Items(t.side.firstObject) {
+	for name := range rawjson.Items(t.side.firstObject) {
 		names = append(names, string(name))
 	}
 	return names
@@ -190,7 +191,7 @@ func (t *objectTexts) texts(rows []uint32) (batch.Column, error) {
 func (t *objectTexts) read(r int) (err error) {
 	b := t.batch
 	if t.side.hasObjects() {
-		t.object = row.AppendCompact(t.object[:0], b.Text(b.Row(r)))
+		t.object = rawjson.AppendCompact(t.object[:0], b.Text(b.Row(r)))
 		return nil
 	}
 	t.object = append(t.object[:0], '{') // Items does not mind the comma that follows
@@ -215,7 +216,7 @@ func (t *objectTexts) appendLeft(dst []byte) []byte {
 	start, opening := len(dst), byte('{')
 	clear(t.values)
 	t.others = t.others[:0]
-	for name, value := range row.Items(t.object) {
+	for name, value := range rawjson.Items(t.object) {
 		if i := t.keyIndex(name); i >= 0 {
 			t.values[i] = value
 			continue
@@ -250,7 +251,7 @@ func (t *objectTexts) appendRight(dst []byte, r int) (_ []byte, err error) {
 		dst[start] = '{'
 		join.ClosePiece(dst, start)
 	}
-	for name, value := range row.Items(t.object) {
+	for name, value := range rawjson.Items(t.object) {
 		if t.keyIndex(name) >= 0 {
 			continue
 		}
@@ -269,7 +270,7 @@ func (t *objectTexts) printedName(name string) string {
 		t.renamed[name] = numbered(name, func(name string) bool { return t.taken[name] })
 	}
 	printed := numbered(name, func(free string) bool {
-		return t.taken[free] || free != name && (slices.Contains(t.columns, free) || t.object != nil && row.Seek(t.object, []string{free}) != nil)
+		return t.taken[free] || free != name && (slices.Contains(t.columns, free) || t.object != nil && rawjson.Seek(t.object, []string{free}) != nil)
 	})
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"github.com/millrace/millrace/internal/engine/join"
 	"github.com/millrace/millrace/internal/exec/piece"
 	"github.com/millrace/millrace/internal/format/guard"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/key"
@@ -155,7 +156,7 @@ func (s *side) keepFirstRow(b *row.Batch) {
 		s.firstKey = append(s.firstKey, excerpt(b.Text(b.Field(0, column))))
 	}
 	if s.hasObjects() {
-		s.firstObject = row.AppendCompact(nil, b.Text(b.Row(0)))
+		s.firstObject = rawjson.AppendCompact(nil, b.Text(b.Row(0)))
 	}
 }
 

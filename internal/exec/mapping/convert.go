@@ -8,6 +8,7 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/exec/piece"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/plan"
 )
@@ -52,7 +53,7 @@ func compact(column batch.Column, room *batch.Builder) batch.Column {
 	room.Reset()
 	for r := range column.Spans {
 		if isNested(r) {
-			room.Add(row.AppendCompact(room.Data, column.At(r)))
+			room.Add(rawjson.AppendCompact(room.Data, column.At(r)))
 		} else {
 			room.Add(append(room.Data, column.At(r)...))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/expr"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/plan"
 	"github.com/millrace/millrace/internal/problem"
@@ -62,7 +63,7 @@ func (s *shaper) without(except [][]string, own *batch.Builder) batch.Column {
 	own.Reset()
 	for _, r := range s.rows {
 		line := s.in.Row(int(r))
-		own.Add(row.AppendWithout(own.Data, s.data[line.Start:line.End], except))
+		own.Add(rawjson.AppendWithout(own.Data, s.data[line.Start:line.End], except))
 	}
 	column := own.Done()
 	column.Type = batch.Literal
@@ -161,7 +162,7 @@ func (m *fieldMapper) unpivotObject(r int) error {
 			return problem.Hint(fmt.Errorf("--unpivot would replace the member %q", name), "rename it in a stage before, with --select")
 		}
 	}
-	p.spare = row.AppendWithout(p.spare[:0], p.object, paths)
+	p.spare = rawjson.AppendWithout(p.spare[:0], p.object, paths)
 	p.object, p.spare = p.spare, p.object
 	return nil
 }

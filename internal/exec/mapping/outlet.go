@@ -13,6 +13,7 @@ import (
 	"github.com/millrace/millrace/internal/engine/distinct"
 	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/exec/piece"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 )
 
@@ -67,7 +68,7 @@ func (s *Steps) keysObjects() bool {
 
 // keyObjects gives each of the sink's lines its key.
 func (s *sink) keyObjects() {
-	var keyer row.ObjectKeyer
+	var keyer rawjson.ObjectKeyer
 	for line := range bytes.Lines(s.lines) {
 		s.keys.Add(keyer.Append(s.keys.Data, bytes.TrimSpace(line)))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/io/jsonrows"
 	"github.com/millrace/millrace/internal/problem"
@@ -79,11 +80,11 @@ func arrayWith(object []byte, path []string, depth int) []string {
 	if depth == 0 {
 		return nil
 	}
-	for member, value := range row.Items(object) {
+	for member, value := range rawjson.Items(object) {
 		switch value[0] {
 		case '[':
-			for _, first := range row.Items(value) {
-				if first[0] == '{' && row.Seek(first, path) != nil {
+			for _, first := range rawjson.Items(value) {
+				if first[0] == '{' && rawjson.Seek(first, path) != nil {
 					return []string{string(member)}
 				}
 				break

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -140,7 +141,7 @@ func (b *Batch) Type(r, i int) batch.Type {
 	case b.format.Syntax != JSON:
 		return batch.String
 	case b.Has(r, i):
-		return jsonType(b.Text(b.Raw(r, i)))
+		return rawjson.TypeOf(b.Text(b.Raw(r, i)))
 	case b.filled:
 		return batch.String
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -66,7 +67,7 @@ func (p *Printer) appendQuoted(dst, text []byte) []byte {
 		}
 		return append(dst, '"')
 	}
-	for i := nextQuote(text, 0); i >= 0; i = nextQuote(text, 0) {
+	for i := rawjson.NextQuote(text, 0); i >= 0; i = rawjson.NextQuote(text, 0) {
 		dst, text = append(append(dst, text[:i+1]...), '"'), text[i+1:]
 	}
 	return append(append(dst, text...), '"')
@@ -118,7 +119,7 @@ func (p *Printer) appendCell(dst, text []byte, t batch.Type) ([]byte, error) {
 		return dst, notUTF8(text)
 	}
 	runs := func(cell []byte) bool { return len(cell) > 0 && cellBytes[cell[0]]&startsFormula != 0 }
-	if t != batch.Number && (runs(text) && (text[0] < ' ' || !isNumber(text)) || seen&startsFormula != 0) {
+	if t != batch.Number && (runs(text) && (text[0] < ' ' || !decimal.IsNumber(text)) || seen&startsFormula != 0) {
 		var safe []byte
 		for cell := range bytes.SplitAfterSeq(text, []byte(";")) {
 			if runs(cell) {
@@ -135,15 +136,6 @@ const encodingCure = "--encoding names the input's encoding, like windows-1252 o
 
 func notUTF8(text []byte) error {
 	return problem.Hint(fmt.Errorf("%s is not UTF-8, which the output must be", problem.Quote(text)), encodingCure)
-}
-
-func isNumber(text []byte) bool {
-	point := byte('.')
-	if bytes.IndexByte(text, ',') >= 0 {
-		point = ','
-	}
-	_, err := decimal.Parse(text, point, decimal.MaxDigits)
-	return err == nil
 }
 
 // MaxMembers is the most columns that are printed as JSON, or that JSON makes in a table. Each has a name in memory.
@@ -187,7 +179,7 @@ func Distinct(names []string) []string {
 }
 
 func (p *Printer) appendMember(dst []byte, column int, text []byte, t batch.Type) ([]byte, error) {
-	if p.tabulates && t == batch.Literal && hasLoneSurrogate(text) {
+	if p.tabulates && t == batch.Literal && rawjson.HasLoneSurrogate(text) {
 		return dst, errSurrogate
 	}
 	switch {
@@ -214,7 +206,7 @@ func (p *Printer) appendMembers(dst []byte, column int, object []byte) ([]byte, 
 	if p.tabulates { // nobody sees this spelling
 		dst = append(dst, bytes.TrimSpace(object)...)
 	} else {
-		dst = AppendCompact(dst, object)
+		dst = rawjson.AppendCompact(dst, object)
 	}
 	switch dst = dst[:start+len(bytes.TrimSpace(dst[start:len(dst)-len("}")]))]; {
 	case column == 0:
@@ -235,7 +227,7 @@ func AppendJSON(dst, text []byte, t batch.Type) ([]byte, error) {
 	case t == batch.Missing || len(text) == 0:
 		dst = append(dst, "null"...)
 	case t == batch.Literal && (text[0] == '{' || text[0] == '['):
-		dst, whole = AppendCompact(dst, text), utf8.Valid(text)
+		dst, whole = rawjson.AppendCompact(dst, text), utf8.Valid(text)
 	default:
 		dst = append(dst, text...)
 		if comma := bytes.IndexByte(text, ','); comma >= 0 { // as --decimal-comma prints numbers
@@ -252,7 +244,7 @@ func AppendJSON(dst, text []byte, t batch.Type) ([]byte, error) {
 // any other byte becomes U+FFFD.
 func AppendJSONString(dst, text []byte) (quoted []byte, whole bool) {
 	dst, whole = append(dst, '"'), true
-	if isPrintable(text) && nextQuote(text, 0) < 0 && bytes.IndexByte(text, '\\') < 0 {
+	if scan.IsPrintable(text) && rawjson.NextQuote(text, 0) < 0 && bytes.IndexByte(text, '\\') < 0 {
 		return append(scan.AppendShort(dst, text), '"'), true
 	}
 	for i := 0; i < len(text); i++ {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/scan"
@@ -190,7 +191,7 @@ func (c *jsonCutter) member(at *step, pos, end int, escaped bool) *step {
 	}
 	name := c.data[pos+1 : end-1]
 	if escaped {
-		c.name = appendJSONText(c.name[:0], name)
+		c.name = rawjson.AppendText(c.name[:0], name)
 		name = c.name
 	}
 	c.dotted = c.dotted || len(at.below) > 0 && at.spansSteps(name)
@@ -342,3 +343,5 @@ func (k *JSONChecker) IsObject(text []byte) bool {
 	next, err := k.cutter.cut(&k.batch, 0, 0)
 	return err == nil && next == len(k.line) && text[0] == '{'
 }
+
+func pathText(path []string) string { return strings.Join(path, ".") }

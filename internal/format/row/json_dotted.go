@@ -3,7 +3,11 @@ package row
 // A member's name may hold dots, as log.level does. Where a row has no such path, the path means that member.
 // The cutter notices such a name on its way, and only then is the line searched again for the paths that it lacks.
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/millrace/millrace/internal/format/rawjson"
+)
 
 // spansSteps reports whether a member's name may be several steps from s on, joined by dots.
 func (s *step) spansSteps(name []byte) bool {
@@ -21,7 +25,7 @@ func (c *jsonCutter) findDotted(open, end int) (ok bool) {
 		if len(path) < 2 || c.batch.ends[c.first+field] != absent {
 			continue
 		}
-		found := Seek(c.data[open:end], path)
+		found := rawjson.Seek(c.data[open:end], path)
 		if found != nil && c.value(cap(c.data)-cap(found), &step{field: field}, 1) == invalid {
 			return false
 		}

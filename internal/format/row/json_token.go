@@ -2,21 +2,16 @@ package row
 
 import (
 	"bytes"
-	"encoding/hex"
 	"slices"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/rawjson"
 )
-
-// jsonEscapes says what a backslash makes of the byte after it.
-var jsonEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
 // string also says whether the string has escapes in it.
 func (c *jsonCutter) string(pos int) (end int, escaped bool) {
 	for pos = c.nextMark(pos + 1); c.data[pos] == '\\'; pos = c.marks.Next(pos + 2) {
-		size, lone := escapeAt(c.data[pos:])
+		size, lone := rawjson.EscapeAt(c.data[pos:])
 		if size == 0 {
 			return invalid, false
 		}
@@ -31,23 +26,6 @@ func (c *jsonCutter) string(pos int) (end int, escaped bool) {
 	return pos + 1, escaped
 }
 
-// escapeAt returns the length of the escape that text starts with, or 0 if it is none, and whether it is half of a surrogate pair.
-func escapeAt(text []byte) (size int, lone bool) {
-	const unit = len(`\u0000`)
-	if jsonEscapes[text[1]] != 0 {
-		return 2, false
-	}
-	switch first := codeUnit(text); {
-	case first < 0:
-		return 0, false
-	case !utf16.IsSurrogate(first):
-		return unit, false
-	case utf16.DecodeRune(first, codeUnit(text[unit:])) == utf8.RuneError:
-		return unit, true
-	}
-	return 2 * unit, false
-}
-
 // decodeJSON returns the text of a string, nothing for null and NaN, and any other value as it is written.
 func (b *Batch) decodeJSON(s Span) Span {
 	if s.End == absent {
@@ -59,7 +37,7 @@ func (b *Batch) decodeJSON(s Span) Span {
 	case '"':
 		s = Span{Start: s.Start + 1, End: s.End - 1}
 		if b.escaped && bytes.IndexByte(b.Text(s), '\\') >= 0 {
-			return b.shadow(s, appendJSONText)
+			return b.shadow(s, rawjson.AppendText)
 		}
 	}
 	return s
@@ -88,49 +66,6 @@ func (b *Batch) gatherJSON(dst *batch.Column, i int, rows []uint32) {
 		}
 		spans[at], types[at] = b.Field(r, i), b.Type(r, i)
 	}
-}
-
-// jsonType tells a value's type by its ends. Python's infinities are texts.
-func jsonType(value []byte) batch.Type {
-	switch first := value[0]; {
-	case first == '"', value[len(value)-1] == 'y':
-		return batch.String
-	case first == 'n', first == 'N':
-		return batch.Missing
-	}
-	return batch.Literal
-}
-
-// appendJSONText appends what the text between a string's quotes stands for.
-func appendJSONText(dst, text []byte) []byte {
-	for i := bytes.IndexByte(text, '\\'); i >= 0; i = bytes.IndexByte(text, '\\') {
-		dst, text = append(dst, text[:i]...), text[i:]
-		if b := jsonEscapes[text[1]]; b != 0 {
-			dst, text = append(dst, b), text[2:]
-			continue
-		}
-		char := codeUnit(text)
-		text = text[len(`\u0000`):]
-		if utf16.IsSurrogate(char) {
-			if char = utf16.DecodeRune(char, codeUnit(text)); char != utf8.RuneError {
-				text = text[len(`\u0000`):]
-			}
-		}
-		dst = utf8.AppendRune(dst, char)
-	}
-	return append(dst, text...)
-}
-
-// codeUnit returns the value of the \uXXXX that text starts with, or -1.
-func codeUnit(text []byte) rune {
-	var unit [2]byte
-	if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {
-		return -1
-	}
-	if _, err := hex.Decode(unit[:], text[2:6]); err != nil {
-		return -1
-	}
-	return rune(unit[0])<<8 | rune(unit[1])
 }
 
 func (c *jsonCutter) literal(pos int, word string) int {

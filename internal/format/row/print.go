@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/display"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -156,9 +158,9 @@ func (p *Printer) appendField(dst []byte, column int, text []byte, t batch.Type)
 	}
 	switch {
 	case p.style == ToMarkdown:
-		return appendMarkdown(dst, text), nil
+		return display.AppendMarkdown(dst, text), nil
 	case p.style.IsAligned():
-		return appendVisible(dst, text), nil
+		return display.AppendVisible(dst, text), nil
 	case p.style == ToExcel:
 		return p.appendCell(dst, text, t)
 	case p.style == ToCSV:
@@ -234,7 +236,7 @@ func (p *Printer) AppendSelected(dst []byte, b *Batch, r int, s Selection, file 
 		case All:
 			object := b.Text(b.Row(r))
 			if pick.Except != nil {
-				object = AppendWithout(nil, object, pick.Except)
+				object = rawjson.AppendWithout(nil, object, pick.Except)
 			}
 			dst, err = p.Append(dst, column, object, batch.Literal)
 			column++

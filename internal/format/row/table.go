@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/report"
 )
@@ -148,7 +149,7 @@ func (t *Table) FlattenIfNested(paths [][]string) error {
 		return nil
 	}
 	first, err := t.FirstRow()
-	t.Flatten = first != nil && slices.ContainsFunc(paths, func(path []string) bool { return bytes.HasPrefix(Seek([]byte(first[0]), path), []byte("{")) })
+	t.Flatten = first != nil && slices.ContainsFunc(paths, func(path []string) bool { return bytes.HasPrefix(rawjson.Seek([]byte(first[0]), path), []byte("{")) })
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/rawjson"
 )
 
 // A member is a name in the objects at one path, or the root.
@@ -65,7 +66,7 @@ func (w *walker) rows(page []byte) iter.Seq[[]cell] {
 		w.load(page)
 		for pos, more := 0, true; pos < len(page) && more; more = yield(w.cells) {
 			w.cells, w.row = w.cells[:0], w.row+1
-			pos = w.nextLine(w.object(&w.root, tokenAt(page, pos)))
+			pos = w.nextLine(w.object(&w.root, rawjson.TokenAt(page, pos)))
 		}
 	}
 }
@@ -73,28 +74,28 @@ func (w *walker) rows(page []byte) iter.Seq[[]cell] {
 // object adds the cells of the object at pos, and returns the place after it.
 func (w *walker) object(m *member, pos int) int {
 	data, guess := w.data, &m.first
-	for pos = tokenAt(data, pos+1); data[pos] != '}'; pos = tokenAt(data, pos) {
+	for pos = rawjson.TokenAt(data, pos+1); data[pos] != '}'; pos = rawjson.TokenAt(data, pos) {
 		child := *guess
 		if child != nil && len(child.spelt) < len(data)-pos && string(data[pos:pos+len(child.spelt)]) == child.spelt {
 			pos += len(child.spelt)
 		} else {
 			spelt := data[pos:w.stringEnd(pos)]
-			if child = m.child(unquoted(spelt[1 : len(spelt)-1])); child.spelt == "" {
+			if child = m.child(rawjson.Unquoted(spelt[1 : len(spelt)-1])); child.spelt == "" {
 				child.spelt = string(spelt)
 			}
 			*guess, pos = child, pos+len(spelt)
 		}
 		guess = &child.after
-		start := tokenAt(data, pos)
+		start := rawjson.TokenAt(data, pos)
 		switch first := data[start]; {
 		case first == '"':
 			pos = w.stringEnd(start)
-		case first == '{' && data[tokenAt(data, start+1)] != '}':
+		case first == '{' && data[rawjson.TokenAt(data, start+1)] != '}':
 			w.repeats, child.opened = w.repeats || child.opened == w.row, w.row
 			pos = w.object(child, start)
 			continue
 		default:
-			pos = valueEnd(data, start)
+			pos = rawjson.ValueEnd(data, start)
 		}
 		w.cells = append(w.cells, cell{child, Span{Start: start, End: pos}})
 	}
@@ -259,11 +260,11 @@ func (t *tabulator) decode(at Span) ([]byte, batch.Type) {
 	} else if at.End == absent {
 		return nil, batch.Missing
 	}
-	switch kind := jsonType(value); {
+	switch kind := rawjson.TypeOf(value); {
 	case kind == batch.Missing:
 		return nil, kind
 	case value[0] == '[' || value[0] == '{':
-		t.text = AppendCompact(t.text[:0], value)
+		t.text = rawjson.AppendCompact(t.text[:0], value)
 		return t.text, kind
 	case kind == batch.Literal:
 		return value, kind
@@ -276,6 +277,6 @@ func (t *tabulator) decode(at Span) ([]byte, batch.Type) {
 	if t.text = t.text[:0]; t.opts.Types.Tags {
 		t.text = append(t.text, StringTag)
 	}
-	t.text = appendJSONText(t.text, value)
+	t.text = rawjson.AppendText(t.text, value)
 	return t.text, batch.String
 }

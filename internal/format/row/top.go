@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/display"
 	"github.com/millrace/millrace/internal/io/input"
 )
 
@@ -100,13 +101,37 @@ func (p *Printer) Write(w io.Writer, top Top, body func(io.Writer) error) error 
 		return p.writeChart(w, top.Header, func(w io.Writer) error { return p.writeText(w, top, body) })
 	case p.style.IsAligned():
 		top.Header = top.Header || p.style == ToMarkdown // which has no table without one
-		aligned := &aligner{out: w, header: top.Header, markdown: p.style == ToMarkdown}
+		aligned := display.NewAligner(w, top.Header, p.style == ToMarkdown)
 		if err := p.writeText(aligned, top, body); err != nil {
 			return err
 		}
-		return aligned.flush()
+		return aligned.Flush()
 	}
 	return p.writeText(w, top, body)
+}
+
+// writeChart has body write the lines of a table to a spool, and then draws them.
+func (p *Printer) writeChart(w io.Writer, header bool, body func(io.Writer) error) error {
+	lines, chart := p.opts.newSpool(), &display.Chart{Header: header, Point: p.opts.point(), IsMissing: p.opts.isMissing}
+	defer lines.file.Close()
+	if err := body(lines); err != nil {
+		return err
+	}
+	if err := lines.each(chart.Measure); err != nil {
+		return err
+	}
+	if err := chart.Fit(p.opts.Cells); err != nil {
+		return err
+	}
+	return eachPage(lines, func() func(int, []byte, *[]byte) error {
+		return func(number int, page []byte, drawn *[]byte) error {
+			*drawn = chart.Draw((*drawn)[:0], page, header && number == 0)
+			return nil
+		}
+	}, func(drawn *[]byte) error {
+		_, err := w.Write(*drawn)
+		return err
+	})
 }
 
 func (p *Printer) writeText(w io.Writer, top Top, body func(io.Writer) error) error {

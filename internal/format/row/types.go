@@ -14,6 +14,7 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/datatype"
 	"github.com/millrace/millrace/internal/format/parquet"
+	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/problem"
 )
 
@@ -174,16 +175,16 @@ func (p *Printer) appendTagged(dst []byte, columns []batch.Column, first, last i
 // appendCastObject appends an object with those of its members respelt that have a declared type. Their paths start with prefix.
 func (p *Printer) appendCastObject(c *caster, dst []byte, prefix string, object []byte) (_ []byte, err error) {
 	dst = append(dst, '{')
-	for name, value := range Items(object) {
+	for name, value := range rawjson.Items(object) {
 		if dst[len(dst)-1] != '{' {
 			dst = append(dst, ',')
 		}
 		dst = append(append(append(dst, '"'), name...), `":`...)
-		path, t := prefix+string(unquoted(name)), jsonType(value)
+		path, t := prefix+string(rawjson.Unquoted(name)), rawjson.TypeOf(value)
 		switch declared := p.paths[path]; {
 		case declared != nil:
 			if t == batch.String {
-				value = unquoted(value[1 : len(value)-1])
+				value = rawjson.Unquoted(value[1 : len(value)-1])
 			}
 			if value, t, err = p.cast(c, path, declared, value, t); err == nil {
 				dst, err = AppendJSON(dst, value, t)

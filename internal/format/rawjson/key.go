@@ -1,4 +1,4 @@
-package row
+package rawjson
 
 import (
 	"bytes"
@@ -18,11 +18,11 @@ type namedValue struct{ name, value []byte }
 
 // Append appends the key of a valid value, which is nothing if that is missing.
 func (k *ObjectKeyer) Append(dst, value []byte) []byte {
-	switch kind := jsonType(value); {
+	switch kind := TypeOf(value); {
 	case kind == batch.Missing:
 		return dst
 	case value[0] == '"':
-		return appendSized(dst, unquoted(value[1:len(value)-1]))
+		return appendSized(dst, Unquoted(value[1:len(value)-1]))
 	case value[0] == '[':
 		dst = append(dst, '[')
 		for _, item := range Items(value) {
@@ -34,7 +34,7 @@ func (k *ObjectKeyer) Append(dst, value []byte) []byte {
 	}
 	first := len(k.members)
 	for name, item := range Items(value) {
-		k.members = append(k.members, namedValue{unquoted(name), item})
+		k.members = append(k.members, namedValue{Unquoted(name), item})
 	}
 	members := k.members[first:]
 	slices.SortStableFunc(members, func(a, b namedValue) int { return bytes.Compare(a.name, b.name) })

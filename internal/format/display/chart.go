@@ -1,13 +1,12 @@
-package row
+package display
 
-// --to chart is --to table with a bar for the last column of numbers. The longest bar decides the scale, so the lines wait
-// in a spool. Bars start at zero, and those of negative numbers run to the left of it.
+// --to chart is --to table with a bar for the last column of numbers. The longest bar decides the scale, so all lines are
+// seen twice. Bars start at zero, and those of negative numbers run to the left of it.
 
 import (
 	"bytes"
 	"cmp"
 	"errors"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -32,9 +31,12 @@ type series struct {
 	low, high float64 // with zero between them
 }
 
-type chart struct {
-	opts    *Options
-	header  bool
+// A Chart must Measure all lines and Fit them, and can then Draw them.
+type Chart struct {
+	Header    bool                    // the first line has names
+	Point     byte                    // of numbers
+	IsMissing func(field []byte) bool // beside the usual spellings
+
 	columns []series
 	rows    int
 
@@ -42,50 +44,30 @@ type chart struct {
 	cells int // that they may take
 }
 
-// writeChart has body write the lines of a table, and then draws them.
-func (p *Printer) writeChart(w io.Writer, header bool, body func(io.Writer) error) error {
-	lines := p.opts.newSpool()
-	defer lines.file.Close()
-	if err := body(lines); err != nil {
-		return err
+// Draw appends some whole lines, with their bars. Many goroutines may call it at once.
+func (c *Chart) Draw(dst, lines []byte, isHeader bool) []byte {
+	for line := range bytes.Lines(lines) {
+		dst, isHeader = c.appendLine(dst, line[:len(line)-1], isHeader), false
 	}
-	c := &chart{opts: p.opts, header: header}
-	if err := lines.each(c.measure); err != nil {
-		return err
-	}
-	if err := c.fit(cmp.Or(p.opts.Cells, defaultCells)); err != nil {
-		return err
-	}
-	return eachPage(lines, func() func(int, []byte, *[]byte) error {
-		return func(number int, page []byte, drawn *[]byte) error {
-			*drawn = (*drawn)[:0]
-			isHeader := header && number == 0
-			for line := range bytes.Lines(page) {
-				*drawn, isHeader = c.appendLine(*drawn, line[:len(line)-1], isHeader), false
-			}
-			return nil
-		}
-	}, func(drawn *[]byte) error {
-		_, err := w.Write(*drawn)
-		return err
-	})
+	return dst
 }
 
 // value returns about how large the number in a field is, halved so that the difference of any two is finite.
-func (c *chart) value(field []byte) (_ float64, ok bool) {
-	if !slices.ContainsFunc(field, func(b byte) bool { return b-'0' > 9 }) && len(field) > 0 && !c.opts.isMissing(field) {
+func (c *Chart) value(field []byte) (_ float64, ok bool) {
+	if !slices.ContainsFunc(field, func(b byte) bool { return b-'0' > 9 }) && len(field) > 0 && !c.IsMissing(field) {
 		if whole, err := strconv.Atoi(string(field)); err == nil {
 			return float64(whole) / 2, true
 		}
 	}
-	if _, err := decimal.Parse(field, c.opts.point(), decimal.MaxDigits); err != nil || c.opts.isMissing(field) {
+	if _, err := decimal.Parse(field, c.Point, decimal.MaxDigits); err != nil || c.IsMissing(field) {
 		return 0, false
 	}
 	value, _ := strconv.ParseFloat(strings.Replace(string(bytes.TrimSpace(field)), ",", ".", 1), 64) // one out of range is infinite
 	return min(max(value, -math.MaxFloat64), math.MaxFloat64) / 2, true
 }
 
-func (c *chart) measure(page []byte) error {
+// Measure takes in the next whole lines.
+func (c *Chart) Measure(page []byte) error {
 	for line := range bytes.Lines(page) {
 		i := -1
 		for field := range bytes.SplitSeq(line[:len(line)-1], []byte("\t")) {
@@ -95,23 +77,24 @@ func (c *chart) measure(page []byte) error {
 			s := &c.columns[i]
 			s.width = max(s.width, min(widthOf(field), widestColumn))
 			switch value, ok := c.value(field); {
-			case c.header:
+			case c.Header:
 			case ok:
 				s.numbers, s.low, s.high = true, min(s.low, value), max(s.high, value)
-			case !decimal.IsMissing(field) && !c.opts.isMissing(field):
+			case !decimal.IsMissing(field) && !c.IsMissing(field):
 				s.text = true
 			}
 		}
-		if !c.header {
+		if !c.Header {
 			c.rows++
 		}
-		c.header = false
+		c.Header = false
 	}
 	return nil
 }
 
-// fit chooses the column to draw, and cuts the widest texts until its bars have a third of the cells.
-func (c *chart) fit(cells int) error {
+// Fit chooses the column to draw, and cuts the widest texts until its bars have a third of the cells.
+func (c *Chart) Fit(cells int) error {
+	cells = cmp.Or(cells, defaultCells)
 	c.drawn, c.cells = -1, cells
 	for i, s := range c.columns {
 		if c.cells -= s.width + gutter; s.isNumeric() {
@@ -139,7 +122,7 @@ func (c *chart) fit(cells int) error {
 	return nil
 }
 
-func (c *chart) appendLine(dst, line []byte, isHeader bool) []byte {
+func (c *Chart) appendLine(dst, line []byte, isHeader bool) []byte {
 	start := len(dst)
 	var field, drawn []byte
 	for i, s := range c.columns {
@@ -161,7 +144,7 @@ func (c *chart) appendLine(dst, line []byte, isHeader bool) []byte {
 	return append(dst[:start+len(bytes.TrimRight(dst[start:], " "))], '\n')
 }
 
-func (c *chart) appendBar(dst, field []byte) []byte {
+func (c *Chart) appendBar(dst, field []byte) []byte {
 	s := c.columns[c.drawn]
 	value, _ := c.value(field)
 	if s.low == s.high {

@@ -1,10 +1,9 @@
-package row
-
-// --to table. The printer makes TSV in which every character is visible, and an aligner pads it.
+// Package display lays rows out for people to read: as a table, as Markdown or as a chart. It is given lines of TSV
+// in which every character has been made visible, and pads those.
+package display
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -26,16 +25,16 @@ const (
 	gutter       = 2
 )
 
-// appendVisible appends a field with all that a terminal would act on spelt out.
-func appendVisible(dst, text []byte) []byte {
-	if isPrintable(text) {
+// AppendVisible appends a field with all that a terminal would act on spelt out.
+func AppendVisible(dst, text []byte) []byte {
+	if scan.IsPrintable(text) {
 		return scan.AppendShort(dst, text)
 	}
 	for len(text) > 0 {
 		char, size := utf8.DecodeRune(text)
 		switch {
-		case char <= '\r' && escapes[char] != 0:
-			dst = append(dst, '\\', escapes[char])
+		case char == '\t' || char == '\n' || char == '\r':
+			dst = append(dst, '\\', "tn  r"[char-'\t'])
 		case size == 1 && (char < ' ' || char > '~'):
 			dst = fmt.Appendf(dst, `\x%02x`, text[0])
 		case size > 1 && unicode.In(char, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
@@ -48,22 +47,8 @@ func appendVisible(dst, text []byte) []byte {
 	return dst
 }
 
-// isPrintable reports whether text is all ASCII, with no control.
-func isPrintable(text []byte) bool {
-	const ones = 0x0101010101010101
-	var seen uint64
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text)
-		seen |= word | (word + ones) | (word - ' '*ones)
-	}
-	for _, b := range text {
-		seen |= uint64(b | (b + 1) | (b - ' '))
-	}
-	return seen&(0x80*ones) == 0
-}
-
-// An aligner holds the first lines back, to measure their columns.
-type aligner struct {
+// An Aligner holds the first lines back, to measure their columns.
+type Aligner struct {
 	out    io.Writer
 	header bool
 	// markdown has padCells make the lines, and ruled says that it has made the first.
@@ -76,6 +61,11 @@ type aligner struct {
 	padded   []byte
 }
 
+// NewAligner returns a writer that pads lines on their way to w. header says that the first has names.
+func NewAligner(w io.Writer, header, markdown bool) *Aligner {
+	return &Aligner{out: w, header: header, markdown: markdown}
+}
+
 type alignment struct {
 	width         int
 	numbers, text bool // what the rows hold
@@ -83,23 +73,23 @@ type alignment struct {
 
 func (c alignment) isNumeric() bool { return c.numbers && !c.text }
 
-func (a *aligner) column(i int) alignment {
+func (a *Aligner) column(i int) alignment {
 	if i < len(a.columns) {
 		return a.columns[i]
 	}
 	return alignment{}
 }
 
-func (a *aligner) Write(p []byte) (int, error) {
+func (a *Aligner) Write(p []byte) (int, error) {
 	a.held, a.lines = append(a.held, p...), a.lines+bytes.Count(p, []byte("\n"))
 	if !a.measured && a.lines <= measuredRows && len(a.held) < measuredBytes {
 		return len(p), nil
 	}
-	return len(p), a.flush()
+	return len(p), a.Flush()
 }
 
-// flush writes the whole lines that are held.
-func (a *aligner) flush() error {
+// Flush writes the whole lines that are held.
+func (a *Aligner) Flush() error {
 	whole := a.held[:bytes.LastIndexByte(a.held, '\n')+1]
 	if !a.measured {
 		a.measure(whole)
@@ -122,13 +112,13 @@ func (a *aligner) flush() error {
 	return a.writePadded()
 }
 
-func (a *aligner) writePadded() error {
+func (a *Aligner) writePadded() error {
 	_, err := a.out.Write(a.padded)
 	a.padded = a.padded[:0]
 	return err
 }
 
-func (a *aligner) measure(lines []byte) {
+func (a *Aligner) measure(lines []byte) {
 	a.measured = true
 	row := 0
 	if a.header {
@@ -145,7 +135,7 @@ func (a *aligner) measure(lines []byte) {
 			c := &a.columns[i]
 			c.width = max(c.width, min(widthOf(field), widestColumn))
 			if row >= 0 && !decimal.IsMissing(field) {
-				number := isNumber(field)
+				number := decimal.IsNumber(field)
 				c.numbers, c.text = c.numbers || number, c.text || !number
 			}
 		}
@@ -155,7 +145,7 @@ func (a *aligner) measure(lines []byte) {
 
 // widthOf returns the width of a field on a terminal. The start of a huge one is enough to fill any column.
 func widthOf(field []byte) int {
-	if isPrintable(field) {
+	if scan.IsPrintable(field) {
 		return len(field)
 	}
 	if !slices.ContainsFunc(field, func(b byte) bool { return b < ' ' || b == 0x7f || b == 0xc2 || b > 0xcb }) && utf8.Valid(field) {
@@ -164,7 +154,7 @@ func widthOf(field []byte) int {
 	return uniseg.StringWidth(string(field[:min(len(field), 64*widestColumn)]))
 }
 
-func (a *aligner) pad(line []byte) error {
+func (a *Aligner) pad(line []byte) error {
 	if a.markdown {
 		return a.padCells(line)
 	}
@@ -188,7 +178,7 @@ func (a *aligner) pad(line []byte) error {
 }
 
 // put adds a field to the output, with no copy of a huge one.
-func (a *aligner) put(field []byte) error {
+func (a *Aligner) put(field []byte) error {
 	if len(field) < measuredBytes {
 		a.padded = scan.AppendShort(a.padded, field)
 		return nil

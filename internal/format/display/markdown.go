@@ -1,4 +1,4 @@
-package row
+package display
 
 // --to markdown is --to table with bars between the cells, and with all escaped that a renderer would act on.
 
@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// appendMarkdown appends a field so that it is shown as the text that it is.
-func appendMarkdown(dst, text []byte) []byte {
+// AppendMarkdown appends a field so that it is shown as the text that it is.
+func AppendMarkdown(dst, text []byte) []byte {
 	if !slices.ContainsFunc(text, func(b byte) bool { return !plainInMarkdown[b] }) && (bytes.IndexByte(text, '.') < 0 || !bytes.ContainsAny(text, "wW")) {
 		return append(dst, text...)
 	}
@@ -18,7 +18,7 @@ func appendMarkdown(dst, text []byte) []byte {
 		if i > 0 {
 			dst = append(dst, "<br>"...)
 		}
-		visible := appendVisible(room[:0], line)
+		visible := AppendVisible(room[:0], line)
 		for at, b := range visible {
 			if isMarkup(visible, at) {
 				dst = append(dst, '\\')
@@ -54,7 +54,7 @@ func isMarkup(text []byte, at int) bool {
 const leastRule = 3
 
 // padCells is pad for Markdown. A rule follows the first line, which is the header.
-func (a *aligner) padCells(line []byte) error {
+func (a *Aligner) padCells(line []byte) error {
 	for i, more := 0, true; more || i < len(a.columns); i++ {
 		var cell []byte
 		cell, line, more = bytes.Cut(line, []byte("\t"))

@@ -1,6 +1,5 @@
-package row
-
-// Walking and copying JSON that is known to be valid, as the cutter leaves it. Nothing here checks.
+// Package rawjson walks and copies JSON as it is written. It checks nothing: the text must be valid, as package row leaves it.
+package rawjson
 
 import (
 	"bytes"
@@ -9,26 +8,27 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/millrace/millrace/internal/batch"
 )
 
-// stringEnd returns the place after the string that opens at pos.
-func stringEnd(text []byte, pos int) int {
+// StringEnd returns the place after the string that opens at pos.
+func StringEnd(text []byte, pos int) int {
 	for {
-		pos = nextQuote(text, pos+1)
-		escapes := 0
-		for text[pos-1-escapes] == '\\' {
-			escapes++
+		pos = NextQuote(text, pos+1)
+		count := 0
+		for text[pos-1-count] == '\\' {
+			count++
 		}
-		if escapes%2 == 0 {
+		if count%2 == 0 {
 			return pos + 1
 		}
 	}
 }
 
-// nextQuote returns the first from pos on, or -1. It looks at words, since most strings end before a call of
+// NextQuote returns the first from pos on, or -1. It looks at words, since most strings end before a call of
 // bytes.IndexByte would have begun its work.
-func nextQuote(text []byte, pos int) int {
+func NextQuote(text []byte, pos int) int {
 	const ones = 0x0101010101010101
 	for end := min(pos+32, len(text)-7); pos < end; pos += 8 {
 		word := binary.LittleEndian.Uint64(text[pos:]) ^ '"'*ones
@@ -42,12 +42,12 @@ func nextQuote(text []byte, pos int) int {
 	return -1
 }
 
-// valueEnd returns the place after the value that starts at pos.
-func valueEnd(text []byte, pos int) int {
+// ValueEnd returns the place after the value that starts at pos.
+func ValueEnd(text []byte, pos int) int {
 	for depth := 0; pos < len(text); pos++ {
 		switch text[pos] {
 		case '"':
-			if pos = stringEnd(text, pos) - 1; depth == 0 {
+			if pos = StringEnd(text, pos) - 1; depth == 0 {
 				return pos + 1
 			}
 		case '{', '[':
@@ -65,8 +65,8 @@ func valueEnd(text []byte, pos int) int {
 	return pos
 }
 
-// tokenAt returns the first place from pos on that is no blank, comma or colon.
-func tokenAt(text []byte, pos int) int {
+// TokenAt returns the first place from pos on that is no blank, comma or colon.
+func TokenAt(text []byte, pos int) int {
 	for b := text[pos]; b <= ' ' || b == ',' || b == ':'; b = text[pos] {
 		pos++
 	}
@@ -77,37 +77,23 @@ func tokenAt(text []byte, pos int) int {
 // between its quotes, and nil for an element. Other values have none.
 func Items(value []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
-		open := tokenAt(value, 0)
+		open := TokenAt(value, 0)
 		if value[open] != '{' && value[open] != '[' {
 			return
 		}
-		for pos := tokenAt(value, open+1); value[pos] != '}' && value[pos] != ']'; {
+		for pos := TokenAt(value, open+1); value[pos] != '}' && value[pos] != ']'; {
 			var name []byte
 			if value[open] == '{' {
-				end := stringEnd(value, pos)
-				name, pos = value[pos+1:end-1], tokenAt(value, end)
+				end := StringEnd(value, pos)
+				name, pos = value[pos+1:end-1], TokenAt(value, end)
 			}
-			end := valueEnd(value, pos)
+			end := ValueEnd(value, pos)
 			if !yield(name, value[pos:end]) {
 				return
 			}
-			pos = tokenAt(value, end)
+			pos = TokenAt(value, end)
 		}
 	}
-}
-
-// unquoted returns what the text between a string's quotes stands for. That is mostly the text itself.
-func unquoted(text []byte) []byte {
-	if bytes.IndexByte(text, '\\') < 0 {
-		return text
-	}
-	return appendJSONText(nil, text)
-}
-
-// AppendUnquoted appends what the text between a valid string's quotes stands for, and reports whether that is whole:
-// half of a surrogate pair stands for nothing.
-func AppendUnquoted(dst, text []byte) (_ []byte, whole bool) {
-	return appendJSONText(dst, text), !hasLoneSurrogate(text)
 }
 
 // stepsOf returns how many steps at the start of a path a member's name stands for. If it holds dots, that may be several.
@@ -139,7 +125,7 @@ func Seek(value []byte, path []string) []byte {
 		if name == nil {
 			name = strconv.AppendInt(nil, int64(index), 10)
 		}
-		switch steps := stepsOf(unquoted(name), path); {
+		switch steps := stepsOf(Unquoted(name), path); {
 		case steps == 1:
 			exact = Seek(item, path[1:])
 		case steps > 1:
@@ -161,7 +147,7 @@ func AppendWithout(dst, object []byte, paths [][]string) []byte {
 	for name, value := range Items(object) {
 		var inside [][]string
 		for _, path := range paths {
-			if steps := stepsOf(unquoted(name), path); steps > 0 {
+			if steps := stepsOf(Unquoted(name), path); steps > 0 {
 				inside = append(inside, path[steps:])
 			}
 		}
@@ -188,7 +174,7 @@ func AppendCompact(dst, text []byte) []byte {
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
-			i = stringEnd(text, i) - 1
+			i = StringEnd(text, i) - 1
 		case ' ', '\t', '\r', '\n':
 			dst, done = append(dst, text[done:i]...), i+1
 		case 'N':
@@ -206,16 +192,13 @@ func AppendCompact(dst, text []byte) []byte {
 	return append(dst, text[done:]...)
 }
 
-// hasLoneSurrogate reports whether a string in valid JSON holds half of a pair.
-func hasLoneSurrogate(text []byte) bool {
-	for at := bytes.IndexByte(text, '\\'); at >= 0; at = bytes.IndexByte(text, '\\') {
-		size, lone := escapeAt(text[at:])
-		if lone {
-			return true
-		}
-		text = text[at+size:]
+// TypeOf tells a value's type by its ends. Python's infinities are texts.
+func TypeOf(value []byte) batch.Type {
+	switch first := value[0]; {
+	case first == '"', value[len(value)-1] == 'y':
+		return batch.String
+	case first == 'n', first == 'N':
+		return batch.Missing
 	}
-	return false
+	return batch.Literal
 }
-
-func pathText(path []string) string { return strings.Join(path, ".") }
