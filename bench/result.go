@@ -52,7 +52,7 @@ const mixer = 0x9e3779b97f4a7c15
 func sumUpRow(line []byte) (hash uint64, sum, scale float64) {
 	place := 0.0
 	for start, end := 0, 0; start < len(line); start, end = end+1, end+1 {
-		for end < len(line) && !isMark[line[end]]; {
+		for end < len(line) && !isMark[line[end]] {
 			end++
 		}
 		if end == start {
