@@ -49,6 +49,7 @@ type dictionary struct {
 type counts struct {
 	low  []uint16
 	high map[uint32]int
+	last uint32 // the highest number in high; frequent keys come early, so most are past it
 }
 
 func (c *counts) add(numbers []uint32) {
@@ -60,8 +61,16 @@ func (c *counts) add(numbers []uint32) {
 	for _, number := range numbers {
 		if low[number]++; low[number] == 0 {
 			c.high[number] += 1 << 16
+			c.last = max(c.last, number)
 		}
 	}
+}
+
+func (c *counts) of(number int) int {
+	if number > int(c.last) {
+		return int(c.low[number])
+	}
+	return int(c.low[number]) + c.high[uint32(number)]
 }
 
 // size adds the counts to the size of the keys.
@@ -165,9 +174,9 @@ func (c *Counter) flush(d *dictionary, workers int) error {
 	return parallel.Ordered(workers, next, func() func(*task) error {
 		worker, room := c.sorter.NewWorker(), []byte(nil)
 		return func(b *task) error {
-			for i, low := range held.low[b.from:b.to] {
-				if count := int(low) + held.high[uint32(b.from+i)]; count > 0 {
-					room = c.addRows(&worker.Batch, room, d, b.from+i, count)
+			for number := b.from; number < b.to; number++ {
+				if count := held.of(number); count > 0 {
+					room = c.addRows(&worker.Batch, room, d, number, count)
 				}
 			}
 			worker.Sort(&b.runs)

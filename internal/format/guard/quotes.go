@@ -70,7 +70,11 @@ func (w *watch) quotedField(r *row.Reader, b *row.Batch, i int) (string, bool) {
 	if isRare {
 		text = b.Line(i)
 	}
-	reader := csv.NewReader(bytes.NewReader(text[:min(len(text), len(b.Line(i))+window)]))
+	text = text[:min(len(text), len(b.Line(i))+window)]
+	if bytes.Count(text, []byte{'"'}) < 2 { // the quote is never closed, so spare the reader and its buffers
+		return "", false
+	}
+	reader := csv.NewReader(bytes.NewReader(text))
 	reader.Comma = rune(w.Sep[0])
 	fields, err := reader.Read()
 	at := slices.IndexFunc(fields, func(field string) bool { return strings.ContainsAny(field, w.Sep+"\n") })
