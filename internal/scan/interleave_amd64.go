@@ -5,9 +5,26 @@ func interleaveVector(dst []byte, parts []Part, from, to int, ends []int) ([]byt
 	if !hasAVX2 || len(parts) == 0 || cap(dst) < Short {
 		return dst, from
 	}
+	if ends == nil && len(parts) == 2 && parts[0].isPlain() && parts[1].isPlain() && cap(dst) >= widestPair {
+		size, next := interleavePairsAVX2(dst, &parts[0], &parts[1], from, to)
+		if dst, from = dst[:size], next; from == to {
+			return dst, to
+		}
+	}
 	size, next := interleaveAVX2(dst, parts, from, to, ends)
 	return dst[:size], next
 }
 
 //go:noescape
 func interleaveAVX2(dst []byte, parts []Part, from, to int, ends []int) (size, next int)
+
+// widestPair is the most that interleavePairsAVX2 writes for a row.
+const widestPair = 2 * (Short + 1)
+
+func (p *Part) isPlain() bool { return len(p.After) == 1 && cap(p.Data) >= Short }
+
+// interleavePairsAVX2 is for the commonest rows, a key and a value with one byte after each. With all that it needs in
+// registers it takes half the instructions. It stops at a text of over Short bytes.
+//
+//go:noescape
+func interleavePairsAVX2(dst []byte, first, second *Part, from, to int) (size, next int)

@@ -110,3 +110,64 @@ longText:
 longAfter:
 	REST(moreAfter, SI, R10, R14)
 	JMP loaded
+
+// TEXT_OF loads the text of the span at offset R11 and its size, or ends the work if one wide load cannot take it.
+#define TEXT_OF(spans, data, lastStart, text, size) \
+	MOVQ    (spans)(R11*1), AX    \
+	MOVQ    8(spans)(R11*1), size \
+	SUBQ    AX, size              \
+	CMPQ    AX, lastStart         \
+	JA      done                  \
+	CMPQ    size, $32             \
+	JA      done                  \
+	VMOVDQU (data)(AX*1), text
+
+// PART loads the fields of the part at AX, for rows that end at offset R11.
+#define PART(spans, data, lastStart, after) \
+	MOVQ    Part_Spans(AX), spans         \
+	ADDQ    R11, spans                    \
+	MOVQ    Part_Data(AX), data           \
+	MOVQ    (Part_Data+16)(AX), lastStart \
+	SUBQ    $32, lastStart                \
+	MOVQ    Part_After(AX), AX            \
+	MOVBLZX (AX), after
+
+// func interleavePairsAVX2(dst []byte, first, second *Part, from, to int) (size, next int)
+TEXT ·interleavePairsAVX2(SB), NOSPLIT, $0-72
+	MOVQ to+48(FP), R11
+	SHLQ $4, R11
+	MOVQ first+24(FP), AX
+	PART(R9, R12, R14, DX)
+	MOVQ second+32(FP), AX
+	PART(R10, R13, R15, SI)
+	MOVQ from+40(FP), R11
+	SUBQ to+48(FP), R11
+	SHLQ $4, R11                         // it counts up to zero
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_cap+16(FP), R8
+	LEAQ -const_widestPair(DI)(R8*1), R8 // where the last row may start
+	ADDQ dst_len+8(FP), DI
+	PCALIGN $64
+
+row:
+	CMPQ    DI, R8
+	JA      done
+	TEXT_OF(R9, R12, R14, Y0, BX)
+	TEXT_OF(R10, R13, R15, Y1, CX)
+	VMOVDQU Y0, (DI)
+	ADDQ    BX, DI
+	MOVB    DX, (DI)
+	VMOVDQU Y1, 1(DI)
+	MOVB    SI, 1(DI)(CX*1)
+	LEAQ    2(DI)(CX*1), DI
+	ADDQ    $16, R11
+	JNZ     row
+
+done:
+	SUBQ dst_base+0(FP), DI
+	SARQ $4, R11
+	ADDQ to+48(FP), R11
+	MOVQ DI, size+56(FP)
+	MOVQ R11, next+64(FP)
+	VZEROUPPER
+	RET

@@ -15,13 +15,19 @@ func TestInterleaveAgreesWithAppend(t *testing.T) {
 		_, _ = source.Read(data)
 		return data[:size]
 	}
-	for range 2000 {
-		rows, parts := rng.IntN(20), make([]Part, rng.IntN(5))
+	for turn := range 4000 {
+		rows, parts, arePairs := rng.IntN(20), make([]Part, rng.IntN(5)), turn%2 == 1
+		if arePairs {
+			parts = make([]Part, 2)
+		}
 		for i := range parts {
 			p := Part{Data: text(rng.IntN(200), rng.IntN(2*Short)), After: text(rng.IntN(1<<rng.IntN(8)), Short)}
 			for range rows {
 				start := rng.IntN(len(p.Data) + 1)
 				p.Spans = append(p.Spans, Span{Start: start, End: min(start+rng.IntN(1<<rng.IntN(8)), len(p.Data))})
+			}
+			if arePairs {
+				p.After = text(1, Short)
 			}
 			parts[i] = p
 		}
@@ -34,6 +40,9 @@ func TestInterleaveAgreesWithAppend(t *testing.T) {
 				want = slices.Concat(want, p.Data[p.Spans[r].Start:p.Spans[r].End], p.After)
 			}
 			portable, wantEnds[r] = appendRow(portable, parts, r), len(want)
+		}
+		if arePairs {
+			ends, wantEnds = nil, nil
 		}
 		if got := Interleave(dst, parts, rows, ends); !bytes.Equal(got, want) || !bytes.Equal(portable, want) || !slices.Equal(ends, wantEnds) {
 			t.Fatalf("of %v: got %q with the ends %v, want %q with %v", parts, got, ends, want, wantEnds)

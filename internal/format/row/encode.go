@@ -271,7 +271,8 @@ func appendUnseen(dst []byte, columns []batch.Column, first, last int, sep, end 
 	var room [16]scan.Part
 	parts := slices.Grow(room[:0], len(columns))[:len(columns)]
 	for i := range parts {
-		parts[i] = scan.Part{Data: columns[i].Data, Spans: columns[i].Spans[first:last], After: everyByte[sep:][:1]}
+		p := &parts[i]
+		p.Data, p.Spans, p.After = columns[i].Data, columns[i].Spans[first:last], everyByte[sep:][:1]
 	}
 	parts[len(parts)-1].After = everyByte[end:][:1]
 	return scan.Interleave(dst, parts, last-first, nil)
