@@ -79,3 +79,30 @@ func TestATrendIsTheOrdersThatKeysKeep(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsAreTracedAsKeyByKey(t *testing.T) {
+	for seed := range uint64(5000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var column batch.Builder
+		var before []byte
+		got, want, wantTrend := Keys{1, 'x'}, Keys{1, 'x'}, anyTrend
+		for i := range 1 + random.IntN(5) {
+			key := bytes.Repeat([]byte{0}, []int{0, 7, 22, 29, 30, 63}[seed%6])
+			for range random.IntN(4) {
+				key = append(key, []byte{0, 1, 200}[random.IntN(3)])
+			}
+			if i > 0 && bytes.Equal(key, before) {
+				continue
+			}
+			if i > 0 {
+				wantTrend &= trendBetween(before, key)
+			}
+			want, before = want.Append(key), key
+			column.Add(append(column.Data, key...))
+		}
+		got, gotTrend := traceRuns(got, slices.Grow(column.Done().Data, runSlack), column.Spans)
+		if !bytes.Equal(got, want) || gotTrend != wantTrend {
+			t.Fatalf("seed %d: got %q and %04b, want %q and %04b", seed, got, gotTrend, want, wantTrend)
+		}
+	}
+}

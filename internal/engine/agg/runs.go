@@ -61,7 +61,8 @@ func (r *Runs) addVectors() error {
 		if s.Groups > 0 {
 			s.trend &= trendBetween(s.open().key, textOf(r.data, r.heads[0]))
 		}
-		s.Keys, s.trend = s.Keys.appendAll(r.data, r.heads), s.trend&trendOf(r.data, r.heads)
+		keys, trend := traceRuns(s.Keys, r.data, r.heads)
+		s.Keys, s.trend = keys, s.trend&trend
 	}
 	if r.plan.Mode == Reduce {
 		return cmp.Or(r.reduce(&r.vectors), stop)

@@ -7,7 +7,7 @@ import (
 	"github.com/millrace/millrace/internal/scan"
 )
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI2
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 // foldTogether folds the first few cells of each group, until an input is of another scale than its cell, or a sum
 // overflows. It returns how many cells it has taken on, and how many rows it has done for them.
@@ -37,3 +37,21 @@ func numberRuns(targets, starts []uint32, data []byte, keys []scan.Span) uint32 
 
 //go:noescape
 func numberRunsAVX2(targets, starts []uint32, data []byte, keys []scan.Span) uint32
+
+// traceRuns adds the keys of some runs to a list, and returns their trend. No key equals the one before it.
+func traceRuns(list Keys, data []byte, keys []scan.Span) (Keys, trend) {
+	if len(keys) < 2 || !hasAVX2 {
+		return list.appendAll(data, keys), trendOf(data, keys)
+	}
+	at := len(list)
+	list = extended(list, len(keys)*(1+runSlack))
+	done, size, bytesAny, bytesAll, lengthAny, lengthAll := traceAVX2(list[at:], data, keys)
+	t := bytesUp*trend(bit(bytesAny >= 0)) | bytesDown*trend(bit(bytesAll < 0)) |
+		lengthUp*trend(bit(lengthAny >= 0)) | lengthDown*trend(bit(lengthAll < 0))
+	return list[:at+size].appendAll(data, keys[done:]), t & trendOf(data, keys[max(done-1, 0):])
+}
+
+// traceAVX2 stops at a key of over runSlack bytes.
+//
+//go:noescape
+func traceAVX2(dst, data []byte, keys []scan.Span) (done, size, bytesAny, bytesAll, lengthAny, lengthAll int)

@@ -190,3 +190,83 @@ rest:
 	SUBQ      $const_runSlack, R13
 	JG        rest
 	JMP       compared
+
+// func traceAVX2(dst, data []byte, keys []scan.Span) (done, size, bytesAny, bytesAll, lengthAny, lengthAll int)
+//
+// Each step from a key to the next gives a number for each order, which is negative if the step goes down in that order.
+// The results are the OR and the AND of those numbers.
+TEXT ·traceAVX2(SB), NOSPLIT, $0-120
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    data_base+24(FP), R8
+	MOVQ    keys_base+48(FP), SI
+	MOVQ    keys_len+56(FP), R11
+	SHLQ    $4, R11
+	ADDQ    SI, R11
+	XORL    R10, R10
+	MOVQ    $-1, R12
+	XORL    R13, R13
+	MOVQ    $-1, R14
+	MOVQ    0(SI), AX
+	MOVQ    8(SI), R9
+	SUBQ    AX, R9              // the length of the key that is in Y0, and not yet stored
+	CMPQ    R9, $const_runSlack
+	JA      done
+	VMOVDQU (R8)(AX*1), Y0
+	PCALIGN $32
+
+next:
+	ADDQ    $16, SI
+	CMPQ    SI, R11
+	JAE     last
+	MOVQ    0(SI), AX
+	MOVQ    8(SI), BX
+	SUBQ    AX, BX
+	CMPQ    BX, $const_runSlack
+	JA      last
+	VMOVDQU (R8)(AX*1), Y1
+	MOVB    R9, (DI)
+	VMOVDQU Y0, 1(DI)
+	LEAQ    1(DI)(R9*1), DI
+
+	VPCMPEQB  Y0, Y1, Y2
+	VPMAXUB   Y0, Y1, Y3
+	VPCMPEQB  Y0, Y3, Y3
+	VPMOVMSKB Y2, DX
+	VPMOVMSKB Y3, CX     // a bit for each byte that has not risen
+	VMOVDQA   Y1, Y0
+	NOTL      DX
+	BZHIL     R9, DX, DX
+	MOVQ      BX, AX
+	SUBQ      R9, AX     // the growth
+	BZHIL     BX, DX, DX
+	MOVQ      BX, R9
+	BLSIL     DX, BX     // the first byte that differs
+	ANDL      BX, CX
+	NEGQ      CX
+	TESTL     DX, DX
+	CMOVQEQ   AX, CX     // if none does, the shorter key is the lower
+	SARQ      $63, CX
+	LEAQ      (CX)(AX*2), AX
+	ORQ       CX, R10
+	ANDQ      CX, R12
+	ORQ       AX, R13
+	ANDQ      AX, R14
+	JMP       next
+
+last:
+	MOVB    R9, (DI)
+	VMOVDQU Y0, 1(DI)
+	LEAQ    1(DI)(R9*1), DI
+
+done:
+	SUBQ keys_base+48(FP), SI
+	SHRQ $4, SI
+	SUBQ dst_base+0(FP), DI
+	MOVQ SI, done+72(FP)
+	MOVQ DI, size+80(FP)
+	MOVQ R10, bytesAny+88(FP)
+	MOVQ R12, bytesAll+96(FP)
+	MOVQ R13, lengthAny+104(FP)
+	MOVQ R14, lengthAll+112(FP)
+	VZEROUPPER
+	RET

@@ -14,3 +14,7 @@ func foldTogether([]decimal.Small, int, []uint32, [][]decimal.Small, []lane) (ce
 func numberRuns(targets, starts []uint32, data []byte, keys []scan.Span) uint32 {
 	return numberRunsPortable(targets, starts, data, keys)
 }
+
+func traceRuns(list Keys, data []byte, keys []scan.Span) (Keys, trend) {
+	return list.appendAll(data, keys), trendOf(data, keys)
+}
