@@ -210,9 +210,8 @@ $ printf 't\n2026-01-31T10:00:00.05Z\n2026-01-31T10:00:00.100Z\n' | joiner asof 
 v
 a
 c
-$ shuffle --by t times.parquet
-? 1
-! seconds=time
+$ shuffle --by t --select v times.parquet | paste -s -d ' '
+v a c b
 $ mapper --let 'seconds=time(field("t"))' times.parquet | shuffle --by seconds:n --select v | paste -s -d ' '
 v a c b
 $ printf 't\n9\n10\n' >n.csv; joiner asof --by t n.csv n.csv >/dev/null

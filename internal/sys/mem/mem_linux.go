@@ -15,7 +15,13 @@ import (
 func Allowed() int64 { return allowed() }
 
 // Finding the cgroup's limit takes a fifteenth of a tool's start, so an idle core does it while the options are read.
-func init() { go allowed() }
+// It opens files, so not where descriptors are scarce: the runtime crashes if its poller cannot get any.
+func init() {
+	var files unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &files); err == nil && files.Cur >= 256 {
+		go allowed()
+	}
+}
 
 var allowed = sync.OnceValue(func() int64 {
 	var info unix.Sysinfo_t
