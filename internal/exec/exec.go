@@ -108,7 +108,7 @@ func (f *feeders) finish(err error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, pipe := range f.pipes {
-		pipe.PipeReader.CloseWithError(output.ErrClosed)
+		pipe.CloseWithError(output.ErrClosed)
 	}
 	if f.awaited && (err == nil || errors.Is(err, output.ErrClosed)) {
 		first := f.pipes[0]

@@ -228,14 +228,15 @@ func printShort(lines, data []byte, texts []scan.Span, heads []int64, shape *Sha
 // route prepares rows for a join on disk.
 func (p *Prober) route(r *Result, keys batch.Column, texts Texts) error {
 	d := p.join.disk
-	if !p.join.Narrows() {
+	if p.join.Narrows() {
+		p.passed.Take(&keys, p.Matching(keys))
+		keys, p.passed.Data = p.passed, nil
+	} else {
 		p.rows = slices.Grow(p.rows[:0], len(keys.Spans))[:len(keys.Spans)]
 		scan.FillRange(p.rows, 0)
-	} else if len(p.Matching(keys)) == 0 {
+	}
+	if len(p.rows) == 0 {
 		return nil
-	} else {
-		p.passed.Take(&keys, p.rows)
-		keys, p.passed.Data = p.passed, nil
 	}
 	routes, fingerprint := d.parts.route(p.routes[:0], &p.finder.hasher, keys)
 	p.routes = routes

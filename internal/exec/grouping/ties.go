@@ -43,7 +43,8 @@ func markTies(lines *batch.Column, room *batch.Builder, marked *atomic.Int64) {
 	}
 	room.Reset()
 	for r := range lines.Spans {
-		line := append(room.Data, lines.At(r)...)
+		line := room.Data
+		line = append(line, lines.At(r)...)
 		if mayTie(lines.At(r)) {
 			line = fmt.Appendf(line, "%c%x", plan.TieMark, marked.Add(1))
 		}
