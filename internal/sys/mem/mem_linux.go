@@ -5,25 +5,13 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sys/unix"
 )
 
 // Allowed returns the bytes of memory that the machine has, or that the process's cgroups allow if that is less.
-func Allowed() int64 { return allowed() }
-
-// Finding the cgroup's limit takes a fifteenth of a tool's start, so an idle core does it while the options are read.
-// It opens files, so not where descriptors are scarce: the runtime crashes if its poller cannot get any.
-func init() {
-	var files unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &files); err == nil && files.Cur >= 256 {
-		go allowed()
-	}
-}
-
-var allowed = sync.OnceValue(func() int64 {
+func Allowed() int64 {
 	var info unix.Sysinfo_t
 	_ = unix.Sysinfo(&info)                              // fails only for a bad pointer
 	allowed := uint64(info.Totalram) * uint64(info.Unit) //nolint:unconvert // it has 32 bits on some machines
@@ -31,7 +19,7 @@ var allowed = sync.OnceValue(func() int64 {
 		allowed = min(allowed, limit)
 	}
 	return int64(allowed)
-})
+}
 
 // AddressSpace returns how many more bytes ulimit -v lets the process map.
 func AddressSpace() int64 {
