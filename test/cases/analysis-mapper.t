@@ -13,7 +13,7 @@ $ mapper --csv -H --head 0 in.csv; printf '"a\\"\n",1\nb,2\n' | mapper --csv-esc
 k,v
 "a\\"
 ",1
-$ echo 'a b c' | mapper words --head 2; seq 300000 | mapper --head 200000 | tail -n 1
+$ echo 'a b c' | mapper words --head 2; { seq 300000 || test $? = 141; } | mapper --head 200000 | tail -n 1
 a\t1
 b\t1
 200000
