@@ -22,6 +22,7 @@ import (
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A Kind says which rows a join prints.
@@ -124,7 +125,7 @@ type Chunk struct {
 	hashed keytable.Batch
 }
 
-// Restrict says that LEFT has no other keys than so many, so that Stage may leave out rows that have none of them.
+// Restrict says that LEFT has no other keys than these, so that Stage may leave out rows that have none of them.
 // The options must make no use of those. It may be called beside Stage and Add.
 func (j *Join) Restrict(keys iter.Seq[[]byte], count int) { j.wanted.Store(newFilter(keys, count)) }
 
@@ -179,9 +180,7 @@ func (j *Join) Stage(c *Chunk, rows *Rows, texts Texts) (err error) {
 		some.Keys, c.passed.Data = c.passed, nil
 	} else {
 		c.chosen = slices.Grow(c.chosen[:0], rows.Len())[:rows.Len()]
-		for i := range c.chosen {
-			c.chosen[i] = uint32(i)
-		}
+		scan.FillRange(c.chosen, 0)
 	}
 	if j.opts.Kind.Pairs() {
 		if some.Texts, err = texts(c.chosen); err != nil {

@@ -270,10 +270,15 @@ func (p *Printer) AppendColumns(dst []byte, columns []batch.Column, first, last 
 	switch {
 	case plain:
 		return dst, 0, nil
-	case p.style == ToCSV && p.counted != nil && len(columns) > 0 && last-first > 1 && p.startsWell(columns, first, last):
+	case last-first > 1 && p.canMend(columns, first, last):
 		return p.appendMended(dst, columns, first, last), 0, nil
 	}
 	return p.appendEach(dst, columns, first, last)
+}
+
+// canMend reports whether AppendPlain, having failed, has left rows that lack only their quotes.
+func (p *Printer) canMend(columns []batch.Column, first, last int) bool {
+	return p.style == ToCSV && p.counted != nil && len(columns) > 0 && p.startsWell(columns, first, last)
 }
 
 // appendMended is for rows of CSV that AppendPlain has just left past the end of dst. It spells anew only the fields

@@ -30,7 +30,7 @@ func (p *Printer) RowEnds(buf []uint32, rows []byte) []uint32 {
 // AppendFields is AppendPlain, but for CSV also succeeds where fields need quotes. It sets ends to the RowEnds of what it appends.
 func (p *Printer) AppendFields(dst []byte, ends *[]uint32, columns []batch.Column, rows int) (_ []byte, ok bool) {
 	all, ok := p.AppendPlain(dst, columns, 0, rows)
-	if !ok && p.style == ToCSV && !p.opts.Single && p.counted != nil && len(columns) > 0 && p.startsWell(columns, 0, rows) {
+	if !ok && !p.opts.Single && p.canMend(columns, 0, rows) {
 		all, ok = p.appendMended(all, columns, 0, rows), true
 	}
 	*ends = p.RowEnds(*ends, all[len(dst):])
