@@ -26,6 +26,7 @@ func (f *file) claim(b *Block) (bool, error) {
 	if errors.Is(err, errLongLine) {
 		// Its number is known only once the blocks before it have been counted.
 		b.Data, b.document, b.refusal, f.carry, f.ended = nil, nil, At(0, err), nil, true
+		f.blocks++
 		return true, nil
 	}
 	if err == nil {
