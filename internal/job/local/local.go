@@ -89,6 +89,7 @@ func runStaged(ctx context.Context, p *spec.Job, splits []splits.Split, options 
 	defer dir.Discard()
 	began := time.Now()
 	result, err := runner.Run(ctx, p, splits, dir, options.Options)
+	defer result.Wait()
 	report := func(path string, failure error) error {
 		return WriteReport(path, result, p.Reduces > 0, time.Since(began), failure)
 	}

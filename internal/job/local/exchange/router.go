@@ -68,7 +68,7 @@ func (r *Router) Put(key, value []byte) error {
 		return r.passOn(key, value)
 	}
 	r.spans = append(r.spans, scan.Span{Start: len(r.keys), End: len(r.keys) + len(key)})
-	r.keys = append(r.keys, key...)
+	r.keys = scan.AppendShort(r.keys, key)
 	before := len(r.values)
 	r.values = appendValue(r.values, value)
 	r.lengths = append(r.lengths, uint16(len(r.values)-before))
@@ -173,7 +173,7 @@ func (r *Router) putGroup(key, list []byte) error {
 
 // appendValue adds a value to a list.
 func appendValue(list, value []byte) []byte {
-	return append(binary.AppendUvarint(list, uint64(len(value))), value...)
+	return scan.AppendShort(binary.AppendUvarint(list, uint64(len(value))), value)
 }
 
 // CutValue takes the first value off a list.

@@ -144,7 +144,8 @@ func (t *take) compare(ctx context.Context, answer string) (*change, error) {
 		return nil, err
 	}
 	defer output.Discard()
-	if _, err := runner.Run(ctx, &t.plan, t.splits, output, t.options); err != nil {
+	result, err := runner.Run(ctx, &t.plan, t.splits, output, t.options)
+	if result.Wait(); err != nil {
 		return nil, err
 	}
 	return t.firstChange(ctx, [2]string{answer, output.Staging()})

@@ -55,7 +55,12 @@ type Options struct {
 type Result struct {
 	Counters *counter.Set
 	Tasks    []*Task // the maps, then the reduces
+
+	tidying sync.WaitGroup
 }
+
+// Wait returns once the tasks' folders are gone. To remove them takes as long as to sync a small output, which need not wait for it.
+func (r *Result) Wait() { r.tidying.Wait() }
 
 // Kept returns how many tasks did not have to run.
 func (r *Result) Kept() (n int) {
@@ -92,7 +97,8 @@ type job struct {
 	shuffled int64 // bytes of records that the map tasks have left for the reducers
 }
 
-// Run runs the job over splits and leaves its parts staged in output. It returns a Result even if it fails.
+// Run runs the job over splits and leaves its parts staged in output. It returns a Result even if it fails,
+// and the caller must call its Wait.
 func Run(ctx context.Context, p *spec.Job, splits []splits.Split, output *outdir.Dir, options Options) (*Result, error) {
 	j := &job{
 		Job: p, Options: options, splits: splits, output: output,
@@ -108,15 +114,16 @@ func Run(ctx context.Context, p *spec.Job, splits []splits.Split, output *outdir
 	for i := range reduces {
 		reduces[i] = &Task{Number: i, State: Waiting}
 	}
-	return &Result{j.counters, slices.Concat(maps, reduces)}, j.run(ctx, maps, reduces)
-}
-
-func (j *job) run(ctx context.Context, maps, reduces []*Task) error {
+	result := &Result{Counters: j.counters, Tasks: slices.Concat(maps, reduces)}
 	dir, remove, err := scratch.New(j.Spill.Dir)
 	if err != nil {
-		return err
+		return result, err
 	}
-	defer remove()
+	defer result.tidying.Go(remove)
+	return result, j.run(ctx, dir, maps, reduces)
+}
+
+func (j *job) run(ctx context.Context, dir string, maps, reduces []*Task) error {
 	if j.Store != nil {
 		if err := j.nameWork(maps, reduces, dir); err != nil {
 			return err
@@ -126,6 +133,9 @@ func (j *job) run(ctx context.Context, maps, reduces []*Task) error {
 		return err
 	}
 	if j.Reduces > 0 {
+		var stocking sync.WaitGroup // on a core that the map tasks leave idle
+		stocking.Go(func() { j.workDirs.Stock(j.budget.reduces - j.budget.maps) })
+		defer stocking.Wait()
 		j.mapOutput = exchange.NewStore(j.budget.maps, j.Reduces, j.budget.mapOutput, j.Spill)
 		defer j.mapOutput.Close()
 	}

@@ -58,10 +58,10 @@ func (a *attempt) groups(ctx context.Context, sorted *exchange.Sorted) stream.So
 			if groups == 0 || !bytes.Equal(key, previous) {
 				groups, previous = groups+1, append(previous[:0], key...)
 			}
-			for len(list) > 0 && err == nil {
+			for keySize := a.keySize(key); len(list) > 0 && err == nil; {
 				var value []byte
 				value, list = exchange.CutValue(list)
-				in.add(a.serialisedSize(key, value))
+				in.add(keySize + a.valueSize(value))
 				err = sink(key, value)
 			}
 			if in.Bytes-reported >= progressStep {

@@ -76,6 +76,19 @@ func (p *Pool) Take() (dir string, err error) {
 	if dir = p.takeIdle(); dir != "" {
 		return dir, nil
 	}
+	return p.create()
+}
+
+// Stock makes n more folders before they are needed. It leaves a failure for Take to meet.
+func (p *Pool) Stock(n int) {
+	for range n {
+		if dir, err := p.create(); err == nil {
+			p.Return(dir)
+		}
+	}
+}
+
+func (p *Pool) create() (dir string, err error) {
 	err = undo.Atomically(func() (err error) { // a new entry would foil an abort's removal of the root
 		if dir, err = os.MkdirTemp(p.root, "task-"); err != nil {
 			return err

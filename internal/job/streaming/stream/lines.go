@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
 
@@ -78,6 +79,7 @@ type cutter struct {
 	lineOffset int64 // of the line in hand
 	searched   int   // how much of that line is known to hold no end
 	dropped    int64 // how much of it is no longer held, because it will be skipped
+	ends       []uint32
 }
 
 // cut visits the whole lines of data, and returns what must be offered again.
@@ -101,36 +103,31 @@ func (c *cutter) cut(data []byte, atEnd bool) (rest []byte, err error) {
 	return rest, nil
 }
 
-func (c *cutter) cutAtLineEnds(data []byte, atEnd bool) (rest []byte, err error) {
-	start := 0
-	lf, cr := next(data, c.searched, '\n'), next(data, c.searched, '\r')
-	for c.searched = 0; ; {
-		end, width := min(lf, cr), 1
-		if end == len(data) || cr == end && end == len(data)-1 && !atEnd { // an LF may yet follow that CR
-			return data[start:], nil
-		}
-		if lf == cr+1 && lf < len(data) {
-			width = 2
-		}
-		if err := c.line(data[start:end], width); err != nil {
-			return nil, err
-		}
-		start = end + width
-		if lf < start {
-			lf = next(data, start, '\n')
-		}
-		if cr < start {
-			cr = next(data, start, '\r')
-		}
-	}
-}
+// stride is how many bytes are searched for line ends at once, which bounds the list of those.
+const stride = 4 << 10
 
-// next returns the position of the first b at or after from, or len(data).
-func next(data []byte, from int, b byte) int {
-	if i := bytes.IndexByte(data[from:], b); i >= 0 {
-		return from + i
+func (c *cutter) cutAtLineEnds(data []byte, atEnd bool) (rest []byte, err error) {
+	start, from := 0, c.searched
+	for c.searched = 0; from < len(data); from += stride {
+		c.ends = scan.Offsets(c.ends, data[from:min(from+stride, len(data))], '\n', '\r')
+		for _, offset := range c.ends {
+			end, width := from+int(offset), 1
+			switch {
+			case end < start: // the LF of a CRLF
+				continue
+			case data[end] == '\n':
+			case end == len(data)-1 && !atEnd: // an LF may yet follow that CR
+				return data[start:], nil
+			case end < len(data)-1 && data[end+1] == '\n':
+				width = 2
+			}
+			if err := c.line(data[start:end], width); err != nil {
+				return nil, err
+			}
+			start = end + width
+		}
 	}
-	return len(data)
+	return data[start:], nil
 }
 
 func (c *cutter) cutAtDelimiters(data []byte) (rest []byte, err error) {

@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"io"
 	"slices"
+
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A Sink takes records one by one. Key and value are valid only during the call.
@@ -65,7 +67,7 @@ func (l *Layout) Append(dst, key, value []byte) []byte {
 	case l.NoValue:
 		return append(dst, key...)
 	case len(l.Separator) == 1:
-		return append(append(append(dst, key...), l.Separator[0]), value...)
+		return scan.AppendShort(append(scan.AppendShort(dst, key), l.Separator[0]), value)
 	}
 	return append(append(append(dst, key...), l.Separator...), value...)
 }
