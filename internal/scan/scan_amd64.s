@@ -62,7 +62,8 @@ done:
 // PLACES stores at DI the places of the bits of CX masks, from Y6 on. It takes each from NEXT, in AX.
 //
 // They are stored eight at a time, needed or not, and the count then decides how many stay. A loop over the bits would
-// mispredict its exit for nearly every mask. For the same reason it stays with the dense way once it has needed that.
+// mispredict its exit for nearly every mask. For the same reason it stays with a denser way once it has needed that.
+// The first way is for masks with at most one bit, as the ends of long lines give.
 #define PLACES \
 	MOVL         $8, AX             \
 	VMOVQ        AX, X7             \
@@ -71,11 +72,31 @@ done:
 	LEAQ         ·bitPlaces(SB), R9 \
 	TESTQ        CX, CX             \
 	JZ           done               \
+	VMOVD        X6, DX             \
+	PCALIGN      $32                \
+single:                             \
+	NEXT                            \
+	POPCNTQ      AX, R10            \
+	CMPL         R10, $1            \
+	JA           several            \
+	TZCNTQ       AX, AX             \
+	ADDL         DX, AX             \
+	MOVL         AX, (DI)           \
+	LEAQ         (DI)(R10*4), DI    \
+	ADDL         $64, DX            \
+	DECQ         CX                 \
+	JNZ          single             \
+	JMP          done               \
+several:                            \
+	VMOVD        DX, X6             \
+	VPBROADCASTD X6, Y6             \
 	TESTQ        R8, R8             \
-	JZ           next               \
+	JZ           dense              \
+	JMP          apart              \
 	PCALIGN      $64                \
 sparse:                             \
 	NEXT                            \
+apart:                              \
 	LEAQ         (AX)(AX*1), BX     \
 	TESTQ        AX, BX             \
 	JNZ          dense              \
