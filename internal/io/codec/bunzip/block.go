@@ -1,7 +1,6 @@
 package bunzip
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
 	"math/bits"
@@ -16,7 +15,7 @@ import (
 //  1. Fold each run of 4 to 259 equal bytes into four of them and a count (runs.go).
 //  2. Sort the text's rotations and keep their last bytes, which brings equal bytes together (unsort.go).
 //  3. Replace each byte by its rank in a list of those most recently seen, and each run of rank 0 by its length.
-//  4. Give the resulting symbols Huffman codes, choosing among up to six tables for each 50 of them.
+//  4. Give the resulting symbols Huffman codes, choosing among up to six tables for each 50 of them (symbols.go).
 const (
 	largestBlock = 900_000
 	maxTables    = 6
@@ -24,7 +23,9 @@ const (
 	maxSymbols   = 258
 	longestCode  = 20
 	// quickBits is the length up to which a code is found by one look-up.
-	quickBits = 10
+	quickBits  = 10
+	lengthBits = 6
+	noEntry    = maxSymbols << lengthBits
 )
 
 var (
@@ -42,7 +43,8 @@ type decoder struct {
 	symbols   int
 	selectors []uint8 // the table of each group
 	tables    [maxTables]codeTable
-	sorted    [largestBlock + 8]byte // with room to write a short run as one word
+	weight    int // of the next digit of a run's length
+	size      int // of the block so far
 	unsorter
 }
 
@@ -61,24 +63,24 @@ func (d *decoder) decode(p *piece) {
 	d.data, d.bit = p.data, p.start+markerBits
 	p.checksum = uint32(d.take(32))
 	randomised, origin := d.take(1) == 1, d.take(24)
-	size, err := 0, d.readTables()
+	err := d.readTables()
 	if err == nil {
-		size, err = d.readSymbols()
+		err = d.readSymbols()
 	}
 	p.used, p.err = d.bit, err
 	switch {
 	case d.bit > p.end || err != nil && d.bit+longestCode > p.end:
 		p.err = io.ErrUnexpectedEOF
 	case err != nil:
-	case origin >= size:
+	case origin >= d.size:
 		p.err = errors.New("a block's text starts outside it")
 	default:
-		p.text = slices.Grow(p.text[:0], size)[:size]
-		d.unsort(p.text, d.sorted[:size], origin)
+		p.text = slices.Grow(p.text[:0], d.size)[:d.size]
+		d.unsort(p.text, origin)
 		if randomised {
 			derandomise(p.text)
 		}
-		if checksum(p.text, d.sorted[:32<<10]) != p.checksum {
+		if checksum(p.text, d.room[:32<<10]) != p.checksum {
 			p.err = errChecksum
 		}
 	}
@@ -147,9 +149,9 @@ func (d *decoder) readTable(table *codeTable) error {
 }
 
 // A codeTable decodes Huffman codes. They are handed out in order of length, and within a length in order of symbol.
-// An entry is a symbol times 32, plus the length of its code.
+// An entry is a symbol, shifted past the length of its code.
 type codeTable struct {
-	quick   [1 << quickBits]uint16 // by the next bits; 0 for a longer code
+	quick   [1 << quickBits]uint16 // by the next bits; noEntry for a longer code, and for the block's end
 	entries [maxSymbols]uint16     // in the order of their codes
 	// The codes of a length are those below its limit, and code+shift is the place of one in entries.
 	limit, shift [longestCode + 1]int
@@ -157,7 +159,9 @@ type codeTable struct {
 }
 
 func (t *codeTable) build(lengths []uint8) {
-	clear(t.quick[:])
+	for i := range t.quick {
+		t.quick[i] = noEntry
+	}
 	var counts, places [longestCode + 1]int
 	for _, length := range lengths {
 		counts[length]++
@@ -172,10 +176,10 @@ func (t *codeTable) build(lengths []uint8) {
 		return
 	}
 	for symbol, length := range lengths {
-		entry, code := uint16(symbol)<<5|uint16(length), places[length]-t.shift[length]
+		entry, code := uint16(symbol)<<lengthBits|uint16(length), places[length]-t.shift[length]
 		t.entries[places[length]] = entry
 		places[length]++
-		if length <= quickBits {
+		if length <= quickBits && symbol < len(lengths)-1 {
 			for i := range 1 << (quickBits - length) {
 				t.quick[code<<(quickBits-length)+i] = entry
 			}
@@ -183,100 +187,12 @@ func (t *codeTable) build(lengths []uint8) {
 	}
 }
 
-// long returns the entry for a code of more than quickBits at the top of next, or 0.
-func (t *codeTable) long(next uint64) uint16 {
-	for length := quickBits + 1; length <= longestCode && !t.overfull; length++ {
+// search returns the entry for the code at the top of next, or noEntry.
+func (t *codeTable) search(next uint64) uint16 {
+	for length := 1; length <= longestCode && !t.overfull; length++ {
 		if code := int(next >> (64 - length)); code < t.limit[length] {
 			return t.entries[code+t.shift[length]]
 		}
 	}
-	return 0
-}
-
-// readSymbols undoes steps 4 and 3 into d.sorted, and returns the size of the block.
-func (d *decoder) readSymbols() (int, error) {
-	var group [groupSize]uint16
-	state := ranks{front: binary.LittleEndian.Uint64(d.recent[:]), weight: 1}
-	for _, selector := range d.selectors {
-		n, ended, err := d.readGroup(&d.tables[selector], &group)
-		if err != nil {
-			return 0, err
-		}
-		if !d.unrank(&state, group[:n]) {
-			return 0, errBlockSize
-		}
-		if ended {
-			return state.size, nil
-		}
-	}
-	return 0, errTables
-}
-
-// readGroup decodes symbols until the group is full or the block has ended.
-func (d *decoder) readGroup(table *codeTable, group *[groupSize]uint16) (n int, ended bool, _ error) {
-	data, bit, end := d.data, d.bit, uint16(d.symbols-1)
-	var next uint64
-	for valid := 0; n < groupSize; n++ {
-		if valid < longestCode {
-			next, valid = peek(data, bit), 57
-		}
-		entry := table.quick[next>>(64-quickBits)]
-		if entry == 0 {
-			entry = table.long(next)
-		}
-		length := int(entry & 31)
-		next, valid, bit = next<<length, valid-length, bit+length
-		if length == 0 {
-			d.bit = bit
-			return 0, false, errCode
-		}
-		if entry>>5 == end {
-			break
-		}
-		group[n] = entry >> 5
-	}
-	d.bit = bit
-	return n, n < groupSize, nil
-}
-
-// ranks is the state of step 3 between two groups.
-type ranks struct {
-	front  uint64 // the first eight of the recent bytes, where a few shifts move one to the front
-	weight int    // of the next digit of a run's length
-	size   int
-}
-
-// unrank adds to d.sorted the bytes that symbols stand for, and reports whether they fit. Symbols 0 and 1 are the
-// digits 1 and 2 of a run's length, in base 2 and lowest first. Any other is a rank plus one.
-func (d *decoder) unrank(state *ranks, symbols []uint16) bool {
-	const everyByte = 0x0101010101010101
-	front, weight, size := state.front, state.weight, state.size
-	for _, symbol := range symbols {
-		count := 1
-		switch {
-		case symbol < 2:
-			count, weight = weight<<symbol, 2*weight
-		case symbol <= 8:
-			at := 8 * (symbol - 1) & 63
-			before := uint64(1)<<at - 1
-			front, weight = front&^(before<<8|0xff)|front&before<<8|front>>at&0xff, 1
-		default:
-			rank := uint8(symbol - 1)
-			chosen := d.recent[rank]
-			d.recent[7] = byte(front >> 56)
-			copy(d.recent[8:int(rank)+1], d.recent[7:rank])
-			front, weight = front<<8|uint64(chosen), 1
-		}
-		if size+count > largestBlock {
-			return false
-		}
-		word := front & 0xff * everyByte
-		binary.LittleEndian.PutUint64(d.sorted[size:], word)
-		for done := 8; done < count; done += 8 {
-			binary.LittleEndian.PutUint64(d.sorted[size+done:], word)
-		}
-		size += count
-	}
-	*state = ranks{front, weight, size}
-	return true
+	return noEntry
 }

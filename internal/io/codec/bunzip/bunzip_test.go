@@ -51,6 +51,12 @@ func spellingAMarker(marker uint64) (text []byte) {
 	return bytes.Repeat(text, 6000)
 }
 
+func TestTextsComeBackWithoutVectors(t *testing.T) {
+	defer func(had bool) { hasVectors = had }(hasVectors)
+	hasVectors = false
+	TestTextsComeBack(t)
+}
+
 func TestTextsComeBack(t *testing.T) {
 	noise, runs := make([]byte, 150_000), []byte{}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
