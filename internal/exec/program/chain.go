@@ -135,7 +135,7 @@ func (c *chain) start(stdin, stdout *os.File) (sides []func(), err error) {
 			cmd.ExtraFiles = append(cmd.ExtraFiles, make([]*os.File, max(fd-2-len(cmd.ExtraFiles), 0))...)
 			cmd.ExtraFiles[fd-3], c.ours = from, append(c.ours, from)
 			printed := c.Start(side.Plan)
-			sides = append(sides, func() { c.supply(to, func(to *disk.File) error { return copyBlocks(to, printed) }) })
+			sides = append(sides, func() { c.supply(to, func(to *disk.File) error { return copyBlocks(to.PacedWriter(), printed) }) })
 		}
 		if c.Sorts != nil {
 			cmd.Args = slices.Insert(cmd.Args, 1, c.sortOptions()...)

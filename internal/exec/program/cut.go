@@ -80,7 +80,7 @@ func (c *cutter) next() error {
 	return c.launch(func(drain func(io.Reader) error) error {
 		return c.run(c.ctx, nil, func(to *disk.File) error {
 			defer chunk.writeTo(io.Discard) // if the program has not read it all
-			return chunk.writeTo(to)
+			return chunk.writeTo(to.PacedWriter())
 		}, nil, drain)
 	})
 }

@@ -53,7 +53,7 @@ func (r *runner) runWhole(stdout *os.File, w io.Writer) error {
 		if file != nil {
 			return r.run(r.Context, file.OS(), nil, stdout, drain)
 		}
-		return r.run(r.Context, nil, func(to *disk.File) error { return copyTo(to) }, stdout, drain)
+		return r.run(r.Context, nil, func(to *disk.File) error { return copyTo(to.PacedWriter()) }, stdout, drain)
 	})
 }
 

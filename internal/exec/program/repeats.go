@@ -155,7 +155,7 @@ func (s *spreader) launchRound(tallies []*tally, shift int) error {
 		feed := func(to *disk.File) error {
 			s.feeding.RLock()
 			defer s.feeding.RUnlock()
-			w := bufio.NewWriterSize(to, blockSize)
+			w := bufio.NewWriterSize(to.PacedWriter(), blockSize)
 			var room [keytable.Slack]byte
 			for _, t := range some {
 				for n := range t.table.Len() {

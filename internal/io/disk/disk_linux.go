@@ -40,17 +40,15 @@ func (f *File) Paced() io.Reader {
 	if !f.growsFully() {
 		return f
 	}
-	return &pacer{pipe: f, now: time.Now, wait: f.awaitHangUp}
+	return &pacer{pipe: f, now: time.Now, wait: func(most time.Duration) { f.awaitHangUp(most) }}
 }
 
-// PacedWriter grows a pipe from os.Pipe, and returns a writer that pauses when that is full. A reader that takes
-// a page at a time would otherwise wake it for each.
+// PacedWriter grows the file if it is a pipe, and returns a writer that pauses when that is full: see pacedWriter.
 func (f *File) PacedWriter() io.Writer {
-	conn, err := f.f.SyscallConn()
-	if err != nil || !f.growsFully() {
+	if !f.growsFully() {
 		return f
 	}
-	return pacedWriter{conn}
+	return &pacedWriter{pipe: f}
 }
 
 func (f *File) growsFully() bool {
@@ -63,12 +61,29 @@ func (f *File) growsFully() bool {
 	return size >= pipeSize
 }
 
-// awaitHangUp returns when the pipe has no writer left, or the time is over. Data does not wake it.
-func (f *File) awaitHangUp(most time.Duration) {
+// awaitHangUp reports whether the pipe has lost its other end before the time is over. Neither data nor room wakes it.
+func (f *File) awaitHangUp(most time.Duration) (hungUp bool) {
 	f.advise(func(fd int) error {
-		_, err := unix.Poll([]unix.PollFd{{Fd: int32(fd)}}, int(most.Milliseconds()))
+		n, err := unix.Ppoll([]unix.PollFd{{Fd: int32(fd)}}, new(unix.NsecToTimespec(most.Nanoseconds())), nil)
+		hungUp = n > 0
 		return err
 	})
+	return hungUp
+}
+
+// awaitRoom waits until a large pipe has room for size bytes, and returns how much it has. The pauses double, so a reader
+// takes no more than that again meanwhile. It gives up on one that is so slow that its wakings do not matter.
+func (f *File) awaitRoom(size int) (room int) {
+	for pause := 100 * time.Microsecond; ; pause *= 2 {
+		held := 0
+		f.advise(func(fd int) (err error) {
+			held, err = unix.IoctlGetInt(fd, unix.TIOCINQ)
+			return err
+		})
+		if room = pipeSize - held; room >= size || pause > 20*time.Millisecond || f.awaitHangUp(pause) {
+			return room
+		}
+	}
 }
 
 // sendRange is CopyRange with no copying: the pipe is given the file's own pages. It returns how much it has sent.
@@ -77,7 +92,8 @@ func (f *File) sendRange(pipe *File, offset, size int64) (sent int64) {
 	f.advise(func(from int) error {
 		pipe.advise(func(to int) error {
 			for sent < size {
-				n, err := unix.Splice(from, new(offset+sent), to, nil, int(min(size-sent, pipeSize)), 0)
+				room := max(pipe.awaitRoom(writeStep), writeStep)
+				n, err := unix.Splice(from, new(offset+sent), to, nil, int(min(size-sent, int64(room))), 0)
 				if err != nil || n == 0 {
 					return err
 				}

@@ -1,10 +1,8 @@
 package disk
 
 import (
-	"cmp"
-	"errors"
 	"io"
-	"syscall"
+	"slices"
 	"time"
 )
 
@@ -52,19 +50,25 @@ func (p *pacer) Read(room []byte) (int, error) {
 	return n, err
 }
 
-type pacedWriter struct{ pipe syscall.RawConn }
+// writeStep is the most that is written to a large pipe at once, and so the room that a writer waits for.
+const writeStep = pipeSize / 4
 
-func (w pacedWriter) Write(p []byte) (sent int, err error) {
-	for {
-		var n int
-		var writeErr error
-		err = w.pipe.Write(func(fd uintptr) bool {
-			n, writeErr = syscall.Write(int(fd), p[sent:])
-			return !errors.Is(writeErr, syscall.EAGAIN)
-		})
-		if sent, err = sent+max(n, 0), cmp.Or(err, writeErr); err != nil || sent == len(p) {
+// A pacedWriter writes to a pipe only when that has room. In a write that blocks it would be woken for each page
+// that a reader like awk takes, which costs both of them a fifth of their time.
+type pacedWriter struct {
+	pipe *File
+	room int // at least this is free
+}
+
+func (w *pacedWriter) Write(p []byte) (sent int, err error) {
+	for part := range slices.Chunk(p, writeStep) {
+		if w.room < len(part) {
+			w.room = w.pipe.awaitRoom(len(part))
+		}
+		n, err := w.pipe.Write(part)
+		if sent, w.room = sent+n, w.room-n; err != nil {
 			return sent, err
 		}
-		time.Sleep(time.Millisecond) // in which only a reader faster than 1 GB/s could empty it
 	}
+	return sent, nil
 }

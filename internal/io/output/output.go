@@ -171,12 +171,14 @@ func isStdout(info fs.FileInfo) bool {
 }
 
 // A stream is written in place.
-type stream struct{ *disk.File }
-
-func newStream(f *disk.File) stream {
-	f.GrowPipe()
-	return stream{f}
+type stream struct {
+	*disk.File
+	paced io.Writer
 }
+
+func newStream(f *disk.File) stream { return stream{f, f.PacedWriter()} }
+
+func (s stream) Write(p []byte) (int, error) { return s.paced.Write(p) }
 
 func (s stream) commit() error {
 	if s.OS() == os.Stdout {
