@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 )
@@ -69,16 +70,56 @@ func TestShortRootsAreThoseOfLongNumbers(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 8))
 	var c RatioCalc
 	var x, want Ratio
-	for round := range 5000 {
-		coef := 1 + random.Int64N(maxCoef)>>random.IntN(58)
-		if round%3 == 0 {
-			coef = int64(pow10[1+random.IntN(17)]) - random.Int64N(2)
+	var from, roots Vector
+	rows := []uint8{0, 1, 2, 3, 4}
+	for round := range 3000 {
+		for _, r := range rows {
+			coef := 1 + random.Int64N(maxCoef)>>(12*(round&1)+random.IntN(46))
+			if random.IntN(4) == 0 {
+				coef = int64(pow10[1+random.IntN(17-4*(round&1))]) - random.Int64N(2)
+			}
+			from[r] = pack(coef, random.IntN(maxScale+1))
 		}
-		s := pack(coef, random.IntN(maxScale+1))
-		root, _ := s.Sqrt()
-		if err := c.wideSqrt(&want, x.SetSmall(s)); err != nil || c.Cmp(x.SetSmall(root), &want) != 0 {
-			t.Fatalf("the root of %s is not %s", s.Append(nil, Plain), root.Append(nil, Plain))
+		if left := Roots(roots[:], from[:], rows, nil); left != nil {
+			t.Fatalf("rows %v of %#x have no root", left, from[:len(rows)])
 		}
+		for _, r := range rows {
+			alone, _ := from[r].Sqrt()
+			if err := c.wideSqrt(&want, x.SetSmall(from[r])); err != nil || c.Cmp(x.SetSmall(roots[r]), &want) != 0 || alone != roots[r] {
+				t.Fatalf("the root of %s is not %s", from[r].Append(nil, Plain), roots[r].Append(nil, Plain))
+			}
+		}
+	}
+	from = Vector{One, -One, None, pack(0, 3), Link(1)}
+	if left := Roots(roots[:], from[:], rows, nil); !slices.Equal(left, []uint8{1, 2, 4}) || roots[3] != 0 {
+		t.Errorf("rows %v were left, and the root of 0 is %#x", left, roots[3])
+	}
+}
+
+func TestSumsOfUnevenColumnsAreExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 9))
+	var a, b, sums Vector
+	rows, done := []uint8{0, 1, 2, 3, 4, 5, 6, 7}, 0
+	for range 3000 {
+		size, scale, sign := 5+random.IntN(30), random.IntN(22), 1-2*random.Int64N(2)
+		for _, r := range rows {
+			a[r] = pack(int64(random.Uint64())>>size, scale+random.IntN(9))
+			b[r] = pack(int64(random.Uint64())>>size, scale+random.IntN(9))
+		}
+		b[random.IntN(16)] = 0
+		left := AddVectors(&sums, &a, &b, sign, rows, nil)
+		for _, r := range rows {
+			want := b[r].rat()
+			if want.Add(a[r].rat(), want.Mul(want, big.NewRat(sign, 1))); slices.Contains(left, r) {
+				continue
+			}
+			if done++; want.Cmp(sums[r].rat()) != 0 {
+				t.Fatalf("%#x + %d × %#x is not %#x", a[r], sign, b[r], sums[r])
+			}
+		}
+	}
+	if done < 10000 {
+		t.Errorf("only %d rows were done", done)
 	}
 }
 

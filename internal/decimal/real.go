@@ -7,7 +7,6 @@ package decimal
 import (
 	"math"
 	"math/big"
-	"math/bits"
 )
 
 const fixedBits = 160
@@ -19,9 +18,9 @@ var (
 )
 
 // floatPow10 holds the floats that are nearest to the powers of ten.
-var floatPow10 = [2 * significant]float64{
+var floatPow10 = [32]float64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14,
-	1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26, 1e27, 1e28, 1e29,
+	1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26, 1e27, 1e28, 1e29, 1e30, 1e31,
 }
 
 // Sqrt sets z to the square root of x, as a standard deviation is printed.
@@ -48,24 +47,47 @@ func (z *Ratio) take(s Small, found bool) bool {
 	return found
 }
 
-// Sqrt returns the square root of s to 15 digits, unless s is negative. A float comes within a unit of the root,
-// and squares of 128 bits then settle it.
+// Sqrt returns the square root of s to 15 digits, unless s is negative.
 func (s Small) Sqrt() (Small, bool) {
-	if s.coef() <= 0 {
-		return 0, s.coef() == 0
+	var root [1]Small
+	var left [1]uint8
+	found := len(Roots(root[:], []Small{s}, []uint8{0}, left[:0])) == 0
+	return root[0], found
+}
+
+// wrappedPow10 holds the low 64 bits of the powers of ten.
+var wrappedPow10 = func() (powers [len(floatPow10)]uint64) {
+	for i, power := 0, uint64(1); i < len(powers); i, power = i+1, 10*power {
+		powers[i] = power
 	}
-	digits := countDigits(s.magnitude())
-	// With so many zeros the number has 29 or 30 digits and an even scale, so its root has 15.
-	zeros := 2*significant - digits
-	zeros -= (zeros + s.Scale()) & 1
-	early := max(17-digits, 0)
-	hi, lo := bits.Mul64(4*s.magnitude()*pow10[early], pow10[zeros-early])
-	// The float is less than 0.4 off, so the nearest whole number is its whole part or the next.
-	root := uint64(int64(math.Sqrt(float64(s.coef()) * floatPow10[zeros])))
-	squareHi, squareLo := bits.Mul64(2*root+1, 2*root+1)
-	_, below := bits.Sub64(lo, squareLo, 0)
-	_, below = bits.Sub64(hi, squareHi, below)
-	return pack(int64(root+1-below), (zeros+s.Scale())>>1), true
+	return powers
+}()
+
+// Roots sets dst[r] to the square root of from[r] for each r of rows, and appends those that have none to left.
+//
+// A float is less than 0.4 off, so the nearest whole number is its whole part or the next. The square of that part
+// settles which, and is so near to the number that their low 64 bits give the difference.
+func Roots(dst, from []Small, rows, left []uint8) []uint8 {
+	dst = dst[:len(from)]
+	for _, r := range rows[rootsLeading(dst, from, rows):] {
+		s := from[r]
+		if s < One || s.Scale() > maxScale {
+			if dst[r] = 0; s.coef() != 0 || !s.IsNumber() {
+				left = append(left, r)
+			}
+			continue
+		}
+		n, x := uint64(s.coef()), float64(s.coef())
+		digits := (math.Float64bits(x)>>52 - 1022) * 1233 >> 12 // see countDigits
+		digits += (wrappedPow10[digits%32] - 1 - n) >> 63
+		// With so many zeros the number has 29 or 30 digits and an even scale, so its root has 15.
+		scale := (2*significant - digits + uint64(s.Scale())) &^ 1
+		zeros := (scale - uint64(s.Scale())) % 32
+		root := uint64(int64(math.Sqrt(x * floatPow10[zeros])))
+		root += (root*root + root - n*wrappedPow10[zeros]) >> 63
+		dst[r] = Small(root<<scaleBits | scale>>1)
+	}
+	return left
 }
 
 func (c *RatioCalc) wideSqrt(z, x *Ratio) error {

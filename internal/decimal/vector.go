@@ -12,21 +12,35 @@ type Vector [256]Small
 // shifts holds the powers of ten that bring two numbers to one scale. It is 0 where that could overflow.
 var shifts = [scaleMask + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
-// modest reports whether the coefficients of s and t are so small that either can be shifted by 8 digits
-// and added to the other.
-func modest(s, t Small) bool { return uint64((s+1<<36)|(t+1<<36)) < 1<<37 }
+// An alignment brings two numbers to one scale, each by its factor. Coefficients within the limits can then be added.
+type alignment struct{ factorA, factorB, limitA, limitB, added int64 }
+
+// alignments has one for each difference of two scales, counted from -scaleMask. A table spares the branches on which is larger.
+var alignments = func() (all [2 * (scaleMask + 1)]alignment) {
+	for shift := range 17 {
+		const half = maxCoef / 2
+		power := int64(pow10[shift])
+		all[scaleMask+shift] = alignment{1, power, half, half / power, 0}
+		all[scaleMask-shift] = alignment{power, 1, half / power, half, int64(shift)}
+	}
+	return all
+}()
+
+// align returns the coefficients of s and t at the larger of their scales. They mean nothing if misfit is negative.
+func align(s, t Small) (x, y, scale, misfit int64) {
+	a := &alignments[(s&scaleMask+scaleMask-t&scaleMask)&(2*scaleMask+1)]
+	x, y, scale = int64(s>>scaleBits), int64(t>>scaleBits), int64(s&scaleMask)+a.added
+	return x * a.factorA, y * a.factorB, scale, (a.limitA - 1 - (x ^ x>>63)) | (a.limitB - 1 - (y ^ y>>63)) | (maxScale - scale)
+}
 
 // AddVectors sets dst[r] to a[r] + sign × b[r] for each r of rows, and appends those that it cannot do to left.
 func AddVectors(dst, a, b *Vector, sign int64, rows, left []uint8) []uint8 {
-	if len(rows) == 0 || addEven(dst, a, b, sign, rows) {
+	if rows = rows[addLeading(dst, a, b, sign, rows):]; len(rows) == 0 || addEven(dst, a, b, sign, rows) {
 		return left
 	}
 	for _, r := range rows {
-		s, t := a[r], b[r]
-		scale := max(s.Scale(), t.Scale())
-		x, y := shifts[(scale-s.Scale())&scaleMask], shifts[(scale-t.Scale())&scaleMask]
-		dst[r] = pack(s.coef()*x+t.coef()*y*sign, scale)
-		if scale > maxScale || x*y == 0 || !modest(s, t) {
+		x, y, scale, misfit := align(a[r], b[r])
+		if dst[r] = Small((x+y*sign)<<scaleBits | scale); misfit < 0 {
 			left = append(left, r)
 		}
 	}
@@ -40,7 +54,7 @@ func addEven(dst, a, b *Vector, sign int64, rows []uint8) bool {
 	left, right := a[rows[0]].Scale(), b[rows[0]].Scale()
 	scale := max(left, right)
 	x, y := shifts[(scale-left)&scaleMask], shifts[(scale-right)&scaleMask]*sign
-	if scale > maxScale || x*y == 0 {
+	if scale > maxScale || x*y == 0 || uint64((a[rows[0]]+bias)|(b[rows[0]]+bias)) >= 2*bias {
 		return false
 	}
 	var seen int64
@@ -99,12 +113,8 @@ func CompareVectors(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows, 
 		return left
 	}
 	for _, r := range rows {
-		s, t := a[r], b[r]
-		scale := max(s.Scale(), t.Scale())
-		x, y := shifts[(scale-s.Scale())&scaleMask], shifts[(scale-t.Scale())&scaleMask]
-		gap := s.coef()*x - t.coef()*y
-		dst[r] = want.Has(int(gap>>63) | int(uint64(-gap)>>63))
-		if scale > maxScale || !modest(s, t) && !s.Alike(t) || x*y == 0 {
+		x, y, _, misfit := align(a[r], b[r])
+		if dst[r] = want.Has(int((x-y)>>63) | int(uint64(y-x)>>63)); misfit < 0 {
 			left = append(left, r)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -167,13 +168,14 @@ func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point by
 
 // ParseSpans is ParseFields for fields that lie anywhere in data, whose capacity must go on for 8 bytes after each.
 func ParseSpans(dst []Small, data []byte, spans []scan.Span, point byte) bool {
-	var bounds [256]uint32
+	var bounds [256][2]uint32
 	all := true
-	for some := range slices.Chunk(spans, len(bounds)/2) {
-		for i, span := range some {
-			bounds[uint8(2*i)], bounds[uint8(2*i+1)] = uint32(span.Start-1), uint32(span.End)
+	for some := range slices.Chunk(spans, len(bounds)) {
+		pairs := bounds[:len(some)]
+		for i := range some {
+			pairs[i] = [2]uint32{uint32(some[i].Start - 1), uint32(some[i].End)}
 		}
-		all, dst = ParseFields(dst[:len(some)], data[:cap(data)], bounds[:], 2, point) && all, dst[len(some):]
+		all, dst = ParseFields(dst[:len(some)], data[:cap(data)], unsafe.Slice(&bounds[0][0], 2*len(bounds)), 2, point) && all, dst[len(some):]
 	}
 	return all
 }

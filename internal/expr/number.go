@@ -41,21 +41,20 @@ func (s *stage) ratio(x decimal.Small, operand int) *decimal.Ratio {
 
 // parse returns the node that reads texts as numbers. BenchmarkSteps/product times it.
 func (s *stage) parse(text *node[*texts]) *node[*numbers] {
-	var bounds [2 * windowSize]uint32
+	var picked [windowSize]batch.Span
 	var read decimal.Vector
 	return s.numbers(func(out *numbers, rows []uint8) {
 		in := text.eval(rows)
-		for k, r := range rows {
-			at := 2 * int(uint8(k))
-			bounds[at], bounds[at+1] = uint32(in.spans[r].Start-1), uint32(in.spans[r].End)
+		spans, numbers := in.spans[:len(rows)], out.Vector[:len(rows)]
+		if !isWhole(rows) {
+			spans, numbers = picked[:len(rows)], read[:len(rows)]
+			take(spans, &in.spans, rows)
 		}
-		all := decimal.ParseFields(read[:len(rows)], in.data[:cap(in.data)], bounds[:], 2, s.opts.Point)
-		if all && len(rows) == s.size {
-			copy(out.Vector[:], read[:len(rows)])
+		if decimal.ParseSpans(numbers, in.data, spans, s.opts.Point) && isWhole(rows) {
 			return
 		}
 		for k, r := range rows {
-			x := read[uint8(k)]
+			x := numbers[k]
 			if x == decimal.None {
 				x = s.parseAny(r, in.at(r), s.opts.Point)
 				out.marked = out.marked || isMark(x)
@@ -143,19 +142,23 @@ func (s *stage) printed(label string, number *node[*numbers]) *node[*numbers] {
 	}, number)
 }
 
+var numberTypes = slices.Repeat([]batch.Type{batch.Number}, windowSize)
+
 func (s *stage) print(number *node[*numbers]) *node[*texts] {
 	var smalls [windowSize]decimal.Small
 	var spans [windowSize]batch.Span
 	return s.builtTexts(func(out *texts, rows []uint8) {
-		in, long := number.eval(rows), false
-		for k, r := range rows {
-			if smalls[k], out.types[r] = in.Vector[r], batch.Number; in.Vector[r] == decimal.None {
-				out.types[r] = batch.Missing
-			} else if !in.Vector[r].IsNumber() {
-				smalls[k], long = decimal.None, true
+		in, long, some := number.eval(rows), false, smalls[:len(rows)]
+		take(some, (*[windowSize]decimal.Small)(&in.Vector), rows)
+		place(out.types[:], numberTypes[:len(rows)], rows)
+		for k, x := range some {
+			if x == decimal.None {
+				out.types[rows[k]] = batch.Missing
+			} else if !x.IsNumber() {
+				some[k], long = decimal.None, true
 			}
 		}
-		out.data, _ = decimal.AppendColumn(out.data, spans[:0], smalls[:len(rows)], decimal.Format{Point: s.opts.Point, Places: decimal.Shortest})
+		out.data, _ = decimal.AppendColumn(out.data, spans[:0], some, decimal.Format{Point: s.opts.Point, Places: decimal.Shortest})
 		place(out.spans[:], spans[:len(rows)], rows)
 		for k := 0; long && k < len(rows); k++ {
 			if r := rows[k]; smalls[k] != in.Vector[r] {
@@ -281,32 +284,45 @@ func (s *stage) whole(v *value) *node[*numbers] {
 	}, number)
 }
 
-// A realFunction gives its result to 15 digits. As with an operator, the wide form takes what the small one leaves.
+// A realFunction gives its result to 15 digits. As with an operator, the wide form takes the rows that the short one leaves.
 type realFunction struct {
-	small func(x decimal.Small) (decimal.Small, bool)
-	wide  func(c *decimal.RatioCalc, z, x *decimal.Ratio) error
+	newShort func() shortForm
+	wide     func(c *decimal.RatioCalc, z, x *decimal.Ratio) error
+}
+
+type shortForm func(dst, from []decimal.Small, rows, left []uint8) []uint8
+
+// remembering is for a function that takes longer than a look-up. Counts and prices repeat, so the last result is
+// kept for each of some slots that arguments hash to.
+func remembering(small func(decimal.Small) (decimal.Small, bool)) func() shortForm {
+	return func() shortForm {
+		type result struct{ x, z decimal.Small }
+		recent := (*[256]result)(slices.Repeat([]result{{decimal.None, decimal.None}}, 256))
+		return func(dst, from []decimal.Small, rows, left []uint8) []uint8 {
+			for _, r := range rows {
+				x := from[r]
+				if last := &recent[uint64(x)*golden>>56]; last.x == x {
+					dst[r] = last.z
+				} else if !x.IsNumber() {
+					left = append(left, r)
+				} else if z, found := small(x); found {
+					dst[r], *last = z, result{x, z}
+				} else {
+					left = append(left, r)
+				}
+			}
+			return left
+		}
+	}
 }
 
 func (s *stage) real(label string, v *value, f realFunction) *value {
-	number := v.number()
-	// Counts and prices repeat, so the last result is kept for each of some slots that arguments hash to.
-	type result struct{ x, z decimal.Small }
-	recent := (*[256]result)(slices.Repeat([]result{{decimal.None, decimal.None}}, 256))
+	number, short := v.number(), f.newShort()
+	var room [windowSize]uint8
 	return s.numberValue(label, s.numbers(func(out *numbers, rows []uint8) {
 		in := number.eval(rows)
-		for _, r := range rows {
+		for _, r := range short(out.Vector[:], in.Vector[:], rows, room[:0]) {
 			x := in.Vector[r]
-			last := &recent[uint64(x)*golden>>56]
-			if last.x == x {
-				out.Vector[r] = last.z
-				continue
-			}
-			if x.IsNumber() {
-				if z, found := f.small(x); found {
-					out.Vector[r], *last = z, result{x, z}
-					continue
-				}
-			}
 			out.Vector[r] = decimal.None
 			if x == decimal.None {
 				continue

@@ -117,6 +117,13 @@ func (m *Meter) Wrote(data []byte, end byte) {
 	}
 }
 
+// Retract takes back so many bytes of output.
+func (m *Meter) Retract(size int64) {
+	if m != nil && !m.role.Feeds {
+		m.bytesOut.Add(-size)
+	}
+}
+
 // Spill counts one time that memory was full and went to disk.
 func (m *Meter) Spill() {
 	if m != nil {

@@ -5,6 +5,7 @@ package scan
 
 // Gather sets each span to so many fields, from after every stride-th of the bounds. Past is 1 to take in the
 // byte that ends the last field, and else 0.
+// It is added modulo 2^32, so it can also shorten the spans.
 func Gather(spans []Span, bounds []uint32, stride, fields int, past uint32) {
 	if len(spans) > 0 {
 		gather(spans, bounds[:(len(spans)-1)*stride+fields+1], stride, fields, past)

@@ -1,6 +1,6 @@
 package mapping
 
-// A Parquet file gives its rows as columns, which are never printed and cut.
+// A Parquet file gives its rows as columns, and takes them so. They are never printed and cut.
 
 import (
 	"slices"
@@ -43,9 +43,11 @@ func (m *fieldMapper) mapColumns(out *sink) error {
 	out.flushed = 0
 	defer func() {
 		m.printRun = printRun
-		m.reader.NotePrinted(out.flushed + len(out.lines))
+		m.reader.NotePrinted(out.flushed + out.size())
 	}()
-	m.printRun, m.uniform, m.plain, m.grid, m.checks = m.printColumns, true, false, nil, m.table.Fill == nil
+	if m.uniform, m.plain, m.grid, m.checks = true, false, nil, m.table.Fill == nil; m.kind.add == nil {
+		m.printRun = m.printColumns
+	}
 	if m.Program != nil {
 		m.reader.FetchLate(func(column int) bool { return !m.Program.Reads(column) })
 	}
@@ -97,4 +99,42 @@ func (s *shaper) fetch() error {
 func (s *shaped) stored(from *plan.Source, rows []uint32) (columns, bool) {
 	in, ok := s.in.(columns)
 	return in, ok && from.Kind == row.Fields && len(from.More) == 0 && (!from.Key || !s.Lower) && rows == nil
+}
+
+// fillsColumns reports whether each row of the output has a value for each name, and nothing needs its line.
+func (k *fields) fillsColumns() bool {
+	t := k.table
+	return k.first != nil && !k.Pairs && k.Distinct == nil && t.Syntax == row.CSV && t.Input.Header && t.Fill == nil && len(k.first.Names) <= maxColumns
+}
+
+// addColumns is printColumns for a Parquet file.
+func (m *fieldMapper) addColumns() error {
+	rows, first := m.rows, m.first
+	defer func() { m.rows, m.first = rows, first }()
+	for stride := len(rows); m.first < first+len(rows); {
+		rest := rows[m.first-first:]
+		m.rows, m.gathered = rest[:min(stride, len(rest))], m.gathered[:0]
+		size := 0
+		for at := (cursor{}); len(m.gathered) < len(m.Names); {
+			from := m.next(&at)
+			texts := m.texts(from, len(m.gathered))
+			if m.gathered = append(m.gathered, texts); m.machine != nil || from.Kind != row.Fields || len(from.More) > 0 {
+				size += sizeOf(texts.Spans)
+			}
+		}
+		if size > m.out.limit && stride > 1 { // a long text may come again in every row
+			stride = 1
+			continue
+		}
+		for i := range m.gathered {
+			if err := m.kind.add(&m.out.rows, i, &m.gathered[i]); err != nil {
+				return err
+			}
+		}
+		if err := m.out.makeRoom(); err != nil {
+			return err
+		}
+		m.first += len(m.rows)
+	}
+	return nil
 }

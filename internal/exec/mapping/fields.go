@@ -22,6 +22,7 @@ type fields struct {
 	table     *row.Table
 	printer   *row.Printer
 	first     *plan.Binding // for the first file
+	add       row.Adder     // if set, the rows go to a Parquet file as columns
 	converts  bool          // see listMembers
 	unpivoted [][]string    // the members that an Unpivot takes out of an object
 	members   []int         // for each column that is added to an object: the field that holds the member of its name
@@ -96,6 +97,8 @@ func (k *fields) newMapper(reader *row.Reader) func(*sink) error {
 	m := &fieldMapper{shaper: newShaper(k.Recipe, k.table, reader, k.printer), kind: k}
 	switch m.compacts = k.converts; {
 	case k.converts:
+	case k.add != nil:
+		m.printRun = m.addColumns
 	case k.printsObjects():
 		m.printRun = m.printObjects
 	case k.KeepsRecords() && k.printer.Keeps():
@@ -130,6 +133,9 @@ func (m *fieldMapper) begin() (err error) {
 	m.checks = m.table.Fill == nil && (m.Computes() || b.JSON && m.PrintsAll() && !m.compacts)
 	if !m.checks && len(b.Required) > 0 {
 		needs.Least = slices.Max(b.Required) + 1
+	}
+	if m.kind.add != nil {
+		needs.Most = row.ToEnd
 	}
 	m.reader.Needs = needs
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/millrace/millrace/internal/engine/distinct"
 	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/exec/piece"
+	"github.com/millrace/millrace/internal/format/parquet"
 	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/format/row"
 )
@@ -20,6 +21,7 @@ import (
 // An outlet takes the lines of the sinks.
 type outlet struct {
 	w        io.Writer
+	file     *parquet.Writer // if set, takes their rows
 	printer  *row.Printer
 	distinct *distinct.Filter // or nil
 	objects  bool             // see keysObjects
@@ -40,6 +42,9 @@ func (s *Steps) newOutlet(p *piece.Piece, w io.Writer) *outlet {
 
 // write takes a sink's lines, and as many of its keys. A sink with no keys has rows that are their own.
 func (o *outlet) write(out *sink) error {
+	if o.file != nil {
+		return o.file.Write(&out.rows)
+	}
 	if o.distinct == nil {
 		_, err := o.w.Write(out.lines)
 		return err

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/millrace/millrace/internal/exec/piece"
+	"github.com/millrace/millrace/internal/format/parquet"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/io/input"
 )
@@ -19,6 +20,12 @@ func Run(p *piece.Piece) error {
 	defer s.Table.Close()
 	s.listMembers(p)
 	return p.Output(func(w io.Writer) error {
+		if k, ok := s.kind.(*fields); ok && s.Printer.TakesColumns() && k.fillsColumns() && s.limit == nil {
+			return s.Printer.WriteColumns(w, func(file *parquet.Writer, add row.Adder) error {
+				k.add = add
+				return s.print(&outlet{file: file}, p.Workers)
+			})
+		}
 		return s.Printer.Write(w, s.Top, func(w io.Writer) error {
 			if s.limit != nil && s.limit.Rows == 0 {
 				return nil
@@ -96,7 +103,8 @@ func (s *Steps) newHolder(reader *row.Reader) func(*pending) error {
 	refuse := func(*sink) error { return errTooMuchHeld }
 	return func(held *pending) error {
 		held.keys.Reset()
-		held.sink = sink{lines: held.lines[:0], keys: held.keys, limit: maxHeld, drain: refuse}
+		held.rows.Reset()
+		held.sink = sink{lines: held.lines[:0], rows: held.rows, keys: held.keys, limit: maxHeld, drain: refuse}
 		err := errTooMuchHeld
 		if len(reader.Block.Data) <= maxHeld {
 			err = work(&held.sink)

@@ -332,9 +332,7 @@ func (s *shaper) printColumns() error {
 			texts = s.nextPiece(&at, column, len(s.gathered))
 		}
 		s.gathered, column = append(s.gathered, texts), column+texts.Inner
-		for _, span := range texts.Spans {
-			size += span.End - span.Start
-		}
+		size += sizeOf(texts.Spans)
 	}
 	stride := len(s.rows)
 	if size > s.out.limit { // a long text may come again in every row
@@ -361,6 +359,16 @@ func (s *shaper) printColumns() error {
 		}
 	}
 	return nil
+}
+
+func sizeOf(spans []batch.Span) (size int) {
+	for ; len(spans) >= 4; spans = spans[4:] {
+		size += spans[0].End - spans[0].Start + spans[1].End - spans[1].Start + spans[2].End - spans[2].Start + spans[3].End - spans[3].Start
+	}
+	for _, span := range spans {
+		size += span.End - span.Start
+	}
+	return size
 }
 
 // gatheredSize returns the length of the texts in one row of the gathered columns.

@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/format/parquet"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
 
@@ -13,6 +14,7 @@ const (
 // A sink takes what a kind makes of a block.
 type sink struct {
 	lines []byte
+	rows  parquet.Rows  // in place of those, for a Parquet file
 	keys  batch.Builder // for a Distinct: one for each line, and for those of the run that is being printed
 	notes
 
@@ -35,8 +37,10 @@ func (n *notes) add(more notes) {
 	*n = notes{n.bytes + more.bytes, n.stray + more.stray, n.records + more.records}
 }
 
+func (s *sink) size() int { return len(s.lines) + s.rows.Size() }
+
 func (s *sink) makeRoom() error {
-	if len(s.lines) <= s.limit {
+	if s.size() <= s.limit {
 		return nil
 	}
 	return s.flush()
@@ -60,6 +64,7 @@ func (s *sink) expect(size int) error {
 
 func (s *sink) flush() error {
 	err := s.drain(s)
-	s.lines, s.flushed = s.lines[:0], s.flushed+len(s.lines)
+	s.lines, s.flushed = s.lines[:0], s.flushed+s.size()
+	s.rows.Reset()
 	return err
 }

@@ -28,15 +28,17 @@ type encodedChunk struct {
 	data  []byte
 	trims int
 
-	extent spill.Extent // of data, while it is set aside
-	framed []byte
-	reader *spill.Reader
+	drafted int          // how much of data lies in the draft, and not with the rest
+	extent  spill.Extent // of data, while it is set aside
+	framed  []byte
+	reader  *spill.Reader
 }
 
 type encoder struct {
 	point   byte
 	table   *keytable.Table[int64]
 	keys    keytable.Batch
+	codes   codeTable
 	spans   []batch.Span
 	packer  packer
 	writers []leafWriter
@@ -86,9 +88,12 @@ func (e *encoder) encode(chunk *encodedChunk, c *Column, values *texts) error {
 // number fills distinct and indices, unless a dictionary would not pay.
 func (e *encoder) number(values *texts) bool {
 	const trial = 8 << 10 // values, of which some must repeat
-	e.table.Clear()
-	e.distinct.data, e.distinct.sizes, e.indices = e.distinct.data[:0], e.distinct.sizes[:0], slices.Grow(e.indices[:0], len(values.sizes))
 	data, end := slices.Grow(values.data, batch.Slack), 0
+	if e.numberCodes(data, values.sizes) {
+		return len(e.indices) > 0 && len(e.distinct.sizes) <= len(values.sizes)/2
+	}
+	e.table.Clear()
+	e.distinct.data, e.distinct.sizes, e.indices = e.distinct.data[:0], e.distinct.sizes[:0], e.indices[:0]
 	allMarks, anyMarks := uint32(math.MaxUint32), uint32(0)
 	for sizes := range slices.Chunk(values.sizes, keytable.BatchSize) {
 		start := end
@@ -106,6 +111,30 @@ func (e *encoder) number(values *texts) bool {
 		}
 	}
 	return len(e.indices) > 0
+}
+
+// numberCodes is number for a column of codes: few different texts, each of which fits a word with its size. It takes
+// a quarter of the time.
+func (e *encoder) numberCodes(data []byte, sizes []uint32) bool {
+	clear(e.codes.words[:])
+	e.distinct.data, e.distinct.sizes, e.indices = e.distinct.data[:0], e.distinct.sizes[:0], resized(e.indices, len(sizes))
+	for count := 0; ; {
+		found, used := e.codes.find(e.indices[count:], data[:cap(data)], sizes)
+		if count, data, sizes = count+found, data[used:], sizes[found:]; len(sizes) == 0 {
+			e.indices = e.indices[:count]
+			return true
+		}
+		size := sizes[0] & sizeMask
+		switch known := e.distinct.sizes; {
+		case sizes[0] == missing:
+			sizes = sizes[1:]
+		case size > longestCode || len(known) == mostCodes || len(known) > 0 && (known[0]^sizes[0])&^sizeMask != 0:
+			return false
+		default:
+			e.codes.add(data, sizes[0], len(known))
+			e.distinct.add(data[:size], sizes[0]&^sizeMask)
+		}
+	}
 }
 
 // presentSpans returns where the values that are not missing lie, and where the last ends, if the first starts at end.
@@ -189,9 +218,14 @@ func (e *encoder) encodeAs(chunk *encodedChunk, values, different *texts, exact 
 }
 
 func (e *encoder) writeDictionary(w *leafWriter, exact bool) (misfit []byte, ok bool) {
-	for text := range e.distinct.all() {
-		if !e.addValue(w, text, e.point, exact) {
-			return text, false
+	if e.isNumeric && e.numbers.suit(w.leaf, exact) && w.addEnds(&e.numbers, e.point) {
+		w.setNumbers(e.numbers.smalls, &e.numbers)
+	} else {
+		w.reset(w.leaf, w.packer)
+		for text := range e.distinct.all() {
+			if !e.addValue(w, text, e.point, exact) {
+				return text, false
+			}
 		}
 	}
 	w.endDictionary(len(e.distinct.sizes))
@@ -199,7 +233,8 @@ func (e *encoder) writeDictionary(w *leafWriter, exact bool) (misfit []byte, ok 
 }
 
 func (e *encoder) writePlain(w *leafWriter, values *texts, exact bool) (misfit []byte, ok bool) {
-	if e.isNumeric && e.numbers.suit(w.leaf, exact) && w.writeNumbers(values.sizes, &e.numbers, e.point) {
+	if e.isNumeric && e.numbers.suit(w.leaf, exact) && w.addEnds(&e.numbers, e.point) {
+		w.writeNumbers(values.sizes, &e.numbers)
 		return nil, true
 	}
 	w.reset(w.leaf, w.packer)

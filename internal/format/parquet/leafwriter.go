@@ -102,9 +102,8 @@ func (w *leafWriter) endPlain() {
 func (w *leafWriter) endDictionary(count int) {
 	header := format.PageHeader{Type: format.DictionaryPage}
 	header.DictionaryPageHeader.Set(format.DictionaryPageHeader{NumValues: int32(count), Encoding: format.Plain})
-	w.how = searched
-	w.addPage(&header, w.values)
-	w.values, w.dictionary = w.values[:0], w.packed
+	w.addPage(&header, w.values, len(w.values))
+	w.values, w.dictionary, w.how = w.values[:0], w.packed, untried
 }
 
 // writeIndices writes a flat column, of which only the values that are not missing have an index, below count.
@@ -142,7 +141,10 @@ func (w *leafWriter) endPage(encoding format.Encoding, values []byte) {
 		NumValues: int32(len(w.defs)), Encoding: encoding, DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		Statistics: format.Statistics{NullCount: int64(len(w.defs) - bytes.Count(w.defs, []byte{uint8(w.def)}))},
 	})
-	w.addPage(&header, p.page)
+	if encoding != format.Plain {
+		values = nil
+	}
+	w.addPage(&header, p.page, len(values))
 	w.entries += int64(len(w.defs))
 	w.reps, w.defs, w.values = w.reps[:0], w.defs[:0], w.values[:0]
 }
@@ -155,8 +157,12 @@ func (p *packer) appendLevels(dst, levels []uint8, highest uint32) []byte {
 	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(p.runs))), p.runs...)
 }
 
-func (w *leafWriter) addPage(header *format.PageHeader, content []byte) {
-	packed := w.packer.pack(content, &w.how)
+// addPage adds a page whose content ends with so many bytes of plain values.
+func (w *leafWriter) addPage(header *format.PageHeader, content []byte, plain int) {
+	if w.size != 8 {
+		plain = 0
+	}
+	packed := w.packer.pack(content, plain/8, &w.how)
 	header.UncompressedPageSize, header.CompressedPageSize, header.CRC = int32(len(content)), int32(len(packed)), int32(crc32.ChecksumIEEE(packed))
 	head := encodeThrift(header)
 	w.pages = append(append(w.pages, head...), packed...)

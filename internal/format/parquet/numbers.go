@@ -78,14 +78,19 @@ func (n *numbers) arePlain(some []decimal.Small, data []byte) bool {
 
 // measure reports whether all still fit with as many decimals as the longest has.
 func (n *numbers) measure() bool {
-	n.low, n.high = math.MaxInt64, math.MinInt64
+	low, high, scale, uneven := int64(math.MaxInt64), int64(math.MinInt64), n.scale, false
 	for _, x := range n.smalls {
-		digits, ok := x.Digits(n.scale)
-		if !ok {
-			return false
+		digits := x.Unscaled()
+		if x.Scale() != scale {
+			var fits bool
+			if digits, fits = x.Digits(scale); !fits {
+				return false
+			}
+			uneven = true
 		}
-		n.low, n.high, n.uneven = min(n.low, digits), max(n.high, digits), n.uneven || x.Scale() != n.scale
+		low, high = min(low, digits), max(high, digits)
 	}
+	n.low, n.high, n.uneven = low, high, uneven
 	return true
 }
 
@@ -114,31 +119,47 @@ func isTiny(x decimal.Small) bool {
 	return x.Scale() > 6 && math.Abs(float64(x.Unscaled())) < math.Pow10(x.Scale()-6)
 }
 
-// writeNumbers writes a flat column with no dictionary, of which only the values that are not missing have a number.
-// It reports whether they fit.
-func (w *leafWriter) writeNumbers(sizes []uint32, n *numbers, point byte) bool {
+// addEnds takes the least and the greatest for the statistics, and reports whether they fit.
+func (w *leafWriter) addEnds(n *numbers, point byte) bool {
 	for _, text := range n.ends(point) {
 		if _, ok := w.addValue(text, point); !ok {
 			return false
 		}
 	}
+	return true
+}
+
+// writeNumbers writes a flat column with no dictionary, of which only the values that are not missing have a number.
+func (w *leafWriter) writeNumbers(sizes []uint32, n *numbers) {
 	smalls := n.smalls
 	for some := range slices.Chunk(sizes, min(pageEntries, pageSize/w.size)) {
 		present := w.addFlatLevels(some, len(n.smalls) == len(sizes))
-		w.values = resized(w.values, 8*present)
-		words := unsafecast.Slice[int64](w.values)
-		for i, x := range smalls[:present] {
-			if w.Kind == datatype.Float {
-				words[i] = int64(math.Float64bits(float64(x.Unscaled()) / math.Pow10(x.Scale())))
-			} else {
-				words[i], _ = x.Digits(w.Scale)
-			}
-		}
-		for i := 0; w.physical == format.Int32 && i < present; i++ {
-			binary.LittleEndian.PutUint32(w.values[4*i:], uint32(words[i]))
-		}
+		w.setNumbers(smalls[:present], n)
 		smalls = smalls[present:]
-		w.endPage(format.Plain, w.values[:w.size*present])
+		w.endPage(format.Plain, w.values)
 	}
-	return true
+}
+
+// setNumbers makes some of the numbers the values of the page.
+func (w *leafWriter) setNumbers(smalls []decimal.Small, n *numbers) {
+	w.values = resized(w.values, 8*len(smalls))
+	words := unsafecast.Slice[int64](w.values)[:len(smalls)]
+	switch {
+	case w.Kind == datatype.Float:
+		for i, x := range smalls {
+			words[i] = int64(math.Float64bits(float64(x.Unscaled()) / math.Pow10(x.Scale())))
+		}
+	case n.uneven || n.scale != w.Scale:
+		for i, x := range smalls {
+			words[i], _ = x.Digits(w.Scale)
+		}
+	default:
+		for i, x := range smalls {
+			words[i] = x.Unscaled()
+		}
+	}
+	for i := 0; w.physical == format.Int32 && i < len(words); i++ {
+		binary.LittleEndian.PutUint32(w.values[4*i:], uint32(words[i]))
+	}
+	w.values = w.values[:w.size*len(smalls)]
 }

@@ -2,10 +2,12 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -66,9 +68,44 @@ func TestCodedFramesAreZstd(t *testing.T) {
 			for i := range content {
 				content[i] = byte(random.IntN(kinds))
 			}
-			frame, got := p.appendCoded(nil, content), newBuffer(size)
+			frame, got := p.appendCoded(nil, content, 0, coded), newBuffer(size)
 			if err := unpack(format.Zstd, got, frame); err != nil || !bytes.Equal(got, content) || kinds == 3 && size > 100 && len(frame) > size/2 {
 				t.Errorf("%d bytes of %d kinds make a frame of %d; error %v", size, kinds, len(frame), err)
+			}
+		}
+	}
+}
+
+func TestHighBytesAreSpeltAsMatches(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 3))
+	var p packer
+	for _, words := range []int{1, 9, 129, 130, 2 + blockSize/8, 3 + blockSize/8, pageSize / 8} {
+		for low := range 9 {
+			content, high := []byte("levels"), random.Uint64()
+			for range words {
+				content = binary.LittleEndian.AppendUint64(content, high^random.Uint64()>>(64-8*low))
+			}
+			frame, got := p.appendCoded(nil, content, words, coded), newBuffer(len(content))
+			if err := unpack(format.Zstd, got, frame); err != nil || !bytes.Equal(got, content) || low <= 5 && len(frame) > max(low, 1)*words+100 {
+				t.Errorf("%d words that differ in %d bytes make a frame of %d; error %v", words, low, len(frame), err)
+			}
+		}
+	}
+}
+
+func TestCodesAreNumberedAsOtherTextsAre(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 4))
+	for _, kinds := range []int{1, 20, mostCodes, mostCodes + 50} {
+		for _, longest := range []int{3, longestCode, longestCode + 1} {
+			values := make([]string, 4*kinds+10)
+			for i := range values {
+				if kind := i % kinds; random.IntN(9) > 0 {
+					values[i] = strconv.FormatInt(int64(kind), 36) + strings.Repeat("\x00", kind%(longest-1))
+				}
+			}
+			text := Column{Name: "c", Type: &datatype.Type{Kind: datatype.Text}}
+			if _, got := roundTrip(t, text, values, len(values), 1<<20); !slices.Equal(got, values) {
+				t.Errorf("%d kinds of up to %d bytes came back changed", kinds, longest)
 			}
 		}
 	}

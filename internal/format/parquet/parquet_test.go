@@ -5,7 +5,9 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -26,9 +28,31 @@ import (
 const testLimit = 1 << 20
 
 // write returns a file of the given columns, in row groups of so many rows. An empty text is missing.
+//
+// The file is written to a stream and to a draft, which must come to the same.
 func write(columns []Column, values [][]string, groupRows int) ([]byte, error) {
-	var file bytes.Buffer
-	w := NewWriter(&file, columns, '.', Resources{Memory: 1 << 30, Workers: 2, Spill: spill.Options{}})
+	var streamed bytes.Buffer
+	var drafted memoryDraft
+	err := errors.Join(writeTo(&drafted, slices.Clone(columns), values, groupRows), writeTo(&streamed, columns, values, groupRows))
+	if err == nil && !bytes.Equal(streamed.Bytes(), drafted.Bytes()) {
+		err = errors.New("a draft differs from a stream")
+	}
+	return streamed.Bytes(), err
+}
+
+type memoryDraft struct{ bytes.Buffer }
+
+func (d *memoryDraft) ReadAt(p []byte, offset int64) (int, error) {
+	return bytes.NewReader(d.Bytes()).ReadAt(p, offset)
+}
+
+func (d *memoryDraft) Retract() error {
+	d.Reset()
+	return nil
+}
+
+func writeTo(out io.Writer, columns []Column, values [][]string, groupRows int) error {
+	w := NewWriter(out, columns, '.', Resources{Memory: 1 << 30, Workers: 2, Spill: spill.Options{}})
 	w.groupSize = 0
 	for first := 0; first < len(values[0]); first += groupRows {
 		var rows Rows
@@ -38,15 +62,14 @@ func write(columns []Column, values [][]string, groupRows int) ([]byte, error) {
 				b.Add(append(b.Data, text...))
 			}
 			if err := rows.Add(i, new(b.Done()), false); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		if err := w.Write(&rows); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	err := w.Close()
-	return file.Bytes(), err
+	return w.Close()
 }
 
 func open(file []byte) (*File, error) {

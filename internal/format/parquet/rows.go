@@ -4,8 +4,10 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"unsafe"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // Rows are some rows on their way to a Writer, held column by column. Any goroutine may fill its own.
@@ -30,6 +32,9 @@ const (
 
 	missing = markField // with no text
 )
+
+// Size returns about how many bytes the rows take.
+func (r *Rows) Size() int { return r.size }
 
 // Reset empties r, and keeps its memory unless a huge value has swollen that.
 func (r *Rows) Reset() {
@@ -95,14 +100,16 @@ func mark(sizes []uint32, values *batch.Column) {
 const short = 16
 
 // copyShort copies texts to dst[end:], up to the first that is not short. It returns how many, and where they end.
+// There must be room for all to be that long.
 func copyShort(dst []byte, end int, sizes []uint32, data []byte, spans []batch.Span) (copied, newEnd int) {
-	sizes = sizes[:len(spans)]
-	for at, s := range spans {
-		size := s.End - s.Start
-		if size > short {
+	to, from := unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(data))
+	sizes, last := sizes[:len(spans)], uint(max(len(data)-short+1, 0))
+	for at := range spans {
+		start, size := spans[at].Start, spans[at].End-spans[at].Start
+		if uint(size) > short || uint(start) >= last {
 			return at, end
 		}
-		*(*[short]byte)(dst[end : end+short : end+short]) = [short]byte(data[s.Start : s.Start+short : s.Start+short])
+		*(*[short]byte)(unsafe.Add(to, end)) = *(*[short]byte)(unsafe.Add(from, start))
 		sizes[at], end = uint32(size), end+size
 	}
 	return len(spans), end
@@ -130,7 +137,7 @@ func roomFor[T any](s []T, more int, times float64) []T {
 	if len(s) == 0 { // most outputs end here
 		times = 1
 	}
-	return append(make([]T, 0, int(float64(len(s)+more)*times)), s...)
+	return append(mem.Slab[T](int(float64(len(s)+more) * times))[:0], s...)
 }
 
 func (t *texts) add(text []byte, mark uint32) {

@@ -5,6 +5,7 @@ package parquet
 import (
 	"encoding/binary"
 	"fmt"
+	"unsafe"
 
 	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/bitpack/unsafecast"
@@ -98,15 +99,38 @@ func (a *arena) decodePlain(data []byte, most int) (values, error) {
 	if err != nil {
 		return values{}, err
 	}
-	offsets, count := unsafecast.Slice[uint32](room), 0
+	offsets := unsafecast.Slice[uint32](room)
 	offsets[0] = 0
-	for at := 0; count+1 < len(offsets) && at+4 <= len(data); count++ {
+	count := markEven(offsets[1:], data)
+	for at := int(offsets[count]); count+1 < len(offsets) && at+4 <= len(data); count++ {
 		if at += 4 + int(binary.LittleEndian.Uint32(data[at:])); at > len(data) {
 			return values{}, damaged("a value is longer than its page")
 		}
 		offsets[count+1] = uint32(at)
 	}
 	return values{count: count, data: data, offsets: offsets, gap: 4}, nil
+}
+
+// markEven sets the ends of the first values, while they have one length, as codes and keys do. No load then waits
+// for the one before it. It returns how many it did.
+//
+//go:noinline
+func markEven(ends []uint32, data []byte) int {
+	if len(data) < 4 {
+		return 0
+	}
+	length := binary.LittleEndian.Uint32(data)
+	step := 4 + int(length)
+	ends = ends[:min(len(ends), len(data)/step)]
+	first := unsafe.Pointer(&data[0])
+	for i, at := 0, 0; i < len(ends); i++ {
+		if binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(first, at))[:]) != length {
+			return i
+		}
+		at += step
+		ends[i] = uint32(at)
+	}
+	return len(ends)
 }
 
 // decodeDeltaLengths finds values that follow a list of their lengths. With prefixes, each starts with so many bytes of the one before it.

@@ -79,6 +79,7 @@ type vector struct {
 	dict     *dictionary // if the values are those of a shared one; the index of null is then that after the last
 	indices  []uint32
 	hasNulls bool
+	inOrder  bool // the indices count up
 
 	text     []byte // of all the calls of column for this batch
 	selected []uint32
@@ -99,7 +100,7 @@ func (v *vector) load(c *cursor) {
 			v.indices[at] = min(v.indices[at], uint32(dict.count))
 		}
 	}
-	v.moments.Type = nil
+	v.moments.Type, v.inOrder = nil, c.page.dict == nil && !c.hasNulls
 }
 
 // pick returns the indices of some rows, or of all.
@@ -145,14 +146,19 @@ func (v *vector) column(dst *batch.Column, rows []uint32, point byte) {
 
 // spans points dst at the values where they lie.
 func (v *vector) spans(dst *batch.Column, indices []uint32) {
-	dst.Data = v.values.data
 	spans, offsets, gap, size := dst.Spans[:len(indices)], v.values.offsets, v.values.gap, v.values.size
+	skip := max(gap, 1) - 1 // which leaves one byte before each value, as in a grid
+	dst.Data = v.values.data[skip:]
+	if last := len(indices) - 1; v.inOrder && gap > 0 && last >= 0 && int(indices[last]-indices[0]) == last {
+		scan.Gather(spans, offsets[indices[0]:], 1, 1, -skip)
+		return
+	}
 	for at, index := range indices {
 		switch {
 		case index == null:
 			spans[at] = batch.Span{}
 		case size == 0:
-			spans[at] = batch.Span{Start: int(offsets[index] + gap), End: int(offsets[index+1])}
+			spans[at] = batch.Span{Start: int(offsets[index] + gap - skip), End: int(offsets[index+1] - skip)}
 		default:
 			spans[at] = batch.Span{Start: int(index) * size, End: int(index+1) * size}
 		}

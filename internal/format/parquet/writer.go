@@ -3,7 +3,7 @@ package parquet
 // A column's type is known only after its last value, yet the rows cannot all be held. So each row group is encoded
 // at once, in the type that its column has so far, and set aside on disk. At the end the chunks are copied out. One whose
 // type has not lasted is first read back into its texts and encoded again, which few are. Where all types are declared,
-// nothing is set aside.
+// nothing is set aside. Nor is it where the output is a draft, unless a type turns out not to last.
 //
 // Two row groups are in memory, as texts: one fills, while the columns of the other are encoded on every core.
 
@@ -60,13 +60,19 @@ type Resources struct {
 
 const (
 	// groupRows and groupSize make a row group large enough for its dictionaries to pay, and leave readers several to share out.
-	groupRows = 1 << 19
+	groupRows = 1 << 20
 	groupSize = 64 << 20
 	// encoderSize is about what one encoder holds.
 	encoderSize = 16 << 20
 	// keptSize is how much is set aside in memory, so that a small file needs no disk.
 	keptSize = 2 << 20
 )
+
+// A draft is an output that can be read and emptied.
+type draft interface {
+	io.ReaderAt
+	Retract() error
+}
 
 // A Writer writes one file.
 type Writer struct {
@@ -82,6 +88,7 @@ type Writer struct {
 	end         func()
 
 	aside   *spill.File // nil if all types are declared
+	draft   draft       // if set, has the pages of those that wait
 	waiting []encodedChunk
 	kept    int
 
@@ -110,6 +117,7 @@ func NewWriter(out io.Writer, columns []Column, point byte, r Resources) *Writer
 	if slices.ContainsFunc(columns, func(c Column) bool { return !c.Declared }) {
 		r.Spill.Codec = spill.None // chunks are packed already
 		w.aside = spill.New(r.Spill)
+		w.draft, _ = out.(draft)
 	}
 	for range max(min(r.Workers, int(r.Memory/4/encoderSize)+1), 1) {
 		e := newEncoder(point)
@@ -214,11 +222,17 @@ func (w *Writer) setAside(c *encodedChunk) (err error) {
 	if w.aside == nil {
 		return w.copyOut(c)
 	}
-	waiting := *c
-	if w.kept+len(c.data) <= keptSize {
-		w.kept, waiting.data = w.kept+len(c.data), slices.Clone(c.data)
+	waiting, data := *c, c.data
+	if w.draft != nil {
+		if err := w.copyOut(c); err != nil {
+			return err
+		}
+		waiting.drafted, data = len(data)-c.trims, data[len(data)-c.trims:]
+	}
+	if w.kept+len(data) <= keptSize || len(data) == 0 {
+		w.kept, waiting.data = w.kept+len(data), append([]byte{}, data...)
 	} else {
-		c.framed = w.aside.Frame(c.framed[:0], c.data)
+		c.framed = w.aside.Frame(c.framed[:0], data)
 		waiting.data = nil
 		waiting.extent, err = w.aside.Append(c.framed)
 	}
@@ -227,20 +241,57 @@ func (w *Writer) setAside(c *encodedChunk) (err error) {
 	return err
 }
 
-// takeUp makes a chunk that was set aside ready to be copied out.
-func (w *Writer) takeUp(e *encoder, t *chunkTask) error {
-	i, c := t.number, &t.chunk
-	waiting, column := w.waiting[i], &w.columns[i%len(w.columns)]
-	if w.waiting[i] = (encodedChunk{}); waiting.data == nil {
-		if c.reader == nil {
-			c.reader = w.aside.Reader(waiting.extent)
-		}
-		c.reader.Reset(waiting.extent)
-		var err error
-		if waiting.data, err = c.reader.Next(); err != nil {
+// fetch returns what was set aside of a chunk. That lasts until the next call with the same room.
+func (w *Writer) fetch(waiting, room *encodedChunk) ([]byte, error) {
+	if waiting.data != nil {
+		return waiting.data, nil
+	}
+	if room.reader == nil {
+		room.reader = w.aside.Reader(waiting.extent)
+	}
+	room.reader.Reset(waiting.extent)
+	defer w.aside.Release(waiting.extent)
+	return room.reader.Next()
+}
+
+// settleDraft lets the draft stand if all types have lasted. Otherwise it sets its pages aside after all.
+func (w *Writer) settleDraft() error {
+	drafted, out, lasted := w.waiting, w.draft, true
+	w.waiting, w.draft, w.kept = nil, nil, 0
+	for i := range drafted {
+		lasted = lasted && drafted[i].valueType.Equal(new(w.columns[i%len(w.columns)].current()))
+	}
+	if lasted {
+		return nil
+	}
+	var room encodedChunk
+	offset := int64(len(magic))
+	for _, c := range drafted {
+		trims, err := w.fetch(&c, &room)
+		if err != nil {
 			return err
 		}
-		w.aside.Release(waiting.extent)
+		room.data = append(resized(room.data, c.drafted), trims...)
+		if _, err := out.ReadAt(room.data[:c.drafted], offset); err != nil {
+			return err
+		}
+		c.data, c.framed, c.reader, offset = room.data, room.framed, nil, offset+int64(c.drafted)
+		if err := w.setAside(&c); err != nil {
+			return err
+		}
+		room.framed = c.framed
+	}
+	w.offset, w.copied, w.footer.Rows, w.footer.Groups = 0, 0, 0, w.footer.Groups[:0]
+	return out.Retract()
+}
+
+// takeUp makes a chunk that was set aside ready to be copied out.
+func (w *Writer) takeUp(e *encoder, t *chunkTask) (err error) {
+	i, c := t.number, &t.chunk
+	waiting, column := w.waiting[i], &w.columns[i%len(w.columns)]
+	w.waiting[i] = encodedChunk{}
+	if waiting.data, err = w.fetch(&waiting, c); err != nil {
+		return err
 	}
 	final := column.current()
 	if waiting.reader = c.reader; final.Equal(&waiting.valueType) {
@@ -309,7 +360,11 @@ func (w *Writer) Close() error {
 	if err := w.wait(); err != nil || w.out == nil {
 		return err
 	}
-	w.filling, w.empty = nil, nil
+	if w.filling, w.empty = nil, nil; w.draft != nil {
+		if err := w.settleDraft(); err != nil {
+			return err
+		}
+	}
 	started := 0
 	next := func(t *chunkTask) bool {
 		t.number, started = started, started+1

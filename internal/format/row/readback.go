@@ -19,6 +19,8 @@ type hazards struct {
 	starts []string  // a byte order mark, a comment, or Excel's line for the separator
 	header string    // the whole line, if a row may not repeat it
 	first  [256]bool // the first bytes of the starts
+	// suspects are those, and the first bytes of the header and of a blank row.
+	suspects [256]bool
 }
 
 func (p *Printer) findHazards() {
@@ -35,6 +37,11 @@ func (p *Printer) findHazards() {
 	}
 	for _, start := range h.starts {
 		h.first[start[0]] = true
+	}
+	h.suspects = h.first
+	h.suspects[p.sep[0]], h.suspects[' '], h.suspects[p.end[0]] = true, true, true
+	if h.header != "" {
+		h.suspects[h.header[0]] = true
 	}
 }
 
@@ -64,11 +71,7 @@ func (p *Printer) protect(dst []byte, start int) []byte {
 // Suspects marks the first bytes of the rows that End may change. That of an empty row is its line end's.
 func (p *Printer) Suspects() (first [256]bool) {
 	if p.style == ToCSV || p.style == ToExcel {
-		first = p.hazards.first
-		first[p.sep[0]], first[' '], first[p.end[0]] = true, true, true
-		if header := p.hazards.header; header != "" {
-			first[header[0]] = true
-		}
+		first = p.hazards.suspects
 	}
 	return first
 }
@@ -79,7 +82,7 @@ func (p *Printer) startsWell(columns []batch.Column, first, last int) bool {
 		return true
 	}
 	c, h, sep := &columns[0], &p.hazards, p.sep[0]
-	for r := first; r < last; r++ {
+	for r := h.firstSuspect(c, first, last); r < last; r = h.firstSuspect(c, r+1, last) {
 		switch text := c.At(r); {
 		case len(text) == 0 || text[0] == ' ' || text[0] == sep:
 			if !p.holdsSomething(columns, r) || h.startsHeader(text, sep) {
@@ -90,6 +93,17 @@ func (p *Printer) startsWell(columns []batch.Column, first, last int) bool {
 		}
 	}
 	return true
+}
+
+// firstSuspect returns the first row from r on that is empty or starts with one of the suspects, or else last.
+func (h *hazards) firstSuspect(c *batch.Column, r, last int) int {
+	data := c.Data
+	for at, s := range c.Spans[r:last] {
+		if s.Start == s.End || h.suspects[data[s.Start]] {
+			return r + at
+		}
+	}
+	return last
 }
 
 // startsHeader reports whether text is the header's first name, or its first few.

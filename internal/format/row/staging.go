@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -20,15 +21,41 @@ import (
 )
 
 // A Printer for Parquet prints CSV, which any engine can carry. Write cuts that staged text again, and hands its columns
-// to a parquet.Writer. To find the types of JSON, it writes Parquet to a temporary file, and prints that.
+// to a parquet.Writer. A tool that has the columns at hand skips the text, by WriteColumns. To find the types of JSON,
+// either writes Parquet to a temporary file, and prints that.
 
-// writeGathered is Write for ToParquet.
-func (p *Printer) writeGathered(w io.Writer, top Top, body func(io.Writer) error) error {
+// TakesColumns reports whether WriteColumns can stand for Write.
+func (p *Printer) TakesColumns() bool {
+	return p.gathers && !p.fromJSON && len(p.names) > 0 && len(p.declared) == 0 && p.opts.Types.Stage == nil && p.opts.Types.evidence == nil
+}
+
+// An Adder appends values to column i of some rows. Any goroutine may call it.
+type Adder func(rows *parquet.Rows, i int, values *batch.Column) error
+
+// WriteColumns is Write for a body that gives the file rows with a value for each name.
+func (p *Printer) WriteColumns(w io.Writer, body func(*parquet.Writer, Adder) error) error {
+	return p.writeGathered(w, func(w io.Writer) error {
+		names, err := parquetNames(p.names)
+		if err != nil {
+			return err
+		}
+		s := p.stagingOf(names)
+		file := parquet.NewWriter(w, s.Columns, s.Point, p.opts.Types.Resources)
+		defer file.Abandon()
+		if err := body(file, s.add); err != nil {
+			return err
+		}
+		return file.Close()
+	})
+}
+
+// writeGathered has write make a Parquet file, which is the output or what that is printed from.
+func (p *Printer) writeGathered(w io.Writer, write func(io.Writer) error) error {
 	if p.misnamed != nil {
 		return p.misnamed
 	}
 	if !p.opts.Types.asJSON || p.opts.Types.Stage != nil {
-		return p.writeParquet(w, top, body)
+		return write(w)
 	}
 	dir := cmp.Or(p.opts.Types.Resources.Spill.Dir, os.TempDir())
 	scratch, err := disk.Scratch(dir)
@@ -36,7 +63,7 @@ func (p *Printer) writeGathered(w io.Writer, top Top, body func(io.Writer) error
 		return spill.FolderError(dir, err)
 	}
 	defer scratch.Close()
-	if err := p.writeParquet(scratch, top, body); err != nil {
+	if err := write(scratch); err != nil {
 		return err
 	}
 	if _, err := scratch.Seek(0, io.SeekStart); err != nil {
@@ -202,21 +229,27 @@ func mergeEvidence(evidence [][]byte) (*staging, error) {
 	return all, nil
 }
 
-// openStaged returns the table of a staged text, and the names of its columns. Other readers need names that differ.
+// openStaged returns the table of a staged text, and the names of its columns.
 func openStaged(lines io.Reader) (*Table, []string, error) {
 	reading := input.Options{Header: true, Raw: true, Verbatim: true, Fill: true, MaxLine: longestStaged}
 	t, err := FromReader("the output", lines, Options{Format: commas, Input: reading, Fill: new(""), AsIs: true})
 	if err != nil {
 		return nil, nil, err
 	}
-	names := make([]string, len(t.Columns.Names))
-	for i, name := range t.Columns.Names {
+	names, err := parquetNames(t.Columns.Names)
+	return t, names, err
+}
+
+// parquetNames returns names that differ, as other readers need.
+func parquetNames(given []string) ([]string, error) {
+	names := make([]string, len(given))
+	for i, name := range given {
 		if name = strings.TrimPrefix(name, string(rune(StringTag))); !utf8.ValidString(name) {
-			return nil, nil, notUTF8([]byte(name))
+			return nil, notUTF8([]byte(name))
 		}
-		names[i] = cmp.Or(strings.TrimSpace(name), t.Columns.Name(i))
+		names[i] = cmp.Or(strings.TrimSpace(name), strconv.Itoa(i+1))
 	}
-	return t, Distinct(names), nil
+	return Distinct(names), nil
 }
 
 // feed gives the rows of a staged text to a writer.
@@ -225,9 +258,9 @@ func (s *staging) feed(file *parquet.Writer, t *Table, names []string, workers i
 	for i, name := range names {
 		places[name] = i + 1
 	}
-	fields, typed := make([]int, len(s.Columns)), make([]bool, len(s.Columns))
+	fields := make([]int, len(s.Columns))
 	for i, c := range s.Columns {
-		fields[i], typed[i] = cmp.Or(places[c.Name], len(names)+1)-1, s.Typed[c.Name] // past the last, a field is empty
+		fields[i] = cmp.Or(places[c.Name], len(names)+1) - 1 // past the last, a field is empty
 	}
 	return Each(t, workers, func(r *Reader) func(*parquet.Rows) error {
 		var values batch.Column
@@ -237,7 +270,7 @@ func (s *staging) feed(file *parquet.Writer, t *Table, names []string, workers i
 				for i := 0; i < len(fields) && err == nil; i++ {
 					b.Column(&values, fields[i], nil)
 					s.untag(&values)
-					err = rows.Add(i, &values, typed[i])
+					err = s.add(rows, i, &values)
 				}
 				return err
 			})
@@ -245,30 +278,31 @@ func (s *staging) feed(file *parquet.Writer, t *Table, names []string, workers i
 	}, func(_ *input.Block, rows *parquet.Rows) error { return file.Write(rows) })
 }
 
-// untag gives values the types that their tags stand for, and empties those that stand for no value.
-func (s *staging) untag(c *batch.Column) {
-	if !s.Tagged && len(s.Missing) == 0 {
-		return
-	}
-	spans, data := c.Spans, c.Data[:cap(c.Data)]
-	tags := 0
-	for r := 0; s.Tagged && r < len(spans); r++ {
-		if span := spans[r]; span.Start < span.End && data[span.Start] == StringTag {
-			tags++
-		}
-	}
-	if c.Type, c.Types = batch.Literal, c.Types[:0]; len(s.Missing) == 0 && tags == 0 {
-		return
-	}
-	c.Types = slices.Grow(c.Types, len(spans))[:len(spans)]
-	for r, span := range spans {
-		if c.Types[r] = batch.Literal; s.Tagged && span.Start < span.End && data[span.Start] == StringTag {
-			spans[r].Start, c.Types[r] = span.Start+1, batch.String
-		}
-		for _, missing := range s.Missing {
-			if bytes.Equal(c.At(r), missing) {
-				spans[r], c.Types[r] = Span{}, batch.Missing
+// add appends values to column i of some rows.
+func (s *staging) add(rows *parquet.Rows, i int, values *batch.Column) error {
+	if len(s.Missing) > 0 {
+		known := &batch.Column{Data: values.Data, Spans: slices.Clone(values.Spans), Types: make([]batch.Type, len(values.Spans))}
+		for r := range known.Spans {
+			known.Types[r] = values.TypeAt(r)
+			if slices.ContainsFunc(s.Missing, func(missing []byte) bool { return bytes.Equal(values.At(r), missing) }) {
+				known.Spans[r], known.Types[r] = Span{}, batch.Missing
 			}
+		}
+		values = known
+	}
+	return rows.Add(i, values, s.Typed[s.Columns[i].Name])
+}
+
+// untag gives values the types that their tags stand for.
+func (s *staging) untag(c *batch.Column) {
+	isTagged := func(span Span) bool { return span.Start < span.End && c.Data[:span.End][span.Start] == StringTag }
+	if c.Type, c.Types = batch.Literal, c.Types[:0]; !s.Tagged || !slices.ContainsFunc(c.Spans, isTagged) {
+		return
+	}
+	c.Types = slices.Grow(c.Types, len(c.Spans))[:len(c.Spans)]
+	for r, span := range c.Spans {
+		if c.Types[r] = batch.Literal; isTagged(span) {
+			c.Spans[r].Start, c.Types[r] = span.Start+1, batch.String
 		}
 	}
 }

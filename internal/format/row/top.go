@@ -96,7 +96,7 @@ func (p *Printer) Write(w io.Writer, top Top, body func(io.Writer) error) error 
 	case p.tabulates:
 		return p.tabulate(w, top, body)
 	case p.gathers:
-		return p.writeGathered(w, top, body)
+		return p.writeGathered(w, func(w io.Writer) error { return p.writeParquet(w, top, body) })
 	case p.style == ToChart:
 		return p.writeChart(w, top.Header, func(w io.Writer) error { return p.writeText(w, top, body) })
 	case p.style.IsAligned():

@@ -6,6 +6,7 @@ package output
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -65,7 +66,11 @@ func Write(opts Options, produce func(io.Writer) error) error {
 	if opts.Zero {
 		w.end = 0
 	}
-	if err := produce(w); err != nil {
+	var out io.Writer = w
+	if file, ok := dest.(*staged); ok && opts.Format == codec.None {
+		out = draft{w, file}
+	}
+	if err := produce(out); err != nil {
 		return err
 	}
 	if err := packer.Close(); err != nil {
@@ -223,6 +228,27 @@ func (w *writer) Write(p []byte) (int, error) {
 	w.meter.Wrote(p, w.end)
 	n, err := w.packer.Write(p)
 	return n, describe(w.name, err)
+}
+
+// A draft is an output that nobody sees before it is committed, so what was written can be read and taken back.
+type draft struct {
+	*writer
+	staged *staged
+}
+
+func (d draft) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := d.staged.file.ReadAt(p, offset)
+	return n, describe(d.name, err)
+}
+
+// Retract empties the output.
+func (d draft) Retract() error {
+	file := d.staged.file
+	size, err := file.Seek(0, io.SeekCurrent)
+	if d.meter.Retract(size); err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	return describe(d.name, cmp.Or(err, file.OS().Truncate(0)))
 }
 
 func describe(name string, err error) error {

@@ -46,7 +46,7 @@ func stage(path string, exists bool) (destination, error) {
 		s.file, err = disk.Unnamed(dir, mode)
 		s.unnamed = err == nil
 		if !s.unnamed {
-			s.file, err = disk.OpenFile(s.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+			s.file, err = disk.OpenFile(s.temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 		}
 		return err
 	})
