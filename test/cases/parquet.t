@@ -252,7 +252,7 @@ $ reducer --by k count --select count --to json in.csv
 == columns that go straight to the file read as those do that pass as lines, which --head needs
 $ printf 'a,b,c,d\n1,"x ""y""",NA,1.5\n,,,\n\n2,,7,2.25\na,b,c,d\n3,"p\nq",8,\n' >in.csv; seq 60000 | sed 's/.*/&,t,1,&.5/' >>in.csv; echo 4,z,late,x >>in.csv
 $ mapper --csv -H -S 16M -o in.parquet in.csv 2>/dev/null; mapper --to json in.parquet | sed -n '1,2p;$p'
-{"a":1,"b":"x \"y\"","c":"NA","d":"1.5"}
+{"a":1,"b":"x \\"y\\"","c":"NA","d":"1.5"}
 {"a":2,"b":null,"c":"7","d":"2.25"}
 {"a":4,"b":"z","c":"late","d":"x"}
 $ printf '%s\n' 'mapper -S 16M "$@" -o direct.parquet && mapper -S 16M "$@" --head 99999 --to parquet >lines.parquet &&' 'cmp <(mapper --to json direct.parquet) <(mapper --to json lines.parquet) && echo same' >same
