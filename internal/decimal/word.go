@@ -151,6 +151,11 @@ func putDigits(dst []byte, high, low uint64, from int) {
 // over 16 bytes, and may for one near the end of data. Element i is read from between the bytes at
 // bounds[i×stride] and the next bound; data must go on for 8 bytes after those.
 func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point byte) bool {
+	if alike := parseAlike(dst, data, bounds, stride, point); alike == len(dst) {
+		return true
+	} else if alike > 0 {
+		dst, bounds = dst[alike:], bounds[alike*stride:]
+	}
 	if len(dst) > 1 && max(bounds[1]-bounds[0], bounds[stride+1]-bounds[stride]) > 1+8 { // so a first look would be wasted
 		for i := range dst {
 			dst[i] = None

@@ -7,3 +7,5 @@ func parseVectors([]Small, []byte, []uint32, int, byte) (done int, all bool) { r
 func parseLonger(dst []Small, data []byte, bounds []uint32, stride int, point byte) bool {
 	return parseLongerPortable(dst, data, bounds, stride, point)
 }
+
+func parseAlike([]Small, []byte, []uint32, int, byte) int { return 0 }

@@ -49,6 +49,42 @@ func TestParseFieldsIsParsePlain(t *testing.T) {
 	}
 }
 
+func TestColumnsOfOneScaleAreParsedAsAnyOther(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 20000 {
+		longest, dst, stride, point := 1+random.IntN(16), make([]Small, random.IntN(20)), 1+random.IntN(3), ".,"[random.IntN(2)]
+		scale := random.IntN(longest)
+		data, bounds := fields(len(dst)*stride, func(dst []byte) []byte {
+			start := len(dst)
+			for range scale + 1 + random.IntN(longest-scale) {
+				dst = append(dst, byte('0'+random.IntN(10)))
+			}
+			if random.IntN(3) == 0 {
+				dst[start] = '-'
+			}
+			if scale > 0 {
+				dst[len(dst)-1-scale] = point
+			}
+			switch at := start + random.IntN(len(dst)-start); random.IntN(60) {
+			case 0:
+				dst[at] = "-.,/:5 \xb5"[random.IntN(8)]
+			case 1:
+				dst = dst[:at]
+			}
+			return dst
+		})
+		data = append(data, make([]byte, longerSlack)...)
+		if all := ParseFields(dst, data, bounds, stride, point); all == slices.Contains(dst, None) {
+			t.Fatalf("%q: all is %v for %v", data, all, dst)
+		}
+		for i, got := range dst {
+			if text := data[bounds[i*stride]+1 : bounds[i*stride+1]]; got != ParsePlain(text, point) {
+				t.Fatalf("%q in %q: got %#x", text, data, got)
+			}
+		}
+	}
+}
+
 func TestAppendEight(t *testing.T) {
 	for half := range uint64(10000) {
 		for _, n := range []uint64{half, half * 10000, half*10000 + 9999} {
