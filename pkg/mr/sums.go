@@ -10,7 +10,6 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/agg"
-	"github.com/millrace/millrace/internal/engine/frequent"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/scan"
@@ -65,7 +64,6 @@ func (t *terms) allNumbers() []int64 {
 type sums struct {
 	terms
 	table *agg.Table
-	ones  *frequent.Counter
 	spelt batch.Builder
 
 	spellings *row.KeySpellings
@@ -81,7 +79,7 @@ func newSums(memory int64, out io.Writer, spellings *row.KeySpellings) (*sums, e
 	}
 	text := make([]byte, 0, termBytes+termCount*shortKey) // addField counts on this room
 	table := plan.NewTable(memory, func(full *agg.Table) error { return full.WriteResults(out) })
-	return &sums{spellings: spellings, terms: terms{text: text}, table: table, ones: frequent.NewCounter(table, memory)}, nil
+	return &sums{spellings: spellings, terms: terms{text: text}, table: table}, nil
 }
 
 // appendSums prints keys, which have been escaped, and their sums.
@@ -108,7 +106,7 @@ func (s *sums) fold() error {
 	}
 	t.text = slices.Grow(t.text, input.Slack)
 	if len(t.numbers) == 0 {
-		return s.ones.Add(t.text, t.keys)
+		return s.table.AddOnes(t.text, t.keys)
 	}
 	s.spelt.Reset()
 	for _, n := range t.allNumbers() {
@@ -120,9 +118,6 @@ func (s *sums) fold() error {
 // write folds what is left, and writes the sums.
 func (s *sums) write(out io.Writer) error {
 	if err := s.fold(); err != nil {
-		return err
-	}
-	if err := s.ones.Settle(); err != nil {
 		return err
 	}
 	return s.table.WriteResults(out)

@@ -90,7 +90,7 @@ func words(n, distinct int) (text []byte, spans []scan.Span) {
 	return slices.Grow(text, batch.Slack), spans
 }
 
-func TestAddCountsAddsOnes(t *testing.T) {
+func TestAddOnesEqualsAdd(t *testing.T) {
 	text, spans := words(5000, 1300)
 	for _, list := range []string{"sum", "count", "mean,var"} {
 		plan := newPlan(t, list, true)
@@ -100,11 +100,11 @@ func TestAddCountsAddsOnes(t *testing.T) {
 		}
 		var got strings.Builder
 		table := plan.NewTable(1<<30, nil)
-		if err := table.AddCounts(text, spans, nil); err != nil {
+		if err := table.AddOnes(text, spans); err != nil {
 			t.Fatal(err)
 		}
 		if err := table.WriteResults(&got); err != nil || got.String() != want {
-			t.Errorf("%s: AddCounts differs from Add (%v)", list, err)
+			t.Errorf("%s: AddOnes differs from Add (%v)", list, err)
 		}
 	}
 }

@@ -22,7 +22,6 @@ import (
 	"unsafe"
 
 	"github.com/millrace/millrace/internal/batch"
-	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/scan"
@@ -62,6 +61,7 @@ type ShardedTable struct {
 
 	ranges  *ranges // nil if the hash chooses the shard
 	words   []uint64
+	hashed  keytable.Batch
 	targets []uint32 // the shard of each row of a batch
 	strays  bool     // some rows have been spilled as states, or lie in a shard that is not their range
 
@@ -88,9 +88,9 @@ func (s *ShardedTable) Add(rows batch.Batch, reject Reject) error {
 	return s.reader.read(rows, reject, func() error { return s.take(&s.reader.vectors) })
 }
 
-// AddCounts is Table.AddCounts.
-func (s *ShardedTable) AddCounts(data []byte, keys []scan.Span, counts []decimal.Small) error {
-	return s.reader.readCounts(data, keys, counts, s.take)
+// AddOnes is Table.AddOnes.
+func (s *ShardedTable) AddOnes(data []byte, keys []scan.Span) error {
+	return s.reader.readOnes(data, keys, s.take)
 }
 
 // take gives new rows to the table, until that turns out to hold many keys with few repeats.
@@ -176,7 +176,9 @@ func (s *ShardedTable) chooseShards(b *vectors) {
 		s.words = s.ranges.find(s.targets, s.words, b.data, b.keys)
 		return
 	}
-	keytable.Scatter(s.targets, b.data, b.keys, shardBits)
+	s.table.keys.Hash(&s.hashed, b.data, b.keys)
+	s.hashed.Scatter(s.targets, shardBits)
+	s.hashed.Release()
 }
 
 // rowAlone returns a batch of one row of b.

@@ -98,7 +98,7 @@ func (c shardCase) fill(set *TableSet, want model, spill func(*Table) error) err
 			return err
 		}
 		if c.printed == some {
-			table.memory = 2 << 20 // which leaves a shard a few thousand keys
+			table.memory = 1 << 20 // which leaves a shard a few thousand keys
 		}
 	}
 	return nil

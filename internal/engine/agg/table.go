@@ -44,8 +44,8 @@ type Table struct {
 const (
 	// maxTable keeps offsets and group numbers in 32 bits. A larger table would gain nothing.
 	maxTable = 2 << 30
-	// keyBatch is how many keys AddCounts takes at a time: few enough for their pages to stay in the TLB.
-	keyBatch = 128
+	// keyBatch is how many keys AddOnes takes at a time: enough to share the wait for the few that miss the cache.
+	keyBatch = 512
 	// overshoot allows for the pages of notes that one batch starts, which are counted only afterwards.
 	overshoot = 4 << 20
 	// writeSize is how many encoded bytes WriteResults gathers.
@@ -134,13 +134,13 @@ func (t *Table) numbersFrom(first int) []uint32 {
 	return t.numbers
 }
 
-// AddCounts is Add for a plan that TakesCounts. Each key stands for so many rows that have it and the number 1, or for
-// one if counts is nil. The keys are spans of data, which has batch.Slack.
-func (t *Table) AddCounts(data []byte, keys []scan.Span, counts []decimal.Small) error {
-	return t.reader.readCounts(data, keys, counts, t.addBatch)
+// AddOnes is Add for a plan that TakesOnes. Each key stands for a row that has it and the number 1. The keys are spans
+// of data, which has batch.Slack.
+func (t *Table) AddOnes(data []byte, keys []scan.Span) error {
+	return t.reader.readOnes(data, keys, t.addBatch)
 }
 
-func (r *reader) readCounts(data []byte, keys []scan.Span, counts []decimal.Small, use func(*vectors) error) error {
+func (r *reader) readOnes(data []byte, keys []scan.Span, use func(*vectors) error) error {
 	b := &r.vectors
 	own := b.keys
 	defer func() { b.keys, b.data = own, nil }()
@@ -148,11 +148,7 @@ func (r *reader) readCounts(data []byte, keys []scan.Span, counts []decimal.Smal
 	b.wideProducts = b.wideProducts[:0]
 	for b.keys = range slices.Chunk(keys, keyBatch) {
 		b.data = data[:cap(data)]
-		numbers := b.allOnes()
-		if counts != nil {
-			numbers, counts = counts[:len(b.keys)], counts[len(b.keys):]
-		}
-		fill(b.inputs, numbers)
+		fill(b.inputs, b.allOnes())
 		if err := use(b); err != nil {
 			return err
 		}
@@ -160,8 +156,8 @@ func (r *reader) readCounts(data []byte, keys []scan.Span, counts []decimal.Smal
 	return nil
 }
 
-// TakesCounts reports whether the key is the first field, and the plan only counts rows and sums the second.
-func (p *Plan) TakesCounts() bool {
+// TakesOnes reports whether the key is the first field, and the plan only counts rows and sums the second.
+func (p *Plan) TakesOnes() bool {
 	return p.single && p.keyEnd == 1 && !p.Total && !p.missingNumber && !p.escaped && !p.Times &&
 		!slices.ContainsFunc(p.parts, func(s partSpec) bool { return s.kind > squareSum }) &&
 		!slices.ContainsFunc(p.columns, func(c column) bool { return c.field != 2 })

@@ -42,7 +42,7 @@ func (t *Table[C]) Long() int { return len(t.longKeys) }
 func (t *Table[C]) extend(keys, long int) ([]C, error) {
 	first, end := t.count*len(t.blank), (t.count+keys)*len(t.blank)
 	t.entries = t.entries[:first]
-	if err := errors.Join(mem.Grow(&t.arena, &t.entries, end), mem.Grow(&t.arena, &t.longKeys, len(t.longKeys)+long)); err != nil {
+	if err := errors.Join(mem.Grow(&t.arena, &t.entries, end+1), mem.Grow(&t.arena, &t.longKeys, len(t.longKeys)+long)); err != nil {
 		return nil, problem.Hint(err, "a smaller -S asks for less")
 	}
 	t.count, t.entries = t.count+keys, t.entries[:end]
@@ -121,7 +121,7 @@ func (t *Table[C]) Index(numbers, displaced []uint32) {
 		key := keyOf(t.entry(int(number)))
 		hash := key.a
 		if key.c < longKey {
-			hash = key.hash(&seed)
+			hash = key.hash()
 		}
 		tags[i], slots[i] = uint32(hash>>32)&^mask, uint32(hash)&mask
 	}

@@ -22,19 +22,22 @@ const (
 	longKey = 0xff << lengthShift
 )
 
-// keyMasks selects the first n bytes of three words. Its length spares the bounds check.
-var keyMasks = func() (masks [32]packedKey) {
+// A shape makes a packed key of the three words that start with it: it keeps its bytes, and adds its length.
+type shape struct{ keep, length probe }
+
+// shapes has that of each length. Its own length spares the bounds check.
+var shapes = func() (all [32]shape) {
 	for n := range maxPacked + 1 {
 		ones := func(skip int) uint64 { return 1<<(8*min(max(n-skip, 0), 8)) - 1 }
-		masks[n] = packedKey{ones(0), ones(8), ones(16)}
+		all[n].keep.key, all[n].length.key.c = packedKey{ones(0), ones(8), ones(16)}, uint64(n)<<lengthShift
 	}
-	return masks
+	return all
 }()
 
 // pack packs a key of up to maxPacked bytes, which must be followed by Slack in data.
 func pack(data []byte, key scan.Span) packedKey {
 	text, n := (*[Slack]byte)(data[key.Start:key.Start+Slack]), key.End-key.Start
-	mask := &keyMasks[n&31]
+	mask := &shapes[n&31].keep.key
 	return packedKey{
 		binary.LittleEndian.Uint64(text[0:]) & mask.a,
 		binary.LittleEndian.Uint64(text[8:]) & mask.b,
@@ -51,20 +54,24 @@ func (k packedKey) unpack(room *[Slack]byte) []byte {
 }
 
 // seed differs in each run, since the keys that reach one reducer were chosen by a hash, or by an adversary.
-var seed = packedKey{rand.Uint64(), rand.Uint64(), rand.Uint64()}
+var seed = probe{key: packedKey{rand.Uint64(), rand.Uint64(), rand.Uint64()}}
 
-func (k packedKey) hash(seed *packedKey) uint64 {
-	hi, lo := bits.Mul64(k.a^seed.a, k.b^seed.b)
-	hi, lo = bits.Mul64(hi^lo^seed.a, k.c^seed.c)
-	return hi ^ lo
+// hash multiplies only halves of words, which vector instructions can do. The sum is UMAC's NH, so that no choice of
+// keys collides under many seeds. The rest spreads it over all the bits.
+func (k packedKey) hash() uint64 {
+	sum := halves(k.a^seed.key.a) + halves(k.b^seed.key.b) + halves(k.c^seed.key.c)
+	sum = halves(sum) + bits.RotateLeft64(sum, 32)
+	return sum ^ sum>>32
 }
+
+func halves(word uint64) uint64 { return word >> 32 * uint64(uint32(word)) }
 
 // fullHash is hash for the key of an entry, which if it is long holds its own.
 func (k packedKey) fullHash() uint64 {
 	if k.c >= longKey {
 		return k.a
 	}
-	return k.hash(&seed)
+	return k.hash()
 }
 
 // MarkChanges sets changes[i] to 1 if a key differs from the one before it, and else to 0. It leaves

@@ -5,10 +5,10 @@
 // words, and then some words for the caller, its cells, so that a key and its sums share a cache line.
 // Entries lie in the order of their numbers, which keeps the frequent keys of skewed data close together.
 //
-// With millions of keys, the time goes in two cache misses for each: one in the index and one in the
-// entries. So keys are handled a batch at a time, in loops that let those misses overlap:
+// Keys are handled a batch at a time, in short loops with no branches (probe.go). The steps of many keys then overlap,
+// and so do their two cache misses, one in the index and one in the entries:
 //
-//	table.Hash(&batch, data, keys)      // packs and hashes the keys, and starts to fetch their slots
+//	table.Hash(&batch, data, keys)      // packs and hashes the keys
 //	if table.SizeWith(&batch) > limit { // the caller decides what to do when memory is full
 //		...
 //		table.Clear()
@@ -40,8 +40,7 @@ const (
 	// MaxKeys is the most keys that a table can number. SizeWith passes any limit before that.
 	MaxKeys = 1 << 30
 
-	// minIndex keeps collisions, each a mispredicted branch, rare among few keys.
-	minIndex = 1 << 15
+	minIndex = 1 << 12
 	// cachedKeys is about how many entries stay in a core's own cache, while the input streams through it.
 	cachedKeys = 1 << 12
 )
@@ -51,14 +50,25 @@ type Batch struct {
 	data    []byte
 	keys    []scan.Span
 	probes  []probe
+	hashes  []uint64
 	long    int // the bytes in keys that are too long to pack
 	numbers []uint32
+	missed  []uint64 // a bit for each key whose number was not guessed
 }
 
-// probe is a key to look for. A long one is packed as its hash, nowhere, and its length.
+// probe is a key to look for, in the size of a vector. A long one is packed as its hash, nowhere, and its length.
 type probe struct {
-	key  packedKey
-	hash uint64
+	key packedKey
+	_   uint64
+}
+
+// resize makes room for n keys, and for the vector that holds the last.
+func (b *Batch) resize(n int) {
+	if room := n + mostAtOnce; room > cap(b.probes) {
+		room += room / 4
+		b.probes, b.hashes, b.numbers, b.missed = make([]probe, room), make([]uint64, room), make([]uint32, room), make([]uint64, room/64+1)
+	}
+	b.probes, b.hashes, b.numbers, b.missed, b.long = b.probes[:n], b.hashes[:n], b.numbers[:n], b.missed[:(n+63)/64], 0
 }
 
 // nowhere stands for a long key's place in a probe. No entry has it, so only a comparison of bytes finds the key.
@@ -66,7 +76,7 @@ const nowhere = ^uint64(0)
 
 // Hash returns the hash of the i-th key. It is the same for all tables, but differs in each process. Bits 32
 // to 46 play no part in a table, so they are the ones to use for parting keys among several tables.
-func (b *Batch) Hash(i int) uint64 { return b.probes[i].hash }
+func (b *Batch) Hash(i int) uint64 { return b.hashes[i] }
 
 // Release lets go of the keys' bytes, which may be a huge line.
 func (b *Batch) Release() { b.data, b.keys = nil, nil }
@@ -79,6 +89,7 @@ type Table[C ~int64] struct {
 	entries  []C
 	blank    []C // a new entry
 	count    int
+	asked    int      // how many keys Insert has had
 	index    []uint32 // 0, or hash bits above 1 + a key's number; at most half full
 	longKeys []byte
 	peak     extent
@@ -144,26 +155,17 @@ func keyOf[C ~int64](entry []C) packedKey {
 	return packedKey{uint64(entry[0]), uint64(entry[1]), uint64(entry[2])}
 }
 
-// noIndex is what a table without an index prefetches, since an address that is not mapped is slow even for that.
-var noIndex [1]uint32
-
 // Hash fills b with the given spans of data, whose capacity must reach Slack bytes past the start of each.
 // Both must stay as they are while b is in use.
 func (t *Table[C]) Hash(b *Batch, data []byte, keys []scan.Span) {
-	b.data, b.keys, b.long = data[:cap(data)], keys, 0
-	b.probes = slices.Grow(b.probes[:0], len(keys))[:len(keys)]
-	b.numbers = slices.Grow(b.numbers[:0], len(keys))[:len(keys)]
-	index := t.index
-	if index == nil {
-		index = noIndex[:]
-	}
-	if hashShortKeys(b.probes, b.data, keys, &seed, index) {
+	b.data, b.keys = data[:cap(data)], keys
+	if b.resize(len(keys)); hashShortKeys(b.probes, b.hashes, b.data, keys) {
 		return
 	}
 	for i, span := range keys {
 		if size := span.End - span.Start; size > maxPacked {
-			hash := xxh3.HashSeed(b.key(i), seed.a)
-			b.probes[i] = probe{packedKey{hash, nowhere, longKey + uint64(size)}, hash}
+			hash := xxh3.HashSeed(b.key(i), seed.key.a)
+			b.probes[i].key, b.hashes[i] = packedKey{hash, nowhere, longKey + uint64(size)}, hash
 			b.long += size
 		}
 	}
@@ -172,19 +174,17 @@ func (t *Table[C]) Hash(b *Batch, data []byte, keys []scan.Span) {
 // InsertTable inserts all the keys of another table, and returns the number that each has here.
 func (t *Table[C]) InsertTable(other *Table[C]) ([]uint32, error) {
 	all := make([]uint32, 0, other.count)
-	b := Batch{data: other.longKeys, keys: make([]scan.Span, BatchSize), probes: make([]probe, BatchSize), numbers: make([]uint32, BatchSize)}
+	b := Batch{data: other.longKeys, keys: make([]scan.Span, BatchSize)}
 	for first := 0; first < other.count; first += BatchSize {
-		n := min(BatchSize, other.count-first)
-		b.keys, b.probes, b.numbers, b.long = b.keys[:n], b.probes[:n], b.numbers[:n], 0
-		for i := range n {
+		b.keys = b.keys[:min(BatchSize, other.count-first)]
+		b.resize(len(b.keys))
+		for i := range b.keys {
 			key := keyOf(other.entry(first + i))
-			if b.probes[i] = (probe{key, key.fullHash()}); key.c >= longKey {
+			if b.probes[i].key, b.hashes[i] = key, key.fullHash(); key.c >= longKey {
 				size := int(key.c - longKey)
 				b.keys[i], b.probes[i].key.b, b.long = scan.Span{Start: int(key.b), End: int(key.b) + size}, nowhere, b.long+size
 			}
-			b.numbers[i] = uint32(b.probes[i].hash) & uint32(len(t.index)-1)
 		}
-		Prefetch(t.index, b.numbers, 1)
 		numbers, err := t.Insert(&b)
 		if err != nil {
 			return nil, err
@@ -196,13 +196,19 @@ func (t *Table[C]) InsertTable(other *Table[C]) ([]uint32, error) {
 
 // Find returns the number of each key of b, or Absent. The next use of b overwrites the result.
 func (t *Table[C]) Find(b *Batch) []uint32 {
-	if t.findShort(b, false) || b.long == 0 || t.count == 0 {
+	if t.count == 0 || t.index == nil {
+		for i := range b.numbers {
+			b.numbers[i] = Absent
+		}
 		return b.numbers
 	}
-	for i := range b.probes {
-		if p := &b.probes[i]; p.key.c >= longKey {
-			b.numbers[i], _ = t.search(p, b.key(i))
-		}
+	v := t.view()
+	if guess(b, &v); b.long == 0 {
+		settle(b, &v, false)
+		return b.numbers
+	}
+	for i := range b.eachMissed {
+		b.numbers[i], _ = t.search(b, i)
 	}
 	return b.numbers
 }
@@ -212,79 +218,74 @@ func (t *Table[C]) Insert(b *Batch) ([]uint32, error) {
 	if err := t.grow(t.extentWith(b)); err != nil {
 		return nil, err
 	}
-	// Among long keys a short one must wait for its turn, since numbers follow the order of the keys.
-	if t.findShort(b, b.long == 0) {
+	if t.asked += len(b.keys); len(b.keys) == 0 {
 		return b.numbers, nil
 	}
-	for i, number := range b.numbers {
-		if number == Absent {
-			b.numbers[i] = t.findOrAdd(&b.probes[i], b.key(i))
-		}
+	if t.count == 0 { // a guess needs some entry
+		t.findOrAdd(b, 0)
+	}
+	v := t.view()
+	guess(b, &v)
+	if b.long == 0 {
+		settle(b, &v, true)
+		t.count = v.count
+		return b.numbers, nil
+	}
+	for i := range b.eachMissed {
+		b.numbers[i] = t.findOrAdd(b, i)
 	}
 	return b.numbers, nil
 }
 
-// findShort looks up the packed keys of b, and adds them if asked to. It reports whether it has left none Absent.
-func (t *Table[C]) findShort(b *Batch, add bool) bool {
-	if t.index == nil {
-		for i := range b.numbers {
-			b.numbers[i] = Absent
-		}
-		return false
-	}
-	v := t.view()
-	all := lookUp(b.numbers, b.probes, &v, add)
-	if add {
-		t.count = v.count
-	}
-	return all
-}
-
-// Recall is Hash and Find in one quicker step, for the usual batch of an input that has few keys. It returns nil
-// if the table is large, or at the first key that is absent or long. BenchmarkRecall times it.
+// Recall is Hash and Find for the usual batch of an input that has few keys. It returns nil
+// if the table is large, or a key is absent.
 func (t *Table[C]) Recall(b *Batch, data []byte, keys []scan.Span) []uint32 {
 	if t.count == 0 || t.count > cachedKeys {
 		return nil
 	}
-	b.numbers = slices.Grow(b.numbers[:0], len(keys))[:len(keys)]
-	if v := t.view(); !recall(b.numbers, data[:cap(data)], keys, &v) {
-		return nil
+	t.Hash(b, data, keys)
+	defer b.Release()
+	numbers := t.Find(b)
+	for i := range b.eachMissed {
+		if numbers[i] == Absent {
+			return nil
+		}
 	}
-	return b.numbers
+	return numbers
 }
 
 func (t *Table[C]) view() view {
 	words := func(cells []C) []uint64 {
-		return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells))
+		return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(cells))), cap(cells))[:len(cells)]
 	}
 	return view{t.index, words(t.entries), words(t.blank), t.count}
 }
 
 // search returns the number of a key, or Absent and the free slot where it belongs.
-func (t *Table[C]) search(p *probe, text []byte) (number, slot uint32) {
-	mask := uint32(len(t.index) - 1)
-	tag := uint32(p.hash>>32) &^ mask
-	for slot = uint32(p.hash) & mask; t.index[slot] != 0; slot = (slot + 1) & mask {
+func (t *Table[C]) search(b *Batch, i int) (number, slot uint32) {
+	p, hash, mask := &b.probes[i], b.hashes[i], uint32(len(t.index)-1)
+	tag := uint32(hash>>32) &^ mask
+	for slot = uint32(hash) & mask; t.index[slot] != 0; slot = (slot + 1) & mask {
 		if t.index[slot]&^mask != tag {
 			continue
 		}
 		number = t.index[slot]&mask - 1
 		key := keyOf(t.entry(int(number)))
-		if key == p.key || key.c >= longKey && key.a == p.key.a && key.c == p.key.c && bytes.Equal(t.longKeys[key.b:][:len(text)], text) {
+		if key == p.key || key.c >= longKey && key.a == p.key.a && key.c == p.key.c && bytes.Equal(t.longKeys[key.b:][:key.c-longKey], b.key(i)) {
 			return number, slot
 		}
 	}
 	return Absent, slot
 }
 
-func (t *Table[C]) findOrAdd(p *probe, text []byte) uint32 {
-	number, slot := t.search(p, text)
+func (t *Table[C]) findOrAdd(b *Batch, i int) uint32 {
+	number, slot := t.search(b, i)
 	if number != Absent {
 		return number
 	}
-	key := p.key
+	key := b.probes[i].key
 	if key.c >= longKey {
-		key.b, t.longKeys = uint64(len(t.longKeys)), append(t.longKeys, text...)
+		key.b, t.longKeys = uint64(len(t.longKeys)), append(t.longKeys, b.key(i)...)
 	}
 	entry := t.entry(t.count)
 	entry[0], entry[1], entry[2] = C(key.a), C(key.b), C(key.c)
@@ -292,7 +293,7 @@ func (t *Table[C]) findOrAdd(p *probe, text []byte) uint32 {
 		entry[i] = t.blank[i]
 	}
 	t.count++
-	t.index[slot] = uint32(p.hash>>32)&^uint32(len(t.index)-1) | uint32(t.count)
+	t.index[slot] = uint32(b.hashes[i]>>32)&^uint32(len(t.index)-1) | uint32(t.count)
 	return uint32(t.count - 1)
 }
 
@@ -319,9 +320,9 @@ func (t *Table[C]) extentWith(b *Batch) extent {
 		longKeys: max(t.peak.longKeys, len(t.longKeys)+b.long),
 	}
 	for 2*e.entries > e.index {
-		// Long steps halve the rehashing, but are not worth running out of memory.
+		// Where most keys are new, long steps halve the rehashing. Where most are repeats, a small index counts for more.
 		e.index *= 4
-		if 2*t.bytes(e) > t.arena.Limit || e.index > 2*MaxKeys {
+		if t.asked > 2*t.count || 2*t.bytes(e) > t.arena.Limit || e.index > 2*MaxKeys {
 			e.index /= 2
 		}
 	}
@@ -332,9 +333,9 @@ func (t *Table[C]) grow(e extent) error {
 	if e == t.peak {
 		return nil
 	}
-	words := e.entries * len(t.blank)
+	words := e.entries * len(t.blank) // a guess reads one more
 	err := errors.Join(
-		mem.Grow(&t.arena, &t.entries, words), mem.Grow(&t.arena, &t.index, e.index), mem.Grow(&t.arena, &t.longKeys, e.longKeys))
+		mem.Grow(&t.arena, &t.entries, words+1), mem.Grow(&t.arena, &t.index, e.index), mem.Grow(&t.arena, &t.longKeys, e.longKeys))
 	if err != nil {
 		return problem.Hint(err, "a smaller -S asks for less")
 	}
@@ -371,7 +372,7 @@ func (t *Table[C]) reindex() {
 // Clear removes all keys, and keeps the memory.
 func (t *Table[C]) Clear() {
 	clear(t.index)
-	t.count, t.longKeys = 0, t.longKeys[:0]
+	t.count, t.asked, t.longKeys = 0, 0, t.longKeys[:0]
 }
 
 // Close removes all keys and frees the memory. The table may be used again.

@@ -72,56 +72,67 @@ func TestProbeLoopsMatchTheirPortableTwins(t *testing.T) {
 	}
 	own := table.view()
 	twin := view{slices.Clone(own.index), slices.Clone(own.entries), own.blank, own.count}
-	recalled := 0
+	var got, want Batch
+	guessed := 0
 	for rest, n := keys, 0; len(rest) > 0; n++ {
 		some := rest[:min(n%40, len(rest))]
 		rest = rest[len(some):]
-		got, want := make([]probe, len(some)), make([]probe, len(some))
-		short := hashShortKeys(got, batch.data, some, &seed, table.index)
-		if short != hashShortKeysPortable(want, batch.data, some, &seed) || short && !slices.Equal(got, want) {
+		got.resize(len(some))
+		want.resize(len(some))
+		short := hashShortKeys(got.probes, got.hashes, batch.data, some)
+		if short != hashShortKeysPortable(want.probes, want.hashes, batch.data, some) {
+			t.Fatalf("keys %v: short is %v", some, short)
+		}
+		if !short {
+			continue
+		}
+		if !slices.Equal(got.probes, want.probes) || !slices.Equal(got.hashes, want.hashes) {
 			t.Fatalf("keys %v: the probes differ", some)
 		}
-		found, wanted := make([]uint32, len(some)), make([]uint32, len(some))
-		add := short && n%3 > 0
-		if lookUp(found, want, &own, add) != lookUpPortable(wanted, want, &twin, add) || !slices.Equal(found, wanted) {
-			t.Fatalf("keys %v: found %v, want %v", some, found, wanted)
+		guess(&got, &own)
+		guessPortable(&want, &twin)
+		if guessed += len(some) - len(slices.Collect(got.eachMissed)); !slices.Equal(got.numbers, want.numbers) || !slices.Equal(got.missed, want.missed) {
+			t.Fatalf("keys %v: guessed %v but for %v, want %v but for %v", some, got.numbers, got.missed, want.numbers, want.missed)
 		}
-		again := make([]uint32, len(some))
-		all := recall(found, batch.data, some, &own)
-		if all != recallPortable(again, batch.data, some, &twin) || all && (!slices.Equal(found, wanted) || !slices.Equal(again, wanted)) {
-			t.Fatalf("keys %v: recalled %v and %v, want %v", some, found, again, wanted)
+		settle(&got, &own, n%3 > 0)
+		if settlePortable(&want, &twin, n%3 > 0); !slices.Equal(got.numbers, want.numbers) {
+			t.Fatalf("keys %v: found %v, want %v", some, got.numbers, want.numbers)
 		}
-		recalled += int(bit(all))
 	}
 	if own.count != twin.count || !slices.Equal(own.index, twin.index) || !slices.Equal(own.entries, twin.entries) {
 		t.Error("the tables differ")
 	}
-	if own.count == table.count || recalled == 0 {
-		t.Errorf("%d keys were added, and %d batches recalled", own.count-table.count, recalled)
+	if own.count == table.count || guessed == 0 {
+		t.Errorf("%d keys were added, and %d guessed", own.count-table.count, guessed)
 	}
 }
 
-func BenchmarkRecall(b *testing.B) {
-	data, keys := randomKeys(100_000, 1000, 18)
-	table := New([]int64{0}, 1<<30)
-	defer table.Close()
-	var batch Batch
-	for b.Loop() {
-		for some := range slices.Chunk(keys, BatchSize) {
-			if table.Recall(&batch, data, some) != nil {
-				continue
-			}
-			table.Hash(&batch, data, some)
-			if _, err := table.Insert(&batch); err != nil {
-				b.Fatal(err)
-			}
+// Keys that count up in one place are the worst for a hash that is nearly linear.
+func TestCountingKeysSpreadOverSlotsAndShards(t *testing.T) {
+	const n, bits = 1 << 16, 8
+	for _, format := range []string{"%d", "%016d", "%023d", "%-12d.html", "id%010d"} {
+		var keys batch.Builder
+		for i := range n {
+			keys.Add(fmt.Appendf(keys.Data, format, i))
+		}
+		var b Batch
+		New[int64](nil, 0).Hash(&b, keys.Done().Data, keys.Spans)
+		shards, slots := make([]uint32, n), map[uint64]bool{}
+		b.Scatter(shards, bits)
+		var sizes [1 << bits]int
+		for i, shard := range shards {
+			sizes[shard]++
+			slots[b.Hash(i)%n] = true
+		}
+		// Chance fills 63% of the slots, and gives a shard 256 keys, give or take 16.
+		if largest := slices.Max(sizes[:]); len(slots) < n*55/100 || largest > 512 {
+			t.Errorf("%s: %d slots are used, and a shard has %d keys", format, len(slots), largest)
 		}
 	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(keys)), "ns/key")
 }
 
 func BenchmarkInsert(b *testing.B) {
-	for _, different := range []int{1000, 1_000_000} {
+	for _, different := range []int{1000, 100_000, 1_000_000} {
 		b.Run(fmt.Sprint(different, " keys"), func(b *testing.B) {
 			data, keys := randomKeys(2_000_000, different, 18)
 			table := New([]int64{0}, 1<<30)
@@ -137,19 +148,5 @@ func BenchmarkInsert(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(keys)), "ns/key")
 		})
-	}
-}
-
-func TestScatterMatchesItsPortableTwin(t *testing.T) {
-	for _, format := range []string{"%d", "%016d", "%023d"} {
-		var keys batch.Builder
-		for i := range 8000 {
-			keys.Add(fmt.Appendf(keys.Data, format, i))
-		}
-		data, got, want := keys.Done().Data, make([]uint32, len(keys.Spans)), make([]uint32, len(keys.Spans))
-		Scatter(got, data, keys.Spans, 9)
-		if scatterShortPortable(want, data[:cap(data)], keys.Spans, &factors, 64-9); !slices.Equal(got, want) {
-			t.Errorf("%s: the twins differ", format)
-		}
 	}
 }

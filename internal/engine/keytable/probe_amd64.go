@@ -3,27 +3,50 @@ package keytable
 import (
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/millrace/millrace/internal/scan"
 )
 
-// hashShortKeys also starts to fetch each key's slot of the index. There must be a probe for each key,
-// and slack in data after each.
+func hashShortKeys(probes []probe, hashes []uint64, data []byte, keys []scan.Span) bool {
+	done, short := 0, true
+	if len(keys) >= lanes && cpu.X86.HasAVX2 {
+		done = len(keys) &^ (lanes - 1)
+		short = hashAVX2(probes[:done], hashes[:done], data, keys[:done])
+	}
+	return hashShortKeysPortable(probes[done:], hashes[done:], data, keys[done:]) && short
+}
+
+// hashAVX2 does not check that there is slack in data after each key.
 //
 //go:noescape
-func hashShortKeys(probes []probe, data []byte, keys []scan.Span, seed *packedKey, index []uint32) bool
+func hashAVX2(probes []probe, hashes []uint64, data []byte, keys []scan.Span) bool
 
-// lookUp also starts to fetch the entries of a large table, some probes ahead.
+func guess(b *Batch, t *view) {
+	if len(b.hashes) == 0 || !cpu.X86.HasAVX2 {
+		guessPortable(b, t)
+		return
+	}
+	_ = t.entries[:t.count*len(t.blank)+1]
+	guessAVX2(b, t)
+	compareAVX2(b, t)
+	b.trimMissed()
+}
+
+// guessAVX2 is the first loop of guessPortable. In a large table it first starts to fetch the slots, and afterwards the entries.
 //
 //go:noescape
-func lookUp(numbers []uint32, probes []probe, t *view, add bool) bool
+func guessAVX2(b *Batch, t *view)
+
+// compareAVX2 is the second. It reads one word past a key.
+//
+//go:noescape
+func compareAVX2(b *Batch, t *view)
 
 //go:noescape
-func recall(numbers []uint32, data []byte, keys []scan.Span, t *view) bool
+func settle(b *Batch, t *view, add bool)
 
 // prefetch starts to fetch some elements of an array, each of the given size. They may lie past its length.
 //
 //go:noescape
 func prefetch(array unsafe.Pointer, length int, elements []uint32, size int)
-
-//go:noescape
-func scatterShort(numbers []uint32, data []byte, keys []scan.Span, factors *packedKey, shift uint) bool

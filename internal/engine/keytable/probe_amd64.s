@@ -1,124 +1,273 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// These are the loops of probe.go, in the same steps but half the instructions: the compiler runs out of
-// registers there, and checks bounds. BenchmarkInsert times them.
+// These are the loops of probe.go, in the same steps.
 
-// func hashShortKeys(probes []probe, data []byte, keys []scan.Span, seed *packedKey, index []uint32) bool
-TEXT ·hashShortKeys(SB), NOSPLIT, $0-105
-	MOVQ  probes_base+0(FP), DI
-	MOVQ  data_base+24(FP), R8
-	MOVQ  keys_base+48(FP), SI
-	MOVQ  keys_len+56(FP), CX
-	MOVQ  seed+72(FP), R9
-	MOVQ  index_base+80(FP), R10
-	MOVQ  index_len+88(FP), R11
-	DECQ  R11
-	LEAQ  ·keyMasks(SB), R12
-	XORL  R13, R13                // the longest key
-	TESTQ CX, CX
-	JZ    done
+#define KEY_WORDS Y15 // the top bits of the three words of a key
+#define SEED      Y14
+
+// PACK stores the probe of one of four keys, and leaves the products of its halves in y. A long key counts as empty.
+#define PACK(i, y, long, back) \
+	MOVQ       (16*i)(SI), AX               \
+	MOVQ       (16*i+8)(SI), BX             \
+	SUBQ       AX, BX                       \
+	CMPQ       BX, $const_maxPacked         \
+	JA         long                         \
+back:                                       \
+	SHLL       $6, BX                       \
+	VPMASKMOVQ (R8)(AX*1), KEY_WORDS, y     \
+	VPAND      shape_keep(R9)(BX*1), y, y   \
+	VPOR       shape_length(R9)(BX*1), y, y \
+	VMOVDQU    y, (probe__size*i)(DI)       \
+	VPXOR      SEED, y, y                   \
+	VPSRLQ     $32, y, Y4                   \
+	VPMULUDQ   Y4, y, y
+
+#define LONG(long, back) \
+long:                   \
+	XORL BX, BX         \
+	MOVB $0, ret+96(FP) \
+	JMP  back
+
+// func hashAVX2(probes []probe, hashes []uint64, data []byte, keys []scan.Span) bool
+TEXT ·hashAVX2(SB), NOSPLIT, $0-97
+	MOVQ    probes_base+0(FP), DI
+	MOVQ    hashes_base+24(FP), DX
+	MOVQ    data_base+48(FP), R8
+	MOVQ    keys_base+72(FP), SI
+	MOVQ    keys_len+80(FP), CX
+	LEAQ    ·shapes(SB), R9
+	MOVB    $1, ret+96(FP)
+	VMOVDQU ·seed(SB), SEED
+	VMOVDQU (const_maxPacked*shape__size+shape_keep)(R9), KEY_WORDS
+	VPSLLQ  $8, KEY_WORDS, KEY_WORDS
+	PCALIGN $64
 
 next:
-	MOVQ    0(SI), R14
-	MOVQ    8(SI), BX
-	SUBQ    R14, BX               // the length
-	CMPQ    BX, R13
-	CMOVQGT BX, R13
-	ANDL    $31, BX
-	LEAQ    (BX)(BX*2), R15
-	SHLQ    $const_lengthShift, BX
+	PACK(0, Y0, long0, back0)
+	PACK(1, Y1, long1, back1)
+	PACK(2, Y2, long2, back2)
+	PACK(3, Y3, long3, back3)
 
-	MOVQ 0(R8)(R14*1), AX
-	MOVQ 8(R8)(R14*1), DX
-	MOVQ 16(R8)(R14*1), R14
-	ANDQ packedKey_a(R12)(R15*8), AX
-	ANDQ packedKey_b(R12)(R15*8), DX
-	ANDQ packedKey_c(R12)(R15*8), R14
-	ORQ  R14, BX
-	MOVQ AX, packedKey_a(DI)
-	MOVQ DX, packedKey_b(DI)
-	MOVQ BX, packedKey_c(DI)
+	// The sum of each vector goes to one word of Y0.
+	VPUNPCKLQDQ Y1, Y0, Y4
+	VPUNPCKHQDQ Y1, Y0, Y0
+	VPADDQ      Y4, Y0, Y0
+	VPUNPCKLQDQ Y3, Y2, Y4
+	VPUNPCKHQDQ Y3, Y2, Y2
+	VPADDQ      Y4, Y2, Y2
+	VPERM2I128  $0x21, Y2, Y0, Y4
+	VPBLENDD    $0xf0, Y2, Y0, Y0
+	VPADDQ      Y4, Y0, Y0
+	VMOVDQU     Y0, (DX)
 
-	XORQ packedKey_a(R9), AX
-	XORQ packedKey_b(R9), DX
-	XORQ packedKey_c(R9), BX
-	MULQ DX
-	XORQ packedKey_a(R9), AX
-	XORQ DX, AX
-	MULQ BX
-	XORQ DX, AX
-	MOVQ AX, probe_hash(DI)
-
-	ANDL       R11, AX
-	PREFETCHT0 (R10)(AX*4)
-
-	ADDQ $16, SI
-	ADDQ $probe__size, DI
-	DECQ CX
+	ADDQ $(const_lanes*16), SI
+	ADDQ $(const_lanes*probe__size), DI
+	ADDQ $(const_lanes*8), DX
+	SUBQ $const_lanes, CX
 	JNZ  next
 
-done:
-	CMPQ  R13, $const_maxPacked
-	SETLE ret+104(FP)
+	MOVQ hashes_base+24(FP), DI
+
+spread:
+	VMOVDQU  (DI), Y0
+	VPSHUFD  $0xb1, Y0, Y1
+	VPMULUDQ Y1, Y0, Y0
+	VPADDQ   Y1, Y0, Y0
+	VPSRLQ   $32, Y0, Y1
+	VPXOR    Y1, Y0, Y0
+	VMOVDQU  Y0, (DI)
+	ADDQ     $(const_lanes*8), DI
+	CMPQ     DI, DX
+	JB       spread
+
+	VZEROUPPER
 	RET
 
-#define AHEAD 16 // how many probes early an entry is fetched
+	LONG(long0, back0)
+	LONG(long1, back1)
+	LONG(long2, back2)
+	LONG(long3, back3)
 
-// func lookUp(numbers []uint32, probes []probe, t *view, add bool) bool
-TEXT ·lookUp(SB), NOSPLIT, $8-65
-	MOVQ  numbers_base+0(FP), DI
-	MOVQ  probes_base+24(FP), SI
-	MOVQ  probes_len+32(FP), CX
-	MOVQ  t+48(FP), AX
-	MOVQ  view_index(AX), R10
-	MOVQ  (view_index+8)(AX), R11
-	MOVQ  view_entries(AX), R12
-	MOVQ  (view_blank+8)(AX), R13
-	MOVB  $1, ret+64(FP)
-	SHLQ  $3, R13                  // the bytes of an entry
-	DECQ  R11                      // the mask for a slot or a number
-	MOVL  R11, R14
-	NOTL  R14                      // the mask for the hash in a slot
-	TESTQ CX, CX
-	JZ    done
+// SLOT sets to the first of the slots that are looked at for one of four keys.
+#define SLOT(i, to) \
+	MOVL    (8*i)(SI)(CX*8), to \
+	ANDL    R11, to             \
+	CMPL    to, R12             \
+	CMOVLHI R12, to
 
-	// Entries are fetched ahead while more than so many probes are left, which in a small table is never.
-	MOVQ    $AHEAD, BX
-	CMPQ    view_count(AX), $const_cachedKeys
-	CMOVQLE CX, BX
-	MOVQ    BX, last-8(SP)
+// func guessAVX2(b *Batch, t *view)
+TEXT ·guessAVX2(SB), NOSPLIT, $0-16
+	MOVQ         b+0(FP), R8
+	MOVQ         t+8(FP), R9
+	MOVQ         Batch_hashes(R8), SI
+	MOVQ         (Batch_hashes+8)(R8), R13
+	MOVQ         Batch_numbers(R8), DI
+	MOVQ         view_index(R9), R10
+	MOVQ         (view_index+8)(R9), R11
+	LEAQ         -const_lanes(R11), R12
+	DECQ         R11                       // the mask for a slot or a number
+	VMOVQ        R11, X13
+	VPBROADCASTD X13, Y13
+	VPCMPEQD     Y12, Y12, Y12             // -1
+	VPBROADCASTD view_count(R9), X11
+	VPADDD       X12, X11, X11             // the last number
+	ADDQ         $(const_mostAtOnce-1), R13 // compareAVX2 wants numbers for so many
+	ANDQ         $-const_mostAtOnce, R13
+	XORL         CX, CX
+	CMPQ         view_count(R9), $const_cachedKeys
+	JLE          slots
+
+fetch:
+	MOVL       (SI)(CX*8), AX
+	MOVL       8(SI)(CX*8), BX
+	ANDL       R11, AX
+	ANDL       R11, BX
+	PREFETCHT0 (R10)(AX*4)
+	PREFETCHT0 (R10)(BX*4)
+	ADDQ       $2, CX
+	CMPQ       CX, R13
+	JB         fetch
+	XORL       CX, CX
+	PCALIGN    $64
+
+slots:
+	SLOT(0, AX)
+	SLOT(1, BX)
+	SLOT(2, DX)
+	SLOT(3, R14)
+	VMOVDQU      (R10)(AX*4), X0
+	VMOVDQU      (R10)(BX*4), X1
+	VINSERTI128  $1, (R10)(DX*4), Y0, Y0
+	VINSERTI128  $1, (R10)(R14*4), Y1, Y1
+	VPANDN       (SI)(CX*8), Y13, Y2
+	VPSHUFD      $0x55, Y2, Y3
+	VPSHUFD      $0xff, Y2, Y2
+	VPXOR        Y3, Y0, Y0
+	VPXOR        Y2, Y1, Y1
+	VPUNPCKLDQ   Y1, Y0, Y2
+	VPUNPCKHDQ   Y1, Y0, Y0
+	VPMINUD      Y2, Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X2
+	VPUNPCKHQDQ  X1, X0, X0
+	VPMINUD      X2, X0, X0
+	VPADDD       X12, X0, X0
+	VPMINUD      X11, X0, X0
+	VMOVDQU      X0, (DI)(CX*4)
+	ADDQ         $const_lanes, CX
+	CMPQ         CX, R13
+	JB           slots
+
+	CMPQ view_count(R9), $const_cachedKeys
+	JLE  done
+	MOVQ view_entries(R9), R10
+	MOVQ (view_blank+8)(R9), R11
+
+entries:
+	MOVL       (DI), AX
+	IMULQ      R11, AX
+	PREFETCHT0 (R10)(AX*8)
+	PREFETCHT0 24(R10)(AX*8)
+	ADDQ       $4, DI
+	DECQ       R13
+	JNZ        entries
+
+done:
+	VZEROUPPER
+	RET
+
+// EQUAL compares one of eight probes with the entry of its number, and one more word.
+#define EQUAL(i, y) \
+	MOVL     (4*i)(DI), AX            \
+	IMULQ    R12, AX                  \
+	VMOVDQU  (probe__size*i)(SI), y   \
+	VPCMPEQQ (R11)(AX*8), y, y
+
+// FOUR leaves two bytes for each word of four keys in y: those of the first two words in its lower half.
+#define FOUR(first, y) \
+	EQUAL(first, y)       \
+	EQUAL((first+1), Y2)  \
+	EQUAL((first+2), Y3)  \
+	EQUAL((first+3), Y4)  \
+	VPACKSSWB Y2, y, y    \
+	VPACKSSWB Y4, Y3, Y3  \
+	VPACKSSWB Y3, y, y
+
+// func compareAVX2(b *Batch, t *view)
+TEXT ·compareAVX2(SB), NOSPLIT, $0-16
+	MOVQ     b+0(FP), R8
+	MOVQ     t+8(FP), R9
+	MOVQ     Batch_numbers(R8), DI
+	MOVQ     Batch_probes(R8), SI
+	MOVQ     (Batch_probes+8)(R8), CX
+	MOVQ     Batch_missed(R8), R10
+	MOVQ     view_entries(R9), R11
+	MOVQ     (view_blank+8)(R9), R12
+	VPCMPEQD Y15, Y15, Y15
+	VPSLLD   $16, Y15, Y14            // the fourth words
+	PCALIGN  $64
 
 next:
-	CMPQ CX, last-8(SP)
-	JLE  search
+	FOUR(0, Y0)
+	FOUR(4, Y1)
+	VPERM2I128  $0x31, Y1, Y0, Y2
+	VINSERTI128 $1, X1, Y0, Y0
+	VPOR        Y14, Y2, Y2
+	VPAND       Y2, Y0, Y0
+	VPCMPEQD    Y15, Y0, Y0
+	VMOVMSKPS   Y0, AX
+	NOTL        AX
+	MOVB        AX, (R10)
+	INCQ        R10
+	ADDQ        $(const_mostAtOnce*4), DI
+	ADDQ        $(const_mostAtOnce*probe__size), SI
+	SUBQ        $const_mostAtOnce, CX
+	JG          next
 
-	// The likely entry is that of the first or second slot, whichever has the same bits of the hash.
-	MOVL    (AHEAD*probe__size+probe_hash)(SI), AX
-	MOVL    (AHEAD*probe__size+probe_hash+4)(SI), R8
-	LEAL    1(AX), DX
-	ANDL    R14, R8
-	ANDL    R11, AX
-	ANDL    R11, DX
-	MOVL    (R10)(AX*4), AX
-	MOVL    (R10)(DX*4), DX
-	XORL    R8, AX
-	XORL    R8, DX
-	CMPL    DX, AX
-	CMOVLCS DX, AX
-	MOVL    $1, DX
-	CMPL    AX, R11
-	CMOVLHI DX, AX
-	IMULQ   R13, AX
-	ADDQ    R12, AX
-	PREFETCHT0 -1(AX)
-	SUBQ    R13, AX
-	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET
 
-search:
-	MOVL probe_hash(SI), AX
-	MOVL (probe_hash+4)(SI), R8
-	ANDL R14, R8
+// func settle(b *Batch, t *view, add bool)
+TEXT ·settle(SB), NOSPLIT, $8-17
+	MOVQ b+0(FP), R14
+	MOVQ t+8(FP), R9
+	MOVQ $-1, word-8(SP)
+	MOVQ view_index(R9), R10
+	MOVQ (view_index+8)(R9), R11
+	MOVQ view_entries(R9), R12
+	MOVQ (view_blank+8)(R9), R13
+	SHLQ $3, R13                   // the bytes of an entry
+	DECQ R11                       // the mask for a slot or a number
+
+word:
+	MOVQ word-8(SP), AX
+	INCQ AX
+	MOVQ AX, word-8(SP)
+	CMPQ AX, (Batch_missed+8)(R14)
+	JAE  done
+	MOVQ Batch_missed(R14), CX
+	MOVQ (CX)(AX*8), CX
+
+next:
+	TESTQ  CX, CX
+	JZ     word
+	TZCNTQ CX, SI                  // which older processors take for BSF
+	LEAQ   -1(CX), AX
+	ANDQ   AX, CX
+	MOVQ   word-8(SP), AX
+	SHLQ   $6, AX
+	ADDQ   AX, SI
+
+	MOVQ Batch_hashes(R14), DX
+	MOVQ Batch_numbers(R14), DI
+	MOVL (DX)(SI*8), AX
+	MOVL 4(DX)(SI*8), R8
+	LEAQ (DI)(SI*4), DI
+	SHLQ $5, SI
+	ADDQ Batch_probes(R14), SI
+	ORL  R11, R8
+	XORL R11, R8                   // the hash in a slot
 
 slot:
 	ANDL  R11, AX
@@ -135,32 +284,25 @@ slot:
 
 	MOVQ packedKey_a(SI), R15
 	MOVQ packedKey_b(SI), DX
-	MOVQ packedKey_c(SI), R9
 	XORQ 0(R12)(BX*1), R15
 	XORQ 8(R12)(BX*1), DX
-	XORQ 16(R12)(BX*1), R9
 	ORQ  R15, DX
-	ORQ  R9, DX
+	MOVQ packedKey_c(SI), R15
+	XORQ 16(R12)(BX*1), R15
+	ORQ  R15, DX
 	JNZ  slot
-
-advance:
-	ADDQ $probe__size, SI
-	ADDQ $4, DI
-	DECQ CX
-	JNZ  next
+	JMP  next
 
 done:
 	RET
 
 absent:
-	CMPB add+56(FP), $0
+	CMPB add+16(FP), $0
 	JNE  insert
 	MOVL $-1, (DI)
-	MOVB $0, ret+64(FP)
-	JMP  advance
+	JMP  next
 
 insert:
-	MOVQ t+48(FP), R9
 	MOVQ view_count(R9), BX
 	LEAQ 1(BX), DX
 	MOVL BX, (DI)
@@ -174,91 +316,16 @@ insert:
 	MOVQ   packedKey_c(SI), DX
 	MOVUPS X0, (BX)
 	MOVQ   DX, 16(BX)
-	MOVQ   view_blank(R9), R9
+	MOVQ   view_blank(R9), SI
 	MOVL   $packedKey__size, AX
 
 cell:
 	CMPQ AX, R13
-	JAE  advance
-	MOVQ (R9)(AX*1), DX
+	JAE  next
+	MOVQ (SI)(AX*1), DX
 	MOVQ DX, (BX)(AX*1)
 	ADDQ $8, AX
 	JMP  cell
-
-// func recall(numbers []uint32, data []byte, keys []scan.Span, t *view) bool
-TEXT ·recall(SB), NOSPLIT, $8-81
-	MOVQ  numbers_base+0(FP), DI
-	MOVQ  data_base+24(FP), R8
-	MOVQ  keys_base+48(FP), SI
-	MOVQ  keys_len+56(FP), CX
-	MOVQ  t+72(FP), AX
-	MOVQ  view_index(AX), R10
-	MOVQ  (view_index+8)(AX), R11
-	MOVQ  view_entries(AX), R9
-	MOVQ  (view_blank+8)(AX), BX
-	MOVQ  BX, width-8(SP)
-	DECQ  R11
-	LEAQ  ·keyMasks(SB), R12
-	TESTQ CX, CX
-	JZ    done
-	PCALIGN $32                    // so that no jump crosses such a boundary, which Skylake punishes
-
-next:
-	MOVQ 0(SI), AX
-	MOVQ 8(SI), BX
-	SUBQ AX, BX
-	CMPQ BX, $const_maxPacked
-	JA   fail
-	LEAQ (BX)(BX*2), DX
-	SHLQ $const_lengthShift, BX
-	MOVQ 0(R8)(AX*1), R13
-	MOVQ 8(R8)(AX*1), R14
-	MOVQ 16(R8)(AX*1), R15
-	ANDQ packedKey_a(R12)(DX*8), R13
-	ANDQ packedKey_b(R12)(DX*8), R14
-	ANDQ packedKey_c(R12)(DX*8), R15
-	ORQ  BX, R15
-
-	MOVQ ·seed+packedKey_a(SB), AX
-	MOVQ ·seed+packedKey_b(SB), DX
-	MOVQ ·seed+packedKey_c(SB), BX
-	XORQ R13, AX
-	XORQ R14, DX
-	XORQ R15, BX
-	MULQ DX
-	XORQ ·seed+packedKey_a(SB), AX
-	XORQ DX, AX
-	MULQ BX
-	XORL DX, AX
-
-slot:
-	ANDL  R11, AX
-	MOVL  (R10)(AX*4), BX
-	INCL  AX
-	ANDL  R11, BX
-	SUBL  $1, BX
-	JCS   fail
-	MOVL  BX, (DI)
-	IMULQ width-8(SP), BX
-	CMPQ  R13, 0(R9)(BX*8)
-	JNE   slot
-	CMPQ  R14, 8(R9)(BX*8)
-	JNE   slot
-	CMPQ  R15, 16(R9)(BX*8)
-	JNE   slot
-
-	ADDQ $16, SI
-	ADDQ $4, DI
-	DECQ CX
-	JNZ  next
-
-done:
-	MOVB $1, ret+80(FP)
-	RET
-
-fail:
-	MOVB $0, ret+80(FP)
-	RET
 
 // func prefetch(array unsafe.Pointer, length int, elements []uint32, size int)
 TEXT ·prefetch(SB), NOSPLIT, $0-48
@@ -279,51 +346,3 @@ next:
 
 done:
 	RET
-
-// func scatterShort(numbers []uint32, data []byte, keys []scan.Span, factors *packedKey, shift uint) bool
-TEXT ·scatterShort(SB), NOSPLIT, $0-89
-	MOVQ  numbers_base+0(FP), DI
-	MOVQ  data_base+24(FP), R8
-	MOVQ  keys_base+48(FP), SI
-	MOVQ  keys_len+56(FP), R10
-	MOVQ  factors+72(FP), R9
-	MOVQ  shift+80(FP), CX
-	LEAQ  ·keyMasks(SB), R12
-	LEAQ  (DI)(R10*4), R11
-	MOVB  $1, ret+88(FP)
-	TESTQ R10, R10
-	JZ    done
-
-next:
-	MOVQ  0(SI), R14
-	MOVQ  8(SI), BX
-	SUBQ  R14, BX
-	CMPQ  BX, $const_maxPacked
-	JA    long
-	LEAQ  (BX)(BX*2), BX
-	MOVQ  0(R8)(R14*1), AX
-	MOVQ  8(R8)(R14*1), DX
-	MOVQ  16(R8)(R14*1), R14
-	ANDQ  packedKey_a(R12)(BX*8), AX
-	ANDQ  packedKey_b(R12)(BX*8), DX
-	ANDQ  packedKey_c(R12)(BX*8), R14
-	IMULQ packedKey_a(R9), AX
-	IMULQ packedKey_b(R9), DX
-	IMULQ packedKey_c(R9), R14
-	ADDQ  DX, AX
-	ADDQ  R14, AX
-	SHRQ  CX, AX
-	MOVL  AX, (DI)
-
-advance:
-	ADDQ $16, SI
-	ADDQ $4, DI
-	CMPQ DI, R11
-	JB   next
-
-done:
-	RET
-
-long:
-	MOVB $0, ret+88(FP)
-	JMP  advance

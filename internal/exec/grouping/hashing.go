@@ -27,16 +27,15 @@ func (r *run) hashAll(order agg.Order, out io.Writer) error {
 	}
 	h := newHashing(r.Env, r.plan, order, keys)
 	defer h.close()
-	var folders []*folder
+	started := 0
 	err := row.Each(r.in.table, len(h.workers), func(reader *row.Reader) func(*struct{}) error {
-		f := r.newFolder(reader, h.workers[len(folders)].table, r.Memory/int64(len(h.workers)))
-		folders = append(folders, f)
-		return f.foldBlock
+		started++
+		return r.newFolder(reader, h.workers[started-1].table)
 	}, nil)
 	if err != nil {
 		return err
 	}
-	if err := r.finishFolding(folders); err != nil {
+	if err := r.in.finish(); err != nil {
 		return err
 	}
 	return h.finish(out)

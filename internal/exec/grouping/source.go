@@ -203,7 +203,7 @@ func (w *wholeLines) load(b *row.Batch) {
 
 func (w *wholeLines) Origin(r int) int { return w.text.Origin(r) }
 
-// wordsOf returns the keys of a batch in which each row counts as a 1, if no key holds a TAB. The caller may overwrite them.
+// wordsOf returns the keys of a batch in which each row counts as a 1, if no key holds a TAB.
 func wordsOf(b batch.Batch) (text []byte, keys []batch.Span, ok bool) {
 	if lines, ok := b.(*wholeLines); ok {
 		return lines.Columns[0].Data, lines.Columns[0].Spans, bytes.IndexByte(lines.Columns[0].Data, '\t') < 0

@@ -340,7 +340,7 @@ func (p *Printer) AppendPlain(dst []byte, columns []batch.Column, first, last in
 	for i := range columns {
 		fields += columns[i].Inner
 	}
-	if rows := copied[len(dst):]; countIn(p.counted, rows) != (last-first)*fields || p.style == ToTSV && p.Keys != nil && spellsEscape(rows) {
+	if rows := copied[len(dst):]; countIn(p.counted, rows) != (last-first)*fields || p.style == ToTSV && p.Keys != nil && !p.spellings.spelt.Load() && spellsEscape(rows) {
 		return copied[:len(dst)], false
 	}
 	return copied, true
