@@ -47,6 +47,7 @@ func (s *Sort) Keys(columns *row.Columns, format row.Format) (per, keys []key.Ke
 		key.OrderTimes(keys)
 	}
 	per, err = resolveSortKeys(s.Per, "", columns, format)
+	key.OrderTimes(per)
 	return per, keys, err
 }
 

@@ -57,6 +57,10 @@ $ shuffle --by t,id in | cut -c18- | xargs
 00Z,a,4 00Z,b,2 00.5Z,b,1 00.5Z,b,5 00.55Z,a,3
 $ tail -n +2 in | tr , '\t' >bare
 $ echo 'bash -c "$1" >want; streamjob --pipe "$1" | cmp - want; streamjob -S 1 --pipe "$1" | cmp - want; cut -c18- want | xargs' >same
+$ bash -e same 'shuffle --per t --by v:nr --top 1 in'
+00Z,a,4 00.5Z,b,5 00.55Z,a,3
+$ bash -e same 'shuffle --per t,id --by v:nr --top 1 in'
+00Z,a,4 00Z,b,2 00.5Z,b,5 00.55Z,a,3
 $ bash -e same 'shuffle --by t,id in | reducer --sorted --by t,id sum:v'
 00Z,a,4 00Z,b,2 00.5Z,b,6 00.55Z,a,3
 $ bash -e same 'shuffle --by 1,2 bare | reducer -k1,1 -k2,2 sum:3'
