@@ -9,15 +9,29 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 )
 
 // File is an open file, pipe or device.
-type File struct{ f *os.File }
+type File struct {
+	f *os.File
+
+	examine sync.Once
+	onExt4  bool
+	alone   bool
+}
+
+// WrittenAlone says that no other file grows beside this one, so that it stays in long pieces though its room is
+// allocated write by write. It returns the file.
+func (f *File) WrittenAlone() *File {
+	f.alone = true
+	return f
+}
 
 // Wrap takes over a file that is already open, such as os.Stdin.
-func Wrap(f *os.File) *File { return &File{f} }
+func Wrap(f *os.File) *File { return &File{f: f} }
 
 // Open opens a file for reading. os.Open would also offer it to the runtime's poller, which takes
 // more system calls than reading a small file does.
@@ -25,7 +39,7 @@ func Open(path string) (*File, error) {
 	for {
 		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 		if err == nil {
-			return &File{os.NewFile(uintptr(fd), path)}, nil
+			return &File{f: os.NewFile(uintptr(fd), path)}, nil
 		}
 		if !errors.Is(err, syscall.EINTR) {
 			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
@@ -44,7 +58,7 @@ func OpenFile(path string, flag int, mode fs.FileMode) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{f}, nil
+	return &File{f: f}, nil
 }
 
 // Scratch opens a private file in dir that has no name, so that it is gone however the process ends.
@@ -56,7 +70,7 @@ func Scratch(dir string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{f}, os.Remove(f.Name())
+	return &File{f: f}, os.Remove(f.Name())
 }
 
 func (f *File) Read(p []byte) (int, error) {
@@ -71,14 +85,21 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 	if err := fault("read", f.f.Name()); err != nil {
 		return 0, err
 	}
-	return f.f.ReadAt(p, offset)
+	done := f.readCached(p, offset)
+	n, err := f.f.ReadAt(p[done:], offset+int64(done))
+	return done + n, err
 }
 
 func (f *File) Write(p []byte) (int, error) {
 	if err := fault("write", f.f.Name()); err != nil {
 		return 0, err
 	}
-	return f.f.Write(p)
+	done := f.writeCached(p, -1)
+	if done > 0 && done == len(p) {
+		return done, nil
+	}
+	n, err := f.f.Write(p[done:])
+	return done + n, err
 }
 
 // WriteAt implements io.WriterAt.
@@ -86,7 +107,9 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 	if err := fault("write", f.f.Name()); err != nil {
 		return 0, err
 	}
-	return f.f.WriteAt(p, offset)
+	done := f.writeCached(p, offset)
+	n, err := f.f.WriteAt(p[done:], offset+int64(done))
+	return done + n, err
 }
 
 // CopyRange writes size bytes of the file, from offset on, to a pipe. It leaves the file's position be.

@@ -36,3 +36,7 @@ func pinned(string) string { return "" }
 func (f *File) sendRange(*File, int64, int64) int64 { return 0 }
 
 func (f *File) peekPipe([]byte) int { return 0 }
+
+func (f *File) readCached([]byte, int64) int { return 0 }
+
+func (f *File) writeCached([]byte, int64) int { return 0 }

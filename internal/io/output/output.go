@@ -181,7 +181,7 @@ type stream struct {
 	paced io.Writer
 }
 
-func newStream(f *disk.File) stream { return stream{f, f.PacedWriter()} }
+func newStream(f *disk.File) stream { return stream{f, f.WrittenAlone().PacedWriter()} }
 
 func (s stream) Write(p []byte) (int, error) { return s.paced.Write(p) }
 

@@ -54,6 +54,7 @@ func stage(path string, exists bool) (destination, error) {
 		s.forget()
 		return nil, err
 	}
+	s.file.WrittenAlone()
 	if exists {
 		if err := s.file.Inherit(path); err != nil {
 			s.discard()
