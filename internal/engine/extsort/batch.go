@@ -2,6 +2,7 @@ package extsort
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -30,8 +31,12 @@ const (
 	repeatStub  // its value is a count, and then the value that comes so many times
 )
 
-// slack is how far hot loops may read and write past the end of records, to move whole words.
-const slack = 32
+const (
+	// slack is how far hot loops may read and write past the end of records.
+	slack = 128
+	// stride is how many bytes are moved at once.
+	stride = 32
+)
 
 // A Batch is records in the order they were added.
 type Batch struct {
@@ -79,7 +84,7 @@ func (b *Batch) AddWithin(value []byte, start, end int) {
 // AddAll copies into the batch a record for each of values, with the key at the same index. Both texts must have 32 bytes
 // of spare capacity. If they are the same text, a key that lies within its value is not stored again.
 func (b *Batch) AddAll(keyText []byte, keys []scan.Span, valueText []byte, values []scan.Span) {
-	same := unsafe.SliceData(keyText) == unsafe.SliceData(valueText)
+	same := isSame(keyText, valueText)
 	for i := 0; i < len(values); i++ {
 		if same {
 			i += b.addShortWithin(valueText, keys[i:], values[i:])
@@ -97,6 +102,8 @@ func (b *Batch) AddAll(keyText []byte, keys []scan.Span, valueText []byte, value
 		}
 	}
 }
+
+func isSame(a, b []byte) bool { return unsafe.SliceData(a) == unsafe.SliceData(b) }
 
 // shortRoom returns where the batch ends, and the last place at which any record with a short header would fit.
 func (b *Batch) shortRoom() (end, last int) {
@@ -229,6 +236,23 @@ func (m memory) word(offset int) uint64 {
 	return binary.BigEndian.Uint64((*[8]byte)(unsafe.Add(m.start, offset))[:])
 }
 
+// keyWord returns the eight bytes of a key that follow the first depth, padded with zeros.
+func (m memory) keyWord(l layout, depth int) uint64 {
+	left := l.keyLen - depth
+	if left <= 0 {
+		return 0
+	}
+	return m.word(l.value+l.keyStart+depth) & firstBytes[min(left, longMark)]
+}
+
+// firstBytes has the masks for the first so many bytes of a word. It is as long as a short key, which spares a branch.
+var firstBytes = func() (masks [longMark + 1]uint64) {
+	for n := range masks {
+		masks[n] = ^(math.MaxUint64 >> (8 * n))
+	}
+	return masks
+}()
+
 func (m memory) locate(at int) layout {
 	short := (*[shortHeader]uint8)(unsafe.Add(m.start, at))
 	if short[0] != longMark {
@@ -254,21 +278,21 @@ func split(data []byte, at int) (key, value []byte, end int) {
 	return data[l.key():][:l.keyLen:l.keyLen], data[l.value:][:l.valueLen:l.valueLen], l.end()
 }
 
-// copyWords copies size bytes and returns size. Both places must have slack after those.
+// copyWords copies size bytes and returns size. Both places must have room for a stride after those.
 // A short record takes two instructions, where copy would call a function and branch on the length.
 func copyWords(dst, src *byte, size int) int {
 	to, from := unsafe.Pointer(dst), unsafe.Pointer(src)
 	for at := 0; ; {
 		*(*[16]byte)(unsafe.Add(to, at)) = *(*[16]byte)(unsafe.Add(from, at))
 		*(*[16]byte)(unsafe.Add(to, at+16)) = *(*[16]byte)(unsafe.Add(from, at+16))
-		if at += slack; at >= size {
+		if at += stride; at >= size {
 			return size
 		}
 	}
 }
 
 // padded reports whether copyWords may read text.
-func padded(text []byte) bool { return cap(text) >= len(text)+slack }
+func padded(text []byte) bool { return cap(text) >= len(text)+stride }
 
 // largestKept is the size above which a buffer was grown for a huge record, and is not worth keeping.
 const largestKept = 24 << 20

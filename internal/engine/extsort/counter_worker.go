@@ -31,7 +31,8 @@ func (t *CountingWorker) Start(s *Tally) {
 }
 
 // Add adds a record for each of some values to a tally. If they cannot be counted, the whole block is sorted.
-func (t *CountingWorker) Add(s *Tally, keys, values *batch.Column) {
+// Block is nil, or has a copy of the values' Data at an offset, and stays as it is until End.
+func (t *CountingWorker) Add(s *Tally, keys, values *batch.Column, block []byte, offset int) {
 	if !s.isSorted && (!t.areAlike(values.Data, values.Spans, keys) || !t.lookUp(s, keys)) {
 		var line []byte
 		for _, number := range s.numbers {
@@ -39,16 +40,18 @@ func (t *CountingWorker) Add(s *Tally, keys, values *batch.Column) {
 		}
 		s.numbers, s.isSorted = nil, true
 	}
-	if s.isSorted {
-		t.worker.AddAll(keys.Data, keys.Spans, values.Data, values.Spans)
+	if !s.isSorted || block != nil && isSame(keys.Data, values.Data) && t.worker.borrow(block, offset, keys.Spans, values.Spans) {
+		return
 	}
+	t.worker.repay()
+	t.worker.AddAll(keys.Data, keys.Spans, values.Data, values.Spans)
 }
 
 // End readies the tally for its commit.
 func (t *CountingWorker) End(s *Tally) { t.worker.Sort(&s.runs) }
 
 func (t *CountingWorker) areAlike(data []byte, lines []batch.Span, keys *batch.Column) bool {
-	if len(keys.Data) == 0 || &keys.Data[0] != &data[0] {
+	if !isSame(keys.Data, data) {
 		return false
 	}
 	t.learn.Do(func() {

@@ -6,8 +6,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-
-	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
 // When keys come in no particular order and seldom repeat, sorting each batch as it arrives is wasted work, since the
@@ -25,7 +23,7 @@ type splitter struct {
 	// guide says how many bounds lie below each value of a word's first two bytes. A search from there
 	// starts with a step of reach, and so takes three steps for random letters where it would take a dozen.
 	guide [1 << 16]uint16
-	reach int
+	reach uint64
 }
 
 const (
@@ -42,7 +40,7 @@ func newSplitter(sample *Records, wanted int64) *splitter {
 	}
 	low, _ := sample.At(n / ranges)
 	high, _ := sample.At(n - 1 - n/ranges)
-	d := &splitter{shared: bytes.Clone(low[:sharedStart(low, high)]), ranges: ranges}
+	d := &splitter{shared: slices.Grow(bytes.Clone(low[:sharedStart(low, high)]), slack), ranges: ranges}
 	words := make([]uint64, n)
 	for i := range words {
 		key, _ := sample.At(i)
@@ -68,7 +66,7 @@ func (d *splitter) makeGuide() {
 		most = max(most, below-int(d.guide[start]))
 	}
 	d.reach = 1 << bits.Len(uint(most)) / 2
-	d.bounds = append(d.bounds, slices.Repeat([]uint64{math.MaxUint64}, 2*d.reach)...)
+	d.bounds = append(d.bounds, slices.Repeat([]uint64{math.MaxUint64}, 2*int(d.reach))...)
 }
 
 // cameInOrder reports whether the first half of the input gave nearly all of the lower half of the keys, or nearly none.
@@ -76,7 +74,7 @@ func (d *splitter) makeGuide() {
 func (r *Records) cameInOrder() bool {
 	lower, early := r.items[:len(r.items)/2], 0
 	for _, item := range lower {
-		if int(item&r.radix.offsets) < len(r.data)/2 {
+		if offsetOf(item) < len(r.data)/2 {
 			early++
 		}
 	}
@@ -104,198 +102,86 @@ func (d *splitter) sharedBy(first, end int) int {
 	return len(d.shared) + bits.LeadingZeros64((d.bounds[first-1]+1)^d.bounds[end-1])/8
 }
 
-// A scratch is the memory of a worker that distributes.
-type scratch struct {
-	offsets []uint64 // of the records, and then their end
-	words   []uint64
-	numbers []uint16 // of each record's range
-	next    []uint32 // for each range, where its next record goes
-}
-
-// distribute copies the records of data to dst, range by range and otherwise in order. Both must have slack.
-// It returns where each range starts, and then the end. See BenchmarkSort/random.
-//
-// Each loop here is a function of its own, since only then does it keep its variables in registers.
-func (d *splitter) distribute(dst, data []byte, h *scratch) (starts []uint32) {
-	offsets, _ := listRecords(h.offsets[:0], data, math.MaxInt)
-	n := len(offsets)
-	h.offsets = offsets
-	h.offsets = append(h.offsets, uint64(len(data)))
-	h.words, h.numbers = sized(h.words, n), sized(h.numbers, n)
-	loadWords(h.words, base(data), offsets, len(d.shared))
-	for i := 0; len(d.shared) > 0 && i < n; i++ {
-		if key := keyAt(data, int(offsets[i])); !bytes.HasPrefix(key, d.shared) {
-			h.words[i] = Word(key, d.shared)
+// load lists the records of a batch, with their words.
+func (d *splitter) load(r *Records, data []byte) {
+	r.listFrom(data, math.MaxInt, len(d.shared))
+	for i := 0; len(d.shared) > 0 && i < len(r.items); i++ {
+		if i += countSharing(base(data), r.items[i:], d.shared); i < len(r.items) {
+			r.radix.words[i] = Word(keyAt(data, int(r.items[i])), d.shared)
 		}
 	}
-	d.findRanges(h.numbers, h.words)
+}
 
-	starts, h.next = make([]uint32, d.ranges+1), sized(h.next, d.ranges+1)
-	clear(h.next)
-	countRanges(starts[1:], h.next[1:], h.numbers, h.offsets)
-	for i := range d.ranges {
-		starts[i+1] += starts[i]
-		h.next[i+1] += h.next[i]
+// distribute has the records that are listed copied to dst, range by range and otherwise in order.
+// It returns where each range starts, and then the end. See BenchmarkSort/random.
+func (d *splitter) distribute(dst, data []byte, r *Records, copyAll func(dst, data []byte, items []uint64, ends *uint32)) (starts []uint32) {
+	r.radix.counts = sized(r.radix.counts, d.ranges)
+	places, sum := r.radix.counts, uint32(0)
+	clear(places)
+	d.findRanges(r.items, r.radix.words, places)
+	for i, count := range places {
+		places[i], sum = sum, sum+count
 	}
-	arrange(h.words, h.next, h.numbers, h.offsets)
-	copyArranged(base(dst), base(data), h.words)
+	scatter(r.radix.words, r.items, places, highDigit)
+	starts = make([]uint32, d.ranges+1)
+	copyAll(dst, data, r.radix.words, &starts[1])
+	end := uint32(0)
+	for i := range starts { // nothing was noted for a range with no records
+		end = max(end, starts[i])
+		starts[i] = end
+	}
 	return starts
 }
 
-// loadWords finds the eight bytes of each key that follow the first skip.
+// countSharing returns how many items, from the first on, have keys that start with shared, which must have slack.
 //
 //go:noinline
-func loadWords(words []uint64, data memory, offsets []uint64, skip int) {
-	for i, at := range offsets[:len(words)] {
-		l := data.locate(int(at))
-		if left := l.keyLen - skip; left >= 0 {
-			half := 4 * min(left, 8) & 63 // a shift by 64 would cost a test
-			words[i] = data.word(l.key()+skip) &^ (math.MaxUint64 >> half >> half)
+func countSharing(data memory, items []uint64, shared []byte) int {
+	wanted, last := base(shared), (len(shared)-1)&^7
+	mask := firstBytes[len(shared)-last]
+	for i, item := range items {
+		l := data.locate(int(item))
+		if l.keyLen < len(shared) {
+			return i
+		}
+		differ := (data.word(l.key()+last) ^ wanted.word(last)) & mask
+		for at := 0; at < last; at += 8 {
+			differ |= data.word(l.key()+at) ^ wanted.word(at)
+		}
+		if differ != 0 {
+			return i
 		}
 	}
+	return len(items)
 }
 
-// findRanges counts the bounds that are below each word. All the searches take each step together,
-// since one of them alone would wait for its last step before it could take the next.
-func (d *splitter) findRanges(numbers []uint16, words []uint64) {
-	for i, word := range words[:len(numbers)] {
-		numbers[i] = d.guide[word>>48]
+// findRanges makes the number of its range the high digit of each item, and counts those.
+// That number is how many bounds lie below the word.
+func (d *splitter) findRanges(items, words []uint64, counts []uint32) {
+	if most := len(items) &^ 3; hasAVX2 && most > 0 {
+		findRangesAVX2(items[:most], words, counts, d)
+		items, words = items[most:], words[most:]
 	}
-	for step := d.reach; step > 0; step /= 2 {
-		stepUp(numbers, words, d.bounds[step-1:], uint16(step))
-	}
-}
-
-//go:noinline
-func stepUp(numbers []uint16, words, bounds []uint64, step uint16) {
-	for i, word := range words[:len(numbers)] {
-		_, below := bits.Sub64(bounds[numbers[i]], word, 0)
-		numbers[i] += step & uint16(-below)
-	}
-}
-
-//go:noinline
-func countRanges(sizes, counts []uint32, numbers []uint16, offsets []uint64) {
-	counts, starts, ends := counts[:len(sizes)], offsets[:len(numbers)], offsets[1:][:len(numbers)]
-	for i, number := range numbers {
-		sizes[number] += uint32(ends[i] - starts[i])
+	for i, word := range words[:len(items)] {
+		number := uint64(d.guide[word>>48])
+		for step := d.reach; step > 0; step /= 2 {
+			_, below := bits.Sub64(d.bounds[number+step-1], word, 0)
+			number += step & -below
+		}
+		items[i] |= number << highDigit
 		counts[number]++
 	}
 }
 
-// arrange lists the records range by range, each as its size above its offset.
-//
-//go:noinline
-func arrange(arranged []uint64, next []uint32, numbers []uint16, offsets []uint64) {
-	starts, ends := offsets[:len(numbers)], offsets[1:][:len(numbers)]
-	for i, number := range numbers {
-		at := next[number]
-		next[number], arranged[at] = at+1, (ends[i]-starts[i])<<32|starts[i]
+// copyRanges copies the records of items, and notes where those of each range end.
+func copyRanges(dst, data []byte, items []uint64, ends *uint32) {
+	size := func(item uint64) int { return locate(data, offsetOf(item)).end() - offsetOf(item) }
+	for i, n, least := 0, 0, usualSize(items, size); i < len(items); i++ {
+		if hasAVX2 && i+lookAhead < len(items) {
+			done, end := copyRangesAVX2(dst, data, items[i:len(items)-lookAhead], ends, least, n)
+			i, n = i+done, end
+		}
+		n += copyWords(base(dst).at(n), base(data).at(offsetOf(items[i])), size(items[i]))
+		*element(ends, items[i]>>highDigit) = uint32(n)
 	}
-}
-
-//go:noinline
-func copyArranged(dst, data memory, arranged []uint64) {
-	n := 0
-	for _, record := range arranged {
-		n += copyWords(dst.at(n), data.at(int(uint32(record))), int(record>>32))
-	}
-}
-
-// A collector cuts what was distributed into batches, each of which holds lower keys than the next.
-type collector struct {
-	sorter  *Sorter
-	held    []heldBatch
-	sizes   []int // of the ranges
-	next    int
-	crowded *merger // of a range that is too large for a batch
-}
-
-func (s *Sorter) newCollector(held []heldBatch) *collector {
-	c := &collector{sorter: s, held: held, sizes: make([]int, s.splitter.ranges)}
-	for _, b := range held {
-		for i := range c.sizes {
-			c.sizes[i] += int(b.starts[i+1] - b.starts[i])
-		}
-	}
-	return c
-}
-
-// gather only chooses the ranges of a batch, and leaves it to the worker to copy them.
-func (c *collector) gather(g *gathered) error {
-	s := c.sorter
-	for {
-		if c.crowded != nil {
-			err := c.crowded.gather(g)
-			if err != nil || !g.isEmpty() {
-				return err
-			}
-			c.crowded = nil
-		}
-		for c.next < len(c.sizes) && c.sizes[c.next] == 0 {
-			c.next++
-		}
-		if c.next == len(c.sizes) {
-			return nil
-		}
-		first, size := c.next, c.sizes[c.next]
-		for c.next++; c.next < len(c.sizes) && size+c.sizes[c.next] <= s.plan.collect; c.next++ {
-			size += c.sizes[c.next]
-		}
-		if size <= s.plan.largest {
-			g.held, g.first, g.end, g.shared = c.held, first, c.next, s.splitter.sharedBy(first, c.next)
-			return nil
-		}
-		var err error
-		if c.crowded, err = s.newMerger(s.sortPieces(c.held, first, c.next)); err != nil {
-			return err
-		}
-	}
-}
-
-// collect appends some ranges of each batch to data.
-func collect(data []byte, held []heldBatch, first, end int) []byte {
-	// The pieces are short and far apart. Asked for together, they arrive in the time of one.
-	for some := range slices.Chunk(held, 16) {
-		var pieces [16][]byte
-		for i := range some {
-			pieces[i] = some[i].piece(first, end)
-		}
-		for _, piece := range pieces {
-			touch(piece)
-		}
-		for _, piece := range pieces {
-			data = append(data, piece...)
-		}
-	}
-	return data
-}
-
-// sortPieces makes runs of what each batch holds of some ranges, by sorting it in place.
-func (s *Sorter) sortPieces(rest []heldBatch, first, end int) []run {
-	var runs []run
-	next := func(piece *[]byte) (bool, error) {
-		if len(rest) == 0 {
-			return false, nil
-		}
-		*piece, rest = rest[0].piece(first, end), rest[1:]
-		return true, nil
-	}
-	newWorker := func() func(*[]byte) error {
-		var records Records
-		var unsorted []byte
-		return func(piece *[]byte) error {
-			unsorted = slices.Grow(append(unsorted[:0], *piece...), slack)
-			records.sort(unsorted, math.MaxInt, nil)
-			records.copyExactly(*piece)
-			return nil
-		}
-	}
-	_ = parallel.Ordered(s.plan.workers, next, newWorker, func(piece *[]byte) error { // no stage fails
-		if len(*piece) > 0 {
-			runs = append(runs, memoryRun(*piece))
-		}
-		return nil
-	})
-	return runs
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
@@ -49,12 +50,18 @@ func sortGathered[Result any](s *Sorter, from gatherer, newWorker func() func(*R
 		},
 		func() func(*sortTask[Result]) error {
 			var records Records
+			records.radix.wantsTies = s.opts.Unique
 			var collected []byte
+			pages := s.file.Reader(spill.Extent{})
 			work := newWorker()
 			return func(t *sortTask[Result]) error {
 				data := t.data
 				if t.held != nil {
-					collected = slices.Grow(collect(collected[:0], t.held, t.first, t.end), slack)
+					var err error
+					if collected, err = collect(collected[:0], t.held, t.first, t.end, pages); err != nil {
+						return err
+					}
+					collected = slices.Grow(collected, slack)
 					data = collected
 				}
 				records.shared = t.shared
@@ -184,7 +191,7 @@ func (m *merger) advance(c *cursor, at int) (bool, error) {
 	}
 	page, n := c.page, 0
 	limit := min(at+m.step, len(page))
-	touch(page[at:min(limit, at+4<<10)])
+	prefetch(page[at:min(limit, at+4<<10)])
 	for ; at < limit && n < stepRecords; n++ {
 		c.buffer[n] = uint32(at)
 		at = locate(page, at).end()
@@ -192,17 +199,6 @@ func (m *merger) advance(c *cursor, at int) (bool, error) {
 	c.buffer[n] = uint32(at)
 	c.starts, c.last = c.buffer[:n+1], keyAt(page, int(c.buffer[n-1]))
 	return true, nil
-}
-
-// touch reads a byte of each cache line of data. The processor then fetches them all at once, where a walk
-// from record to record would wait for each in turn. If it were inlined, the reads would be dropped.
-//
-//go:noinline
-func touch(data []byte) (sum byte) { //nolint:unparam // without a result, the compiler would drop the reads
-	for at := 0; at < len(data); at += 64 {
-		sum += data[at]
-	}
-	return sum
 }
 
 // takeUpTo takes the records of the step that are below the pivot, and those equal to it if asked.

@@ -37,7 +37,7 @@ func (p *Permutation) Of(buf []uint32, text []byte, keys []scan.Span) []uint32 {
 	p.records.sort(data, len(keys), nil)
 	buf = sized(buf, len(keys))
 	for i, item := range p.records.items {
-		buf[i] = binary.LittleEndian.Uint32(data[locate(data, int(item&p.records.radix.offsets)).value:])
+		buf[i] = binary.LittleEndian.Uint32(data[locate(data, offsetOf(item)).value:])
 	}
 	return buf
 }

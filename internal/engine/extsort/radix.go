@@ -2,287 +2,355 @@ package extsort
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // A radix sorts records that fit in the cache, stably, without moving them.
 //
-// It sorts one uint64 for each: some bytes of the key on top, the record's offset below. The offset breaks ties
-// in input order. Items whose bytes tie are sorted again by the bytes that follow, after skipping all that they share,
-// so the time grows with the bytes that tell keys apart and not with their length.
+// It sorts one uint64 for each, an item: the record's offset below, which breaks ties in input order, and on top
+// a rank that is made of a word, eight bytes of the key. A rank has just enough bits to tell most keys apart. Items
+// whose ranks are alike are then compared with their neighbours. Unless their keys are equal, they are sorted again from
+// the first byte in which those differ, so the time grows with the bytes that tell keys apart and not with their length.
 type radix struct {
-	data    []byte // the records, and slack
-	width   int    // key bytes in an item
-	offsets uint64 // the bits of an item that hold the offset
-	spare   []uint64
-	counts  []uint32
-	room    int      // the capacity of all the items, from which a part of them tells where it starts
-	ties    []tie    // ascending
-	alike   []uint32 // for sortManyAlike
+	data      []byte   // the records, which have slack
+	words     []uint64 // for the items that are being ranked; then room to move those
+	counts    []uint32
+	room      int   // the capacity of all the items, from which a part of them tells where it starts
+	repeats   int   // how many items have the key of the one before them
+	ties      []tie // ascending; they are noted only if wanted
+	wantsTies bool
+	// alike is a stack of lists of neighbours, each with an item's index below and its agreement on top.
+	alike []uint64
 }
 
 // A tie is a stretch of sorted items whose keys are equal.
 type tie struct{ start, end uint32 }
 
-// Up to these sizes an insertion sort is quickest, and then a quicksort, since counting has its buckets to clear.
 const (
-	insertionLimit = 24
-	quicksortLimit = 80
+	rankMask = math.MaxUint32 << 32
+	// Up to fewItems are sorted by comparing each with all, since counting has its buckets to clear.
+	fewItems = 24
 )
 
-// sort orders items, which are the ascending offsets of records in data. It leaves key bytes above the offsets.
-// The keys, if padded with zeros, agree on the first shared bytes.
-func (r *radix) sort(data []byte, items []uint64, shared int) {
-	if r.ties = r.ties[:0]; len(items) < 2 {
-		r.offsets = math.MaxUint64
-		return
+func offsetOf(item uint64) int { return int(uint32(item)) }
+
+// sort orders items, which are the ascending offsets of records in data.
+// The keys, if padded with zeros, agree on the first depth bytes.
+func (r *radix) sort(data []byte, items []uint64, depth int) {
+	r.words = sized(r.words, len(items))
+	loadWords(r.words, base(data), items, depth)
+	r.sortLoaded(data, items, depth)
+}
+
+// sortLoaded is sort for items whose words at depth have been loaded.
+func (r *radix) sortLoaded(data []byte, items []uint64, depth int) {
+	r.data, r.room, r.ties, r.repeats = data, cap(items), r.ties[:0], 0
+	if len(items) > 1 {
+		r.sortFrom(items, depth)
 	}
-	r.data, r.width, r.room = data[:len(data)+slack], 5, cap(items)
-	if items[len(items)-1] >= 1<<24 {
-		r.width = 4
-	}
-	r.offsets = 1<<(64-8*r.width) - 1
-	r.spare = slices.Grow(r.spare[:0], len(items))
-	r.sortFrom(items, shared)
 	r.data = nil
 }
 
-// sortFrom orders items whose keys, if padded with zeros, agree on the first depth bytes.
+// sortFrom orders items whose keys, if padded with zeros, agree on the first depth bytes. Their words are loaded.
 func (r *radix) sortFrom(items []uint64, depth int) {
-	depth, equal := r.skipShared(items, depth)
-	if equal {
-		start := r.room - cap(items)
-		r.ties = append(r.ties, tie{uint32(start), uint32(start + len(items))})
-		return
+	for !r.sortByWords(items) {
+		switch agreed := r.agreementOfAll(items, depth); {
+		case agreed == equalKeys:
+			start := r.room - cap(items)
+			r.ties, r.repeats = append(r.ties, tie{uint32(start), uint32(start + len(items))}), r.repeats+len(items)-1
+			return
+		case agreed > depth:
+			depth = agreed
+			loadWords(r.words, base(r.data), items, depth)
+		default: // keys like "a", "a\x00" and "a\x00\x00", which only their lengths tell apart
+			for i, item := range items {
+				r.words[i] = uint64(min(len(keyAt(r.data, offsetOf(item))), depth+8))
+			}
+		}
 	}
-	differ, ended := r.load(items, depth)
-	if ended {
-		r.sortEnded(items, depth)
-		return
+	r.sortAlike(items, depth)
+}
+
+// sortByWords gives items their ranks and orders them by those, unless all their words are the same.
+func (r *radix) sortByWords(items []uint64) bool {
+	words := r.words[:len(items)]
+	differ := differingBits(words)
+	switch {
+	case differ == 0:
+		return false
+	case len(items) <= fewItems:
+		sortFew(items, words, uint(bits.LeadingZeros64(differ)))
+	default:
+		r.sortMany(items, words, differ)
 	}
-	r.sortItems(items, differ)
-	if len(items) > quicksortLimit {
-		r.sortManyAlike(items, depth+r.width)
-	} else {
-		r.sortAlike(items, depth+r.width)
+	return true
+}
+
+func differingBits(words []uint64) (differ uint64) {
+	first := words[0]
+	for ; len(words) >= 4; words = words[4:] {
+		differ |= words[0] ^ first | (words[1] ^ first) | (words[2] ^ first | (words[3] ^ first))
+	}
+	for _, word := range words {
+		differ |= word ^ first
+	}
+	return differ
+}
+
+// sortFew puts each item behind as many as are lower. An insertion sort would mispredict a branch for each.
+func sortFew(items, words []uint64, shared uint) {
+	for i, word := range words[:len(items)] {
+		words[i] = word<<(shared&63)&rankMask | items[i]&^rankMask
+	}
+	for _, item := range words {
+		lower := uint64(0)
+		for _, other := range words {
+			_, below := bits.Sub64(other, item, 0)
+			lower, _ = bits.Add64(lower, 0, below)
+		}
+		items[lower] = item
 	}
 }
 
-// sortManyAlike is sortAlike for a long list. Most items that are alike there have equal keys, in stretches of
+// sortMany is a counting sort by two digits, the lower first. No branch in it depends on the data.
+func (r *radix) sortMany(items, words []uint64, differ uint64) {
+	s, total := newSqueezer(differ)
+	// With a thousand ranks for each item, few keys share one by chance.
+	width := min((bits.Len(uint(len(items)))+10)/2, 16)
+	onePass := total <= width
+	if width = min(width, total); !onePass {
+		width = min(width, (total+1)/2)
+	}
+	s.Width = uint64(width)
+	s.squeeze(items, words)
+	if slices.IsSorted(items) {
+		return
+	}
+	r.counts = sized(r.counts, 2<<width)
+	high, low := r.counts[:1<<width], r.counts[1<<width:]
+	countDigits(high, low, items)
+	if onePass {
+		copy(words, items)
+	} else {
+		scatter(words, items, low, lowDigit)
+	}
+	scatter(items, words, high, highDigit)
+}
+
+// The rank of one of many items has two digits of up to 16 bits, at these places.
+const (
+	highDigit = 48
+	lowDigit  = 32
+)
+
+// A squeezer drops the top bits of each byte that all words share, which changes no order. Small letters
+// differ in five bits and digits in four, so two digits of a rank hold five or six of them.
+type squeezer struct {
+	Masks, Shifts [8]uint64 // for each byte
+	Width         uint64    // of a digit
+}
+
+// newSqueezer also returns how many bits are left.
+func newSqueezer(differ uint64) (s squeezer, total int) {
+	for i := range s.Masks {
+		low := 56 - 8*i
+		width := bits.Len8(byte(differ >> low))
+		total += width
+		s.Masks[i], s.Shifts[i] = (1<<width-1)<<low, uint64(64-total-low)
+	}
+	return s, total
+}
+
+// squeeze gives each item the first two digits of its squeezed word as its rank.
+func (s *squeezer) squeeze(items, words []uint64) {
+	if most := len(items) &^ 3; hasAVX2 && most > 0 {
+		squeezeAVX2(items[:most], words[:most], s)
+		items, words = items[most:], words[most:]
+	}
+	m, by, width := &s.Masks, &s.Shifts, s.Width&63
+	for i, w := range words[:len(items)] {
+		w = w&m[0]<<(by[0]&63) | w&m[1]<<(by[1]&63) | w&m[2]<<(by[2]&63) | w&m[3]<<(by[3]&63) |
+			w&m[4]<<(by[4]&63) | w&m[5]<<(by[5]&63) | w&m[6]<<(by[6]&63) | w&m[7]<<(by[7]&63)
+		items[i] = w>>(-width&63)<<highDigit | w<<width>>(-width&63)<<lowDigit | items[i]&^rankMask
+	}
+}
+
+// element returns array[i] with no check of its bounds, for the loops in which that would be half of the work.
+func element[T any](array *T, i uint64) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(array), uintptr(i)*unsafe.Sizeof(*array)))
+}
+
+// countDigits sets the counts, of which there is one for each value of a digit, to where the items of that value belong.
+func countDigits(high, low []uint32, items []uint64) {
+	clear(high)
+	clear(low)
+	h, l := &high[0], &low[0]
+	for ; len(items) >= 2; items = items[2:] {
+		a, b := items[0], items[1]
+		*element(h, a>>highDigit)++
+		*element(l, a<<16>>highDigit)++
+		*element(h, b>>highDigit)++
+		*element(l, b<<16>>highDigit)++
+	}
+	for _, item := range items {
+		high[item>>highDigit]++
+		low[item<<16>>highDigit]++
+	}
+	var highSum, lowSum uint32
+	for i, count := range low[:len(high)] {
+		high[i], highSum = highSum, highSum+high[i]
+		low[i], lowSum = lowSum, lowSum+count
+	}
+}
+
+// scatter copies items to the places of one of their digits. It finds four places before it fills any: the processor
+// would otherwise hold each load until it knew the address of the store before it, which takes twice the time.
+//
+//go:noinline
+func scatter(to, from []uint64, places []uint32, shift uint) {
+	dst, next, src := &to[0], &places[0], &from[0]
+	take := func(i uint64) uint64 {
+		place := element(next, uint64(uint16(*element(src, i)>>(shift&63))))
+		at := *place
+		*place = at + 1
+		return uint64(at)
+	}
+	n, i := uint64(len(from)), uint64(0)
+	for ; i+3 < n; i += 4 {
+		p, q, r, s := take(i), take(i+1), take(i+2), take(i+3)
+		four := (*[4]uint64)(unsafe.Pointer(element(src, i)))
+		*element(dst, p) = four[0]
+		*element(dst, q) = four[1]
+		*element(dst, r) = four[2]
+		*element(dst, s) = four[3]
+	}
+	for ; i < n; i++ {
+		*element(dst, take(i)) = *element(src, i)
+	}
+}
+
+// sortAlike orders each stretch of items whose ranks are alike. Most of those have equal keys, in stretches of
 // unpredictable length. So all such neighbours are listed and compared first, with no branch on that length.
-func (r *radix) sortManyAlike(items []uint64, depth int) {
+func (r *radix) sortAlike(items []uint64, depth int) {
 	floor := len(r.alike)
-	r.alike = slices.Grow(r.alike, len(items))
-	alike := listAlike(r.alike[floor:][:len(items)], items, r.offsets)
+	alike := r.compareAlike(items, depth)
 	r.alike = r.alike[:floor+len(alike)] // deeper calls use what lies above
 	for len(alike) > 0 {
-		equal := equalNeighbours(r.data, items, r.offsets, alike)
-		if equal == len(alike) {
-			r.noteTies(items, alike)
+		first := r.noteTies(items, alike)
+		if first == len(alike) {
 			break
 		}
-		first, end := equal, equal+1
-		for first > 0 && alike[first-1]+1 == alike[first] {
-			first--
+		end, least := first+1, alike[first]
+		for ; end < len(alike) && uint32(alike[end-1])+1 == uint32(alike[end]); end++ {
+			least = min(least, alike[end])
 		}
-		for end < len(alike) && alike[end-1]+1 == alike[end] {
-			end++
-		}
-		r.noteTies(items, alike[:first])
-		r.sortFrom(items[alike[first]-1:alike[end-1]+1], depth)
+		stretch := items[uint32(alike[first])-1 : uint32(alike[end-1])+1]
+		loadWords(r.words, base(r.data), stretch, int(least>>32))
+		r.sortFrom(stretch, int(least>>32))
 		alike = alike[end:]
 	}
 	r.alike = r.alike[:floor]
 }
 
-// listAlike lists the items that agree with the one before them above their offsets.
-func listAlike(room []uint32, items []uint64, offsets uint64) []uint32 {
-	n := uint64(0)
+// compareAlike lists the items that have the rank of the one before them, each with its agreement, above the stack.
+func (r *radix) compareAlike(items []uint64, depth int) []uint64 {
+	r.alike = slices.Grow(r.alike, len(items))
+	alike := listAlike(r.alike[len(r.alike):][:len(items)], items)
+	if len(alike) > 0 {
+		compareNeighbours(alike, r.data, items, depth)
+	}
+	return alike
+}
+
+// agreementOfAll returns the least agreement among some items.
+func (r *radix) agreementOfAll(items []uint64, depth int) int {
+	for i := range items {
+		items[i] &^= rankMask
+	}
+	return int(slices.Min(r.compareAlike(items, depth)) >> 32)
+}
+
+//go:noinline
+func listAlike(room, items []uint64) []uint64 {
+	n, last, listed := uint64(0), items[0]>>32, &room[0]
 	for i := 1; i < len(items); i++ {
-		room[n] = uint32(i)
-		_, differs := bits.Sub64(offsets, items[i]^items[i-1], 0)
-		n += 1 - differs
+		*element(listed, n) = uint64(i)
+		rank := items[i] >> 32
+		_, alike := bits.Sub64(rank^last, 1, 0)
+		n, _ = bits.Add64(n, 0, alike)
+		last = rank
 	}
 	return room[:n]
 }
 
-// equalNeighboursPortable returns how many of the listed items, from the first on, have the key of the item before them.
-func equalNeighboursPortable(data []byte, items []uint64, offsets uint64, listed []uint32) int {
-	for n, i := range listed {
-		if !bytes.Equal(keyAt(data, int(items[i-1]&offsets)), keyAt(data, int(items[i]&offsets))) {
-			return n
-		}
+const (
+	// The agreement of two keys is how many bytes they both start with, or equalKeys.
+	equalKeys = math.MaxInt32
+	// window is how far keys are compared at a time, so that one early difference cannot waste long comparisons of the rest.
+	window = 256
+)
+
+// compareNeighbours adds to each listed index the agreement of that item's key with the one before it.
+// The keys, if padded with zeros, agree on the first depth bytes.
+func compareNeighbours(listed []uint64, data []byte, items []uint64, depth int) {
+	if hasAVX2 {
+		compareNeighboursAVX2(listed, data, items, depth)
+		return
 	}
-	return len(listed)
+	for n, i := range listed {
+		a, b := keyAt(data, offsetOf(items[i-1])), keyAt(data, offsetOf(items[i]))
+		end := min(len(a), len(b), depth+window)
+		agreed := min(depth, end)
+		if bytes.Equal(a[agreed:end], b[agreed:end]) {
+			agreed = end
+		} else {
+			agreed += sharedStart(a[agreed:end], b[agreed:end])
+		}
+		if agreed == max(len(a), len(b)) {
+			agreed = equalKeys
+		}
+		listed[n] = uint64(agreed)<<32 | i
+	}
 }
 
-// noteTies makes ties of the listed items, each of which has the key of the item before it.
-func (r *radix) noteTies(items []uint64, repeats []uint32) {
-	ties, n := slices.Grow(r.ties, len(repeats)+1), len(r.ties)-1
+// noteTies makes ties of the listed stretches, up to the first in which some keys differ. It returns where that starts.
+func (r *radix) noteTies(items, alike []uint64) int {
+	equal := 0
+	for equal+4 <= len(alike) && (alike[equal]&alike[equal+1]&alike[equal+2]&alike[equal+3])>>32 == equalKeys {
+		equal += 4
+	}
+	for equal < len(alike) && alike[equal]>>32 == equalKeys {
+		equal++
+	}
+	for equal > 0 && equal < len(alike) && uint32(alike[equal-1])+1 == uint32(alike[equal]) {
+		equal--
+	}
+	if r.repeats += equal; equal == 0 || !r.wantsTies {
+		return equal
+	}
+	ties, n := slices.Grow(r.ties, equal+1), len(r.ties)-1
 	ties = ties[:cap(ties)]
 	origin, end := uint32(r.room-cap(items)), uint32(0)
-	for _, i := range repeats {
+	for _, listed := range alike[:equal] {
+		i := uint32(listed)
 		ties[n+1].start = origin + i - 1 // of use only if a new tie starts here
 		n += int(min(i-end, 1))
 		end = i + 1
 		ties[n].end = origin + end
 	}
 	r.ties = ties[:n+1]
+	return equal
 }
 
-// sortAlike orders each stretch of items that agree above their offsets, by the keys' bytes from depth on.
-func (r *radix) sortAlike(items []uint64, depth int) {
-	offsets := r.offsets
-	for i := 1; i < len(items); i++ {
-		if items[i]^items[i-1] > offsets {
-			continue
-		}
-		first := i - 1
-		for i++; i < len(items) && items[i]^items[first] <= offsets; {
-			i++
-		}
-		r.sortFrom(items[first:i], depth)
-	}
-}
-
-// skipShared returns the first place from depth on at which the keys differ, or reports that they are all equal.
-// It looks through a window that doubles, so that one early difference cannot waste a long comparison of the rest.
-func (r *radix) skipShared(items []uint64, depth int) (int, bool) {
-	data, offsets := r.data, r.offsets
-	first := locate(data, int(items[0]&offsets))
-	length := first.keyLen
-	for window := 64; ; window *= 2 {
-		shared, sameLength := min(depth+window, length), true
-		for i := len(items) - 1; i > 0; i-- { // of sorted runs, the last key is the likeliest to differ from the first
-			l := locate(data, int(items[i]&offsets))
-			sameLength = sameLength && l.keyLen == length
-			shared = mismatch(data, first.key(), l.key(), depth, min(shared, l.keyLen))
-			if shared <= depth && (shared < length || !sameLength) {
-				return depth, false
-			}
-		}
-		if shared < depth+window {
-			return max(shared, depth), sameLength && shared == length
-		}
-		depth = shared
-	}
-}
-
-// mismatch returns the first place from depth on at which the keys at a and b differ, or limit if that is less.
-func mismatch(data []byte, a, b, depth, limit int) int {
-	for ; depth < limit; depth += 8 {
-		if diff := binary.LittleEndian.Uint64(data[a+depth:]) ^ binary.LittleEndian.Uint64(data[b+depth:]); diff != 0 {
-			return min(depth+bits.TrailingZeros64(diff)/8, limit)
-		}
-	}
-	return limit
-}
-
-// load puts the key bytes at depth into the items. It returns the bits in which those differ,
-// and whether some key ended before depth, and so came this far on padding alone.
-func (r *radix) load(items []uint64, depth int) (differ uint64, ended bool) {
-	data, offsets := base(r.data), r.offsets
-	some, all := uint64(0), ^uint64(0)
+// loadWords finds the eight bytes of each item's key that follow the first depth.
+//
+//go:noinline
+func loadWords(words []uint64, data memory, items []uint64, depth int) {
+	words = words[:len(items)]
 	for i, item := range items {
-		item &= offsets
-		l := data.locate(int(item))
-		left := l.keyLen - depth
-		if left < 0 {
-			return 0, true
-		}
-		word := data.word(l.key()+depth) &^ (math.MaxUint64>>(8*min(left, 7)&63) | offsets)
-		items[i] = word | item
-		some, all = some|word, all&word
-	}
-	return some ^ all, false
-}
-
-// sortEnded orders keys like "a", "a\x00" and "a\x00\x00", which only their lengths tell apart.
-func (r *radix) sortEnded(items []uint64, depth int) {
-	shift := bits.Len64(r.offsets)
-	for i, item := range items {
-		item &= r.offsets
-		items[i] = uint64(min(len(keyAt(r.data, int(item))), depth))<<shift | item
-	}
-	slices.Sort(items)
-	r.sortAlike(items, depth)
-}
-
-func (r *radix) sortItems(items []uint64, differ uint64) {
-	switch {
-	case slices.IsSorted(items):
-	case len(items) <= insertionLimit:
-		for i := 1; i < len(items); i++ {
-			item, j := items[i], i
-			for ; j > 0 && items[j-1] > item; j-- {
-				items[j] = items[j-1]
-			}
-			items[j] = item
-		}
-	case len(items) <= quicksortLimit:
-		slices.Sort(items)
-	default:
-		r.countingSort(items, differ)
-	}
-}
-
-// widestDigit is the most bits that one pass of countingSort takes. Its counts then fit the first cache.
-const widestDigit = 13
-
-// countingSort orders items by the bits in differ, a digit at a time, lowest first.
-// No branch in it depends on the data, so its speed does not depend on how the keys are spread.
-func (r *radix) countingSort(items []uint64, differ uint64) {
-	total := squeeze(items, differ, r.offsets)
-	widest := min(max(bits.Len(uint(len(items)))-2, 7), widestDigit)
-	passes := (total + widest - 1) / widest
-	width := (total + passes - 1) / passes
-	r.counts = slices.Grow(r.counts[:0], 1<<width)[:1<<width]
-	from, to := items, r.spare[:len(items)]
-	for pass := range passes {
-		scatter(to, from, r.counts, uint(64-total+pass*width))
-		from, to = to, from
-	}
-	if passes%2 == 1 {
-		copy(items, from)
-	}
-}
-
-// squeeze drops the top bits of each key byte that all items share, which changes no order, and returns how many
-// bits are left. Small letters differ in five bits and digits in four, so five of them take two passes and not five.
-func squeeze(items []uint64, differ, offsets uint64) (total int) {
-	var masks, factors [5]uint64 // a product moves bits up, and unlike a shift needs no particular register
-	for i := range masks {
-		low := 56 - 8*i
-		width := bits.Len8(byte(differ >> low))
-		total += width
-		masks[i], factors[i] = (1<<width-1)<<low, 1<<(64-total-low)
-	}
-	for i, item := range items {
-		items[i] = item&masks[0]*factors[0] | item&masks[1]*factors[1] | item&masks[2]*factors[2] |
-			item&masks[3]*factors[3] | item&masks[4]*factors[4] | item&offsets
-	}
-	return total
-}
-
-// scatter copies items in the order of one digit, which has as many values as there are counts.
-func scatter(to, from []uint64, counts []uint32, shift uint) {
-	clear(counts)
-	shift &= 63
-	mask := uint64(len(counts) - 1)
-	_ = counts[mask]
-	for _, item := range from {
-		counts[item>>shift&mask]++
-	}
-	var sum uint32
-	for digit, count := range counts {
-		counts[digit], sum = sum, sum+count
-	}
-	for _, item := range from {
-		digit := item >> shift & mask
-		place := counts[digit]
-		counts[digit], to[place] = place+1, item
+		words[i] = data.keyWord(data.locate(offsetOf(item)), depth)
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"math"
 	"slices"
+
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // Records are a stretch of the sorted result. They are valid until the function that was given them returns.
 type Records struct {
 	data  []byte
-	items []uint64 // offsets into data, in key order, under the mask of radix.offsets
+	items []uint64 // in key order
 	radix radix
 	// shared is how many bytes the keys of the next sort are known to agree on, if padded with zeros.
 	shared int
@@ -23,7 +25,7 @@ func (r *Records) Len() int { return len(r.items) }
 
 // At returns the ith record.
 func (r *Records) At(i int) (key, value []byte) {
-	key, value, _ = split(r.data, int(r.items[i]&r.radix.offsets))
+	key, value, _ = split(r.data, offsetOf(r.items[i]))
 	return key, value
 }
 
@@ -38,44 +40,50 @@ const (
 // sort takes records from the start of data, which must have slack, and returns the rest.
 // It stops after count records, and leaves out those whose key is not below a cutoff.
 func (r *Records) sort(data []byte, count int, cutoff *[]byte) (rest []byte) {
-	items, at := listRecords(r.items[:0], data, count)
+	at := r.listFrom(data, count, r.shared)
+	items := r.items
 	if cutoff != nil {
 		items = slices.DeleteFunc(items, func(item uint64) bool { return bytes.Compare(keyAt(data, int(item)), *cutoff) >= 0 })
 	}
 	r.data, r.items = data[:at], items
-	worthGrouping := r.repetitive && len(items) >= fewestGrouped && at <= largestGrouped
-	if !worthGrouping || !r.grouper.sort(&r.radix, r.data, items, r.shared) {
+	switch worthGrouping := r.repetitive && len(items) >= fewestGrouped && at <= largestGrouped; {
+	case worthGrouping && r.grouper.sort(&r.radix, r.data, items, r.shared):
+	case cutoff != nil:
 		r.radix.sort(r.data, items, r.shared)
+	default:
+		r.radix.sortLoaded(r.data, items, r.shared)
 	}
-	r.repetitive = groupedFrom*r.keys() < len(items)
+	r.repetitive = groupedFrom*(len(items)-r.radix.repeats) < len(items)
 	return data[at:]
 }
 
-// listRecords appends the offsets of up to count records, and returns where those end.
-func listRecords(items []uint64, data []byte, count int) (_ []uint64, end int) {
-	for records := base(data); end < len(data) && len(items) < count; end = records.locate(end).end() {
-		items = append(items, uint64(end))
+// listFrom makes items of up to count records, loads their words at a depth, and returns where they end.
+func (r *Records) listFrom(data []byte, count, depth int) (end int) {
+	items, words := r.items[:0], r.radix.words[:0]
+	for end < len(data) && len(items) < count {
+		items, words = mem.Stretch(items, 1), mem.Stretch(words, 1)
+		if n, room := len(items), min(cap(items), cap(words), count); hasAVX2 {
+			var listed int
+			if listed, end = listShortAVX2(items[n:room], words[n:room], data, end, depth); listed > 0 {
+				items, words = items[:n+listed], words[:n+listed]
+				continue
+			}
+		}
+		l := locate(data, end)
+		items, words, end = append(items, uint64(end)), append(words, base(data).keyWord(l, depth)), l.end()
 	}
-	return items, end
-}
-
-// keys returns how many different keys the records have.
-func (r *Records) keys() int {
-	keys := len(r.items)
-	for _, t := range r.radix.ties {
-		keys -= int(t.end - t.start - 1)
-	}
-	return keys
+	r.items, r.radix.words = items, words
+	return end
 }
 
 // list takes records that are in order already.
 func (r *Records) list(data []byte) {
-	r.data, r.radix.offsets = slices.Grow(data, slack), math.MaxUint64
-	r.items, _ = listRecords(r.items[:0], data, math.MaxInt)
+	r.data = slices.Grow(data, slack)
+	r.listFrom(r.data, math.MaxInt, 0)
 }
 
 func (r *Records) hasStubs() bool {
-	return slices.ContainsFunc(r.items, func(item uint64) bool { return kindAt(r.data, int(item&r.radix.offsets)) != plainRecord })
+	return slices.ContainsFunc(r.items, func(item uint64) bool { return kindAt(r.data, offsetOf(item)) != plainRecord })
 }
 
 // dropRepeats keeps the first record of each key.
@@ -91,18 +99,28 @@ func (r *Records) dropRepeats() {
 // AppendValues appends the values to dst, end to end.
 func (r *Records) AppendValues(dst []byte) []byte {
 	dst = slices.Grow(dst, len(r.data)+slack)
-	return dst[:copyValues(base(dst), len(dst), base(r.data), r.items, r.radix.offsets)]
+	data, items, n := r.data, r.items, len(dst)
+	least := usualSize(items, func(item uint64) int { return locate(data, offsetOf(item)).valueLen })
+	for i := 0; i < len(items); i++ {
+		if hasAVX2 && i+lookAhead < len(items) {
+			done, end := copyValuesAVX2(dst, data, items[i:len(items)-lookAhead], least, n)
+			i, n = i+done, end
+		}
+		l := locate(data, offsetOf(items[i]))
+		n += copyWords(base(dst).at(n), base(data).at(l.value), l.valueLen)
+	}
+	return dst[:n]
 }
 
-// copyValues copies the values of items to dst from n on, and returns where they end.
-//
-//go:noinline
-func copyValues(dst memory, n int, data memory, items []uint64, mask uint64) int {
-	for _, item := range items {
-		l := data.locate(int(item & mask))
-		n += copyWords(dst.at(n), data.at(l.value), l.valueLen)
+// lookAhead is how many items before its turn a record is fetched, to be copied.
+const lookAhead = 16
+
+// usualSize returns a size that few of the items exceed, or else the most that the slack allows a loop to copy for nothing.
+func usualSize(items []uint64, size func(item uint64) int) (most int) {
+	for i := 0; i < len(items); i += len(items)/16 + 1 {
+		most = max(most, size(items[i]))
 	}
-	return n
+	return min(most, slack-stride)
 }
 
 // appendAll appends the whole records to dst.
@@ -114,7 +132,7 @@ func (r *Records) appendAll(dst []byte) []byte {
 // copyExactly copies the whole records to dst, and writes nothing past them.
 func (r *Records) copyExactly(dst []byte) {
 	for _, item := range r.items {
-		at := int(item & r.radix.offsets)
+		at := offsetOf(item)
 		dst = dst[copy(dst, r.data[at:locate(r.data, at).end()]):]
 	}
 }
@@ -123,9 +141,9 @@ func (r *Records) copyExactly(dst []byte) {
 // It returns the items that are left.
 func (r *Records) appendRecords(dst []byte, items []uint64, size int) ([]byte, []uint64) {
 	dst = slices.Grow(dst, len(r.data)+slack)
-	to, data, mask, n, i := base(dst), base(r.data), r.radix.offsets, len(dst), 0
+	to, data, n, i := base(dst), base(r.data), len(dst), 0
 	for limit := n + size; i < len(items) && n < limit; i++ {
-		at := int(items[i] & mask)
+		at := offsetOf(items[i])
 		n += copyWords(to.at(n), data.at(at), data.locate(at).end()-at)
 	}
 	return dst[:n], items[i:]
@@ -134,26 +152,26 @@ func (r *Records) appendRecords(dst []byte, items []uint64, size int) ([]byte, [
 // appendJoined is appendAll, but makes one record of neighbours with equal keys, until it has about size bytes.
 // Merges then have far fewer to sort again.
 func (r *Records) appendJoined(dst []byte, size int) []byte {
-	data, mask, items, n := r.data[:len(r.data)+slack], r.radix.offsets, r.items, len(dst)
+	data, items, n := r.data[:len(r.data)+slack], r.items, len(dst)
 	// A joined record may need a long header, but only when its values are longer than that by far.
 	dst = slices.Grow(dst, len(data)+len(data)/16)
 	dst = dst[:cap(dst)]
 	i := 0
 	for _, t := range r.radix.ties {
-		n = copyRecords(dst, n, data, items[i:t.start], mask)
+		n = copyRecords(dst, n, data, items[i:t.start])
 		for i = int(t.start); i < int(t.end); {
 			var joined int
-			n, joined = joinRecords(dst, n, data, items[i:t.end], mask, size)
+			n, joined = joinRecords(dst, n, data, items[i:t.end], size)
 			i += joined
 		}
 	}
-	return dst[:copyRecords(dst, n, data, items[i:], mask)]
+	return dst[:copyRecords(dst, n, data, items[i:])]
 }
 
 // copyRecords copies the records of items to dst[n:], and returns where they end.
-func copyRecords(dst []byte, n int, data []byte, items []uint64, mask uint64) int {
+func copyRecords(dst []byte, n int, data []byte, items []uint64) int {
 	for _, item := range items {
-		at := int(item & mask)
+		at := offsetOf(item)
 		n += copyWords(base(dst).at(n), base(data).at(at), locate(data, at).end()-at)
 	}
 	return n
@@ -161,19 +179,19 @@ func copyRecords(dst []byte, n int, data []byte, items []uint64, mask uint64) in
 
 // joinRecords writes one record at dst[header:] for one or more of the items, whose keys are equal.
 // It returns where that ends, and how many it took. A record with a long header stays as it is, for it may be a stub.
-func joinRecords(dst []byte, header int, data []byte, items []uint64, mask uint64, size int) (end, taken int) {
+func joinRecords(dst []byte, header int, data []byte, items []uint64, size int) (end, taken int) {
 	start, length := header+shortHeader, 0
 	for ; taken < len(items) && length < size; taken++ {
-		at := int(items[taken] & mask)
+		at := offsetOf(items[taken])
 		if data[at] == longMark {
 			break
 		}
 		length += copyWords(&dst[start+length], &data[at+shortHeader], int(data[at]))
 	}
 	if taken == 0 {
-		return copyRecords(dst, header, data, items[:1], mask), 1
+		return copyRecords(dst, header, data, items[:1]), 1
 	}
-	first := locate(data, int(items[0]&mask))
+	first := locate(data, offsetOf(items[0]))
 	keyStart, end := first.keyStart, start+length
 	if keyStart+first.keyLen > first.valueLen {
 		keyStart = length

@@ -2,7 +2,6 @@ package extsort
 
 import (
 	"encoding/binary"
-	"math"
 	"slices"
 
 	"github.com/millrace/millrace/internal/engine/keytable"
@@ -50,18 +49,18 @@ func (g *grouper) sort(r *radix, data []byte, items []uint64, shared int) bool {
 	}
 	tied := 0
 	for _, item := range g.sorted {
-		place := &places[binary.LittleEndian.Uint32(keys[locate(keys, int(item&r.offsets)).value:])]
+		place := &places[binary.LittleEndian.Uint32(keys[locate(keys, offsetOf(item)).value:])]
 		count := *place
 		ties[tied], *place = tie{start, start + count}, start
 		start += count
 		tied += int(min(count-1, 1))
 	}
-	r.spare = append(r.spare[:0], items...)
-	for i, number := range g.numbers[:len(r.spare)] {
-		items[places[number]] = r.spare[i]
+	r.words = append(r.words[:0], items...)
+	for i, number := range g.numbers[:len(r.words)] {
+		items[places[number]] = r.words[i]
 		places[number]++
 	}
-	r.ties, r.offsets = ties[:tied], math.MaxUint64
+	r.ties, r.repeats = ties[:tied], len(items)-len(g.sorted)
 	return true
 }
 

@@ -29,11 +29,12 @@ func memoryRun(data []byte) run {
 	}}
 }
 
-// A heldBatch is records in memory. They are sorted, unless they were distributed.
+// A heldBatch is records that are not yet part of a run on disk. They are sorted, unless they were distributed.
 type heldBatch struct {
 	data   []byte
 	starts []uint32 // of the ranges of a distributed batch, and then its end
 	home   *slab
+	frames []int64 // if they were spilled unsorted, where the ranges start on disk, and then their end
 }
 
 // piece returns the records of the ranges from first up to end.
@@ -42,7 +43,7 @@ func (b *heldBatch) piece(first, end int) []byte { return b.data[b.starts[first]
 // gatherHeld returns a gatherer of some runs, and of batches in memory that came after them.
 func (s *Sorter) gatherHeld(before []run, held []heldBatch) (gatherer, error) {
 	switch {
-	case s.splitter == nil:
+	case s.splitter.Load() == nil:
 		for _, b := range held {
 			before = append(before, memoryRun(b.data))
 		}
@@ -84,6 +85,10 @@ func (s *Sorter) spill() error {
 			oldest++
 		}
 		s.kept, s.held = s.held[:oldest], s.held[oldest:]
+	}
+	if len(s.held) > 0 && s.canSpillUnsorted() {
+		defer s.dropHeld()
+		return s.spillUnsorted()
 	}
 	err := s.spillAs(len(s.runs), s.held)
 	if err == nil && !s.mergesBesideMemory() {
@@ -160,6 +165,9 @@ func (s *Sorter) gatherAll() (gatherer, error) {
 		return nil, err
 	}
 	if s.mergesBesideMemory() {
+		if len(s.runs) == 0 {
+			return s.gatherHeld(nil, slices.Concat(s.kept, s.held))
+		}
 		if len(s.kept) > 0 {
 			s.runs = slices.Insert(s.runs, 0, s.asOneRun(s.kept))
 		}

@@ -5,10 +5,10 @@
 //
 //  1. Workers take batches as the input arrives. They distribute each into ranges of keys (distribute.go), or, where keys repeat
 //     or come in order, sort it into a run: a stretch of records in order. Either way it is then held in memory.
-//  2. When memory is full, all that it holds is written to disk as one long run. Of a large memory, only the newest
-//     part is, and the rest is kept to the end (spill in run.go says why).
-//  3. At the end all runs are merged, in several passes if their pages do not fit in memory at once. What was distributed
-//     and is still in memory is sorted range by range, and joins that merge as one run.
+//  2. When memory is full, what it holds is written to disk: range by range while the ranges stay small (collect.go), and
+//     otherwise sorted, as one long run. Of a large memory, only the newest part is (spill in run.go says why).
+//  3. At the end all runs are merged, in several passes if their pages do not fit in memory at once. What was only
+//     distributed is sorted range by range, and joins that merge as one run.
 //
 // A merge (merge.go) does not compare record with record either. It gathers from all runs the lowest
 // keys that fill a batch, and has a worker sort that batch again. The cost per record is then the same for
@@ -59,7 +59,7 @@ type Sorter struct {
 	adding sync.Mutex // for the commits of Adders
 
 	learn    sync.Once
-	splitter *splitter // nil if batches are sorted instead
+	splitter atomic.Pointer[splitter] // nil if batches are sorted instead
 
 	overflow *overflow
 	given    bool // the input is from SetSorted
@@ -95,11 +95,11 @@ func newPlan(opts Options) plan {
 	return plan{
 		workers: workers,
 		batch:   batch,
-		collect: min(batch, 256<<10),
+		collect: min(batch, 512<<10),
 		largest: max(2*batch, int(min(opts.Memory/128/int64(workers), 16<<20))),
 		page:    int(min(max(opts.Memory>>10, 8<<10), 128<<10)),
 		huge:    int(min(max(opts.Memory/64, 256<<10), 64<<20)),
-		span:    64 << 10,
+		span:    32 << 10,
 		arena:   opts.Memory - int64(max(workers-2, 0))*perWorker,
 		rolling: max(opts.Memory/8, 64<<20),
 		merge:   max(opts.Memory/2, opts.Headroom, 256<<10),
@@ -141,7 +141,7 @@ type Worker struct {
 	Batch
 	sorter  *Sorter
 	records Records
-	scratch scratch
+	loan    loan
 	sorted  []byte // stays in this core's cache from one batch to the next
 }
 
@@ -162,12 +162,15 @@ func (s *Sorter) NewWorker() *Worker { return &Worker{Batch: Batch{overflow: s.o
 // Sort empties the worker's batch into runs, whose memory it reuses.
 func (w *Worker) Sort(runs *Runs) {
 	s := w.sorter
-	*runs = Runs{buffer: recycle(runs.buffer), ends: runs.ends[:0], small: w != s.own && len(w.data) < s.plan.batch/8}
+	*runs = Runs{buffer: recycle(runs.buffer), ends: runs.ends[:0], small: w != s.own && len(w.data)+w.loan.size < s.plan.batch/8}
+	if runs.small {
+		w.repay()
+	}
 	w.data = slices.Grow(w.data, slack)
 	if !runs.small {
 		s.learn.Do(w.learnRanges)
 	}
-	if !runs.small && s.splitter != nil {
+	if !runs.small && s.splitter.Load() != nil {
 		w.distribute(runs)
 	} else {
 		w.sortIntoRuns(runs)
@@ -180,23 +183,29 @@ func (w *Worker) learnRanges() {
 	s := w.sorter
 	if s.opts.Limit == 0 && len(w.data) >= s.plan.batch/2 {
 		w.records.sort(w.data, math.MaxUint16, nil)
-		s.splitter = newSplitter(&w.records, s.plan.arena/s.plan.span)
+		s.splitter.Store(newSplitter(&w.records, s.plan.arena/s.plan.span))
 	}
 }
 
 func (w *Worker) distribute(runs *Runs) {
-	s, size := w.sorter, len(w.data)
+	s, d := w.sorter, w.sorter.splitter.Load()
+	data, size, copyAll := w.loan.text, w.loan.size, copyBorrowed
+	if w.loan = (loan{}); data == nil {
+		data, size, copyAll = w.data, len(w.data), copyRanges
+		d.load(&w.records, data)
+	}
 	runs.data, runs.home = s.arena.reserve(size+slack, s.plan.arena)
 	if runs.home == nil {
 		runs.buffer = sized(runs.buffer, size+slack)
 		runs.data = runs.buffer
 	}
 	runs.data = runs.data[:size]
-	runs.starts, runs.ends = s.splitter.distribute(runs.data, w.data, &w.scratch), append(runs.ends, size)
+	runs.starts, runs.ends = d.distribute(runs.data, data, &w.records, copyAll), append(runs.ends, size)
 }
 
 func (w *Worker) sortIntoRuns(runs *Runs) {
 	s, sorted := w.sorter, w.sorted
+	w.records.radix.wantsTies = s.opts.Unique || s.opts.Join
 	// Tiny records are sorted in several runs, or their items would outgrow the cache.
 	for rest := w.data; len(rest) > 0; {
 		rest = w.records.sort(rest, s.plan.batch/8, s.cutoff.Load())
@@ -275,7 +284,7 @@ func (s *Sorter) hold(runs *Runs) error {
 	}
 	start := 0
 	for _, end := range runs.ends {
-		s.held, start = append(s.held, heldBatch{kept[start:end], runs.starts, home}), end
+		s.held, start = append(s.held, heldBatch{data: kept[start:end], starts: runs.starts, home: home}), end
 	}
 	s.records, s.bytes = s.records+runs.records, s.bytes+int64(len(kept))
 	if home == nil { // it is larger than all of memory

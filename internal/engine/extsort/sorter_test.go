@@ -35,12 +35,16 @@ func randomPairs(rng *rand.Rand) []pair {
 	return pairs
 }
 
-// tinySorter needs only a few hundred records to spill and to merge in several passes.
+var canAVX2 = hasAVX2
+
+// tinySorter needs only a few hundred records to spill and to merge in several passes. Some do without the vector code.
 func tinySorter(t *testing.T, rng *rand.Rand, opts Options) *Sorter {
 	t.Helper()
 	opts.Spill = spill.Options{Dir: t.TempDir(), Codec: spill.Codec(rng.IntN(3))}
 	opts.Memory = 1 << (8 + rng.IntN(14))
+	hasAVX2 = canAVX2 && rng.IntN(3) > 0
 	s := New(opts)
+	t.Cleanup(func() { hasAVX2 = canAVX2 })
 	t.Cleanup(s.Close)
 	s.plan = plan{workers: 1 + rng.IntN(4), batch: 64 << rng.IntN(10), page: 16 << rng.IntN(8), arena: opts.Memory, merge: 256 << rng.IntN(8)}
 	s.plan.collect, s.plan.largest, s.plan.span = s.plan.batch/2, s.plan.batch<<rng.IntN(2), 16<<rng.IntN(6)
@@ -207,12 +211,75 @@ func TestDealtKeysThatDriftAreSorted(t *testing.T) {
 		if err != nil || !slices.Equal(got, pairs) {
 			t.Fatalf("seed %d, %+v: error %v, %d records of %d", seed, s.plan, err, len(got), len(pairs))
 		}
-		if s.splitter != nil {
+		if s.splitter.Load() != nil {
 			distributed++
 		}
 	}
 	if distributed < 20 {
 		t.Errorf("only %d inputs were distributed", distributed)
+	}
+}
+
+// rowsOf makes a text of rows that hold their keys, as a block does. A few are long, or have a key that starts otherwise.
+func rowsOf(rng *rand.Rand, start string, rows int) (text []byte, keys, values []scan.Span) {
+	for range rows {
+		row, own := len(text), start
+		if rng.IntN(200) == 0 {
+			own = []string{"", "z", start[:len(start)/2]}[rng.IntN(3)]
+		}
+		text = append(text, "ahead"[:rng.IntN(6)]...)
+		key := len(text)
+		text = fmt.Append(text, own, rng.IntN(1<<12), "\x00\x00"[:rng.IntN(3)])
+		keys = append(keys, scan.Span{Start: key, End: len(text)})
+		text = fmt.Appendf(text, "%*d", rng.IntN(70)+rng.IntN(1000)/999*300, rng.Uint32())
+		values = append(values, scan.Span{Start: row, End: len(text)})
+	}
+	return slices.Grow(text, slack), keys, values
+}
+
+func TestBorrowedRowsThatAreSpilledUnsortedComeBackInOrder(t *testing.T) {
+	borrowed, unsorted := 0, 0
+	for seed := range uint64(30) {
+		rng := rand.New(rand.NewPCG(seed, 9))
+		s := tinySorter(t, rng, Options{})
+		s.opts.Spill.Codec = spill.None
+		s.plan.batch, s.plan.collect, s.plan.largest, s.plan.span, s.plan.arena = 8<<10, 4<<10, 4<<10<<rng.IntN(4), 16, 64<<10
+		worker, runs, start := s.NewWorker(), new(Runs), strings.Repeat("k", rng.IntN(2)*rng.IntN(70))
+		var got, want []pair
+		for range 25 {
+			text, keys, values := rowsOf(rng, start, 1+min(rng.IntN(2000), 200))
+			for i, value := range values {
+				want = append(want, pair{string(text[keys[i].Start:keys[i].End]), string(text[value.Start:value.End])})
+			}
+			block := slices.Grow(append([]byte("before"), text...), slack)
+			for first := 0; first < len(keys); first += 70 {
+				end := min(first+70, len(keys))
+				if worker.borrow(block, len("before"), keys[first:end], values[first:end]) {
+					borrowed++
+					continue
+				}
+				worker.repay()
+				worker.AddAll(text, keys[first:end], text, values[first:end])
+			}
+			worker.Sort(runs)
+			if err := s.Commit(runs); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if slices.ContainsFunc(s.kept, func(b heldBatch) bool { return b.frames != nil }) {
+			unsorted++
+		}
+		err := s.Each(func(key, value []byte) error {
+			got = append(got, pair{string(key), string(value)})
+			return nil
+		})
+		slices.SortStableFunc(want, func(a, b pair) int { return strings.Compare(a.key, b.key) })
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("seed %d, %+v: error %v, %d records of %d", seed, s.plan, err, len(got), len(want))
+		}
+	}
+	if borrowed < 500 || unsorted < 10 {
+		t.Errorf("only %d batches were borrowed, and %d inputs spilled unsorted", borrowed, unsorted)
 	}
 }
 
@@ -225,7 +292,7 @@ func TestALargeMemoryKeepsItsOldestRecords(t *testing.T) {
 			}
 			s := New(Options{Memory: 128 << 10, Workers: 2, Spill: spill.Options{Dir: t.TempDir()}})
 			defer s.Close()
-			s.plan.batch, s.plan.page, s.plan.span, s.plan.rolling = 2<<10, 256, 4<<10, 32<<10
+			s.plan.batch, s.plan.page, s.plan.span, s.plan.rolling, s.plan.largest = 2<<10, 256, 4<<10, 32<<10, 8<<10
 			if err := feed(rng, s, pairs); err != nil {
 				t.Fatal(err)
 			}
@@ -261,30 +328,6 @@ func TestALabelLiesBetweenItsNeighbours(t *testing.T) {
 				t.Fatalf("%s: %v between %v and %v", name, label, low, high)
 			}
 			labels = slices.Insert(labels, at, label)
-		}
-	}
-}
-
-func TestEqualNeighboursAgreesWithItsTwin(t *testing.T) {
-	for seed := range uint64(2000) {
-		rng := rand.New(rand.NewPCG(seed, 5))
-		var batch Batch
-		var items []uint64
-		var listed []uint32
-		key := bytes.Repeat([]byte("k"), rng.IntN(1<<rng.IntN(10)))
-		for i := range uint32(8) {
-			switch change := rng.IntN(16); {
-			case change == 0:
-				key = append(key, 0)
-			case change == 1 && len(key) > 0:
-				key[len(key)-1-rng.IntN(2)*rng.IntN(len(key))]++
-			}
-			items, listed = append(items, rng.Uint64()<<24|uint64(batch.Size())), append(listed, i)
-			batch.Add(key, make([]byte, rng.IntN(300)))
-		}
-		got, want := equalNeighbours(batch.data, items, 1<<24-1, listed[1:]), equalNeighboursPortable(batch.data, items, 1<<24-1, listed[1:])
-		if got != want {
-			t.Fatalf("seed %d: %d are equal, want %d", seed, got, want)
 		}
 	}
 }

@@ -89,6 +89,14 @@ func (k *keyer) values(b *row.Batch) (*batch.Column, error) {
 	})
 }
 
+// source returns the block, and where the text of some values starts in it, if those are the rows as they came.
+func (k *keyer) source(b *row.Batch, values *batch.Column) (block []byte, offset int) {
+	if values != &k.lines || k.reader.Block.Piece != nil {
+		return nil, 0
+	}
+	return k.reader.Block.Data, b.Origin(0) - b.Row(0).Start
+}
+
 // thin prints the rows less what the next stage never looks at, if that pays.
 func (k *keyer) thin(b *row.Batch) (ok bool) {
 	if unused := k.Unused(); len(unused) > k.unused {

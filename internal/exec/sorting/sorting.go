@@ -86,7 +86,8 @@ func (p *binding) feed(sorter *extsort.Sorter) error {
 			return k.each(func(b *row.Batch) error {
 				keys, values, err := k.records(b)
 				if err == nil && b.Len() > 0 {
-					worker.Add(tally, keys, values)
+					block, offset := k.source(b, values)
+					worker.Add(tally, keys, values, block, offset)
 				}
 				return err
 			})
