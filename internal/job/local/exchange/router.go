@@ -1,11 +1,11 @@
 package exchange
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/millrace/millrace/internal/engine/keytable"
+	"github.com/millrace/millrace/internal/job/streaming/stream"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -70,7 +70,7 @@ func (r *Router) Put(key, value []byte) error {
 	r.spans = append(r.spans, scan.Span{Start: len(r.keys), End: len(r.keys) + len(key)})
 	r.keys = scan.AppendShort(r.keys, key)
 	before := len(r.values)
-	r.values = appendValue(r.values, value)
+	r.values = stream.AppendValue(r.values, value)
 	r.lengths = append(r.lengths, uint16(len(r.values)-before))
 	if len(r.spans) < keytable.BatchSize {
 		return nil
@@ -160,7 +160,7 @@ func (r *Router) putGroup(key, list []byte) error {
 	for err == nil && len(list) > maxList {
 		rest := list
 		for len(list)-len(rest) < maxList-2*maxGrouped {
-			_, rest = CutValue(rest)
+			_, rest = stream.CutValue(rest)
 		}
 		err = r.to.putList(partition, key, nil, list[:len(list)-len(rest)])
 		list = rest
@@ -169,18 +169,4 @@ func (r *Router) putGroup(key, list []byte) error {
 		return err
 	}
 	return r.to.putList(partition, key, nil, list)
-}
-
-// appendValue adds a value to a list.
-func appendValue(list, value []byte) []byte {
-	return scan.AppendShort(binary.AppendUvarint(list, uint64(len(value))), value)
-}
-
-// CutValue takes the first value off a list.
-func CutValue(list []byte) (value, rest []byte) {
-	size, n := uint64(list[0]), 1
-	if size >= 0x80 {
-		size, n = binary.Uvarint(list)
-	}
-	return list[n:][:size], list[n:][size:]
 }

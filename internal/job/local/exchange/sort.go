@@ -118,21 +118,12 @@ func (s *Store) sort(ctx context.Context, partition int, order Order, options ex
 }
 
 // Each is a stream.Source.
-func (s *Sorted) Each(sink stream.Sink) error {
-	return s.EachList(func(key, list []byte) (err error) {
-		for len(list) > 0 && err == nil {
-			var value []byte
-			value, list = CutValue(list)
-			err = sink(key, value)
-		}
-		return err
-	})
-}
+func (s *Sorted) Each(sink stream.Sink) error { return stream.Lists(s.EachList).Each(sink) }
 
-// EachList gives use each key with a list of its values, for CutValue. The next list may be of the same key.
+// EachList is a stream.Lists.
 func (s *Sorted) EachList(use func(key, list []byte) error) error {
 	if s.encoded {
-		return s.sorter.Each(func(_, record []byte) error { return use(CutValue(record)) })
+		return s.sorter.Each(func(_, record []byte) error { return use(stream.CutValue(record)) })
 	}
 	return s.sorter.Each(use)
 }
@@ -181,8 +172,8 @@ func (e *encoder) add(to *extsort.Batch, rank int, key, list []byte) {
 		case InputOrder:
 		}
 		var value []byte
-		value, list = CutValue(list)
-		e.record = appendValue(appendValue(e.record[:0], key), value)
+		value, list = stream.CutValue(list)
+		e.record = stream.AppendValue(stream.AppendValue(e.record[:0], key), value)
 		to.Add(e.sortKey, e.record)
 	}
 }

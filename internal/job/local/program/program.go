@@ -49,8 +49,8 @@ var (
 	errHeld           = errors.New("has ended, but a process that it left running holds its stdout open")
 )
 
-// Run runs the program once, over the records of in.
-func (p *Program) Run(ctx context.Context, setting Setting, in stream.Source, out stream.Sink) error {
+// Run runs the program once, over the records that in writes.
+func (p *Program) Run(ctx context.Context, setting Setting, in func(*stream.Writer) error, out stream.Sink) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	process, pipes, err := p.start(ctx, setting)
@@ -109,13 +109,13 @@ type run struct {
 	stoppedReading bool
 }
 
-// feed writes the records of in to the program, and closes its stdin.
-func (r *run) feed(stdin *os.File, in stream.Source) error {
+// feed has in write to the program, and closes its stdin.
+func (r *run) feed(stdin *os.File, in func(*stream.Writer) error) error {
 	defer stdin.Close()
 	defer r.watch.working()()
 	write := widening(stdin.Write, func() transfer { return disk.Wrap(stdin).PacedWriter().Write })
 	w := stream.NewWriter(r.watch.waiting(write), r.Input)
-	if err := in(w.Put); isBrokenPipe(err) {
+	if err := in(w); isBrokenPipe(err) {
 		r.stoppedReading = true
 		return nil
 	} else if err != nil {

@@ -94,20 +94,14 @@ func (a *attempt) mapInto(ctx context.Context, setting stage.Setting, output *ex
 }
 
 // serialisedSize returns how many bytes Hadoop would store a record in.
-func (j *job) serialisedSize(key, value []byte) int64 { return j.keySize(key) + j.valueSize(value) }
-
-func (j *job) keySize(key []byte) int64 {
-	if j.Shuffle.OffsetKeys {
-		return 8
+func (j *job) serialisedSize(key, value []byte) int64 {
+	switch {
+	case j.Shuffle.OffsetKeys:
+		return 8 + textSize(value)
+	case j.Shuffle.NoValues:
+		return textSize(key)
 	}
-	return textSize(key)
-}
-
-func (j *job) valueSize(value []byte) int64 {
-	if j.Shuffle.NoValues && !j.Shuffle.OffsetKeys {
-		return 0
-	}
-	return textSize(value)
+	return textSize(key) + textSize(value)
 }
 
 func textSize(text []byte) int64 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/job/local/exchange"
+	"github.com/millrace/millrace/internal/job/local/stage"
 	"github.com/millrace/millrace/internal/job/streaming/counter"
 	"github.com/millrace/millrace/internal/job/streaming/stream"
 	"github.com/millrace/millrace/internal/problem"
@@ -24,7 +25,7 @@ func (a *attempt) runReduce(ctx context.Context) error {
 			defer func() { a.own = counter.NewSet(a.MaxCounters) }()
 			part = func(_, _ []byte) error { return nil }
 		}
-		return a.Reducer.Run(ctx, setting, a.groups(ctx, sorted), part)
+		return stage.Reduce(ctx, a.Reducer, setting, a.groups(ctx, sorted), part)
 	})
 }
 
@@ -49,21 +50,20 @@ func (a *attempt) sort(ctx context.Context, store *exchange.Store, partition int
 const progressStep = 256 << 10
 
 // groups returns sorted's records, and counts them and their runs of equal keys on the way.
-func (a *attempt) groups(ctx context.Context, sorted *exchange.Sorted) stream.Source {
-	return func(sink stream.Sink) error {
+func (a *attempt) groups(ctx context.Context, sorted *exchange.Sorted) stream.Lists {
+	return func(use func(key, list []byte) error) error {
 		var in Flow
 		var groups, reported int64
 		var previous []byte
-		err := sorted.EachList(func(key, list []byte) (err error) {
+		err := sorted.EachList(func(key, list []byte) error {
 			if groups == 0 || !bytes.Equal(key, previous) {
 				groups, previous = groups+1, append(previous[:0], key...)
 			}
-			for keySize := a.keySize(key); len(list) > 0 && err == nil; {
-				var value []byte
-				value, list = exchange.CutValue(list)
-				in.add(keySize + a.valueSize(value))
-				err = sink(key, value)
+			for rest := list; len(rest) > 0; {
+				value, count, after := stream.CutRun(rest)
+				in.Records, in.Bytes, rest = in.Records+int64(count), in.Bytes+int64(count)*a.serialisedSize(key, value), after
 			}
+			err := use(key, list)
 			if in.Bytes-reported >= progressStep {
 				a.Meter.Consumed(int(in.Bytes - reported))
 				reported, err = in.Bytes, cmp.Or(err, context.Cause(ctx))

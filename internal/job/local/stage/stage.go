@@ -34,7 +34,15 @@ func (c Command) String() string { return c.Command }
 
 // Run implements Stage.
 func (c Command) Run(ctx context.Context, setting Setting, in stream.Source, out stream.Sink) error {
-	return c.Program.Run(ctx, setting.Setting, in, out)
+	return c.Program.Run(ctx, setting.Setting, func(w *stream.Writer) error { return in(w.Put) }, out)
+}
+
+// Reduce runs a stage over lists of values, which a program is given for less than one record after another.
+func Reduce(ctx context.Context, s Stage, setting Setting, in stream.Lists, out stream.Sink) error {
+	if c, ok := s.(Command); ok {
+		return c.Program.Run(ctx, setting.Setting, func(w *stream.Writer) error { return in(w.PutList) }, out)
+	}
+	return s.Run(ctx, setting, in.Each, out)
 }
 
 // Identity is IdentityMapper and IdentityReducer.

@@ -1,0 +1,73 @@
+package stream
+
+import (
+	"encoding/binary"
+
+	"github.com/millrace/millrace/internal/scan"
+)
+
+// Lists is a Source that gives a key once for a list of its values. The next list may be of the same key.
+type Lists func(use func(key, list []byte) error) error
+
+// Each is a Source.
+func (l Lists) Each(sink Sink) error {
+	return l(func(key, list []byte) (err error) {
+		for len(list) > 0 && err == nil {
+			var value []byte
+			value, list = CutValue(list)
+			err = sink(key, value)
+		}
+		return err
+	})
+}
+
+// AppendValue adds a value to a list.
+func AppendValue(list, value []byte) []byte {
+	return scan.AppendShort(binary.AppendUvarint(list, uint64(len(value))), value)
+}
+
+// CutValue takes the first value off a list.
+func CutValue(list []byte) (value, rest []byte) {
+	size, n := uint64(list[0]), 1
+	if size >= 0x80 {
+		size, n = binary.Uvarint(list)
+	}
+	return list[n:][:size], list[n:][size:]
+}
+
+// CutRun takes the first value off a list, with all the equal ones that follow it. Counts of 1 make long runs.
+func CutRun(list []byte) (value []byte, count int, rest []byte) {
+	value, rest = CutValue(list)
+	size, same := len(list)-len(rest), 0 // the list repeats as far as it equals itself, moved on by one value
+	for same+8 <= len(rest) && binary.LittleEndian.Uint64(list[same:]) == binary.LittleEndian.Uint64(rest[same:]) {
+		same += 8
+	}
+	for same < len(rest) && list[same] == rest[same] {
+		same++
+	}
+	if same < size {
+		return value, 1, rest
+	}
+	return value, 1 + same/size, rest[same/size*size:]
+}
+
+// PutList is Put for each value of a list.
+func (w *Writer) PutList(key, list []byte) error {
+	for len(list) > 0 {
+		value, count, rest := CutRun(list)
+		for list = rest; count > 0; count-- {
+			start := len(w.buffer)
+			if err := w.Put(key, value); err != nil {
+				return err
+			}
+			if size := len(w.buffer) - start; count > 1 && size > 0 && len(key)+len(value) <= longRecord {
+				copies := min(count-1, (writeSize-len(w.buffer))/size)
+				for end := len(w.buffer) + copies*size; len(w.buffer) < end; {
+					w.buffer = append(w.buffer, w.buffer[start:min(len(w.buffer), start+end-len(w.buffer))]...)
+				}
+				count -= copies
+			}
+		}
+	}
+	return nil
+}
