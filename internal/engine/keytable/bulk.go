@@ -45,7 +45,7 @@ func (t *Table[C]) extend(keys, long int) ([]C, error) {
 	if err := errors.Join(mem.Grow(&t.arena, &t.entries, end+1), mem.Grow(&t.arena, &t.longKeys, len(t.longKeys)+long)); err != nil {
 		return nil, problem.Hint(err, "a smaller -S asks for less")
 	}
-	t.count, t.entries = t.count+keys, t.entries[:end]
+	t.count, t.entries, t.guarded = t.count+keys, t.entries[:end], false
 	t.peak.entries, t.peak.longKeys = max(t.peak.entries, t.count), max(t.peak.longKeys, len(t.longKeys)+long)
 	return t.entries[first:], nil
 }
@@ -104,10 +104,14 @@ func (t *Table[C]) NewIndex() error {
 		slots *= 2
 	}
 	clear(t.index) // what lies past it has never been used, or was cleared in this way
-	if err := mem.Grow(&t.arena, &t.index, slots); err != nil {
+	words := (t.count + 1) * len(t.blank)
+	if err := errors.Join(mem.Grow(&t.arena, &t.index, slots), mem.Grow(&t.arena, &t.entries, words+1)); err != nil {
 		return problem.Hint(err, "a smaller -S asks for less")
 	}
 	t.index, t.peak.index = t.index[:slots], max(t.peak.index, slots)
+	// A key that no slot points to is guessed to be the last entry, which here may be one that is not in the index.
+	t.entries, t.guarded = t.entries[:words], true
+	copy(t.entry(t.count), []C{0, 0, (maxPacked + 1) << lengthShift})
 	return nil
 }
 

@@ -89,6 +89,7 @@ type Table[C ~int64] struct {
 	entries  []C
 	blank    []C // a new entry
 	count    int
+	guarded  bool     // an entry that equals no key follows the last
 	asked    int      // how many keys Insert has had
 	index    []uint32 // 0, or hash bits above 1 + a key's number; at most half full
 	longKeys []byte
@@ -203,6 +204,9 @@ func (t *Table[C]) Find(b *Batch) []uint32 {
 		return b.numbers
 	}
 	v := t.view()
+	if t.guarded {
+		v.count++
+	}
 	if guess(b, &v); b.long == 0 {
 		settle(b, &v, false)
 		return b.numbers
@@ -372,7 +376,7 @@ func (t *Table[C]) reindex() {
 // Clear removes all keys, and keeps the memory.
 func (t *Table[C]) Clear() {
 	clear(t.index)
-	t.count, t.asked, t.longKeys = 0, 0, t.longKeys[:0]
+	t.count, t.asked, t.guarded, t.longKeys = 0, 0, false, t.longKeys[:0]
 }
 
 // Close removes all keys and frees the memory. The table may be used again.
