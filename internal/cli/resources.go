@@ -57,12 +57,13 @@ func (c *Call) Resources() (Resources, error) {
 	}, nil
 }
 
-// putOffCollector has the first collection wait for a heap of 16 MiB instead of 4, which the buffers of even a tiny
+// putOffCollector has the first collection wait for a heap of 28 MiB instead of 4, which the buffers of even a tiny
 // input reach. It would take a quarter of such a run.
 var putOffCollector = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(400)
+		usual := debug.SetGCPercent(700)
 		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+		mem.Prepare()
 	}
 })
 

@@ -9,6 +9,7 @@ import (
 	"github.com/millrace/millrace/internal/format/parquet"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/io/input"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // Run prints what the steps of a piece make of its input.
@@ -106,7 +107,10 @@ func (s *Steps) newHolder(reader *row.Reader) func(*pending) error {
 		held.rows.Reset()
 		held.sink = sink{lines: held.lines[:0], rows: held.rows, keys: held.keys, limit: maxHeld, drain: refuse}
 		err := errTooMuchHeld
-		if len(reader.Block.Data) <= maxHeld {
+		if size := len(reader.Block.Data); size <= maxHeld {
+			if held.lines == nil { // growing by steps would touch five times as much
+				held.lines = mem.Buffer[byte](0, size+size/4)
+			}
 			err = work(&held.sink)
 		}
 		held.putOff = errors.Is(err, errTooMuchHeld) || err != nil && s.limit != nil // a bad row past the limit is no fault

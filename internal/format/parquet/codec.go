@@ -18,6 +18,7 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // buffers holds spare memory, by its size in steps of a power of two. A fresh page of memory costs as much as unpacking it.
@@ -32,7 +33,7 @@ func newBuffer(size int) []byte {
 	if spare, ok := buffers[class].Get().(*[]byte); ok {
 		return (*spare)[:size]
 	}
-	return make([]byte, size, 1<<class)
+	return mem.Buffer[byte](size, 1<<class)
 }
 
 // pooledClass leaves buffers of over 8 MiB to the collector.

@@ -67,7 +67,7 @@ func (b *Block) reset(f *file) {
 	b.Release()
 	buffer := b.buffer
 	if size := f.opts.BlockSize + spare + f.opts.remainderRoom(); !f.inPieces && len(buffer) != size && (f.states == nil || len(buffer) < size) {
-		buffer = make([]byte, size)
+		buffer = mem.Buffer[byte](size, size)
 	}
 	document := b.document
 	*b = Block{File: f.name, Header: f.header, Partition: f.partition, First: f.blocks == 0, from: f, buffer: buffer, rewritten: b.rewritten, quotes: b.quotes}

@@ -49,7 +49,7 @@ func (a *Arena) Free() {
 // Move returns a copy of text with the given capacity. If the buffer that held it is large, its pages go back to the
 // system at once, so that a huge line does not lie beside all the buffers that it has outgrown.
 func Move(text, buffer []byte, capacity int) []byte {
-	moved := append(make([]byte, 0, capacity), text...)
+	moved := append(Buffer[byte](0, capacity), text...)
 	if cap(buffer) > maxOnHeap {
 		Discard(buffer)
 	}
@@ -66,7 +66,7 @@ func Stretch[T any](s []T, more int) []T {
 	if room < max(len(s)+more, cap(s)+cap(s)/4) {
 		return slices.Grow(s, more)
 	}
-	return append(make([]T, 0, room), s...)
+	return append(Buffer[T](0, room), s...)
 }
 
 // Leap gives a buffer that has proved not to be small the room for a little over its limit, in one step. It too saves page faults.
@@ -75,5 +75,5 @@ func Leap(buffer []byte, limit int) []byte {
 	if len(buffer) < small || cap(buffer) >= limit {
 		return buffer
 	}
-	return append(make([]byte, 0, limit+limit/8), buffer...)
+	return append(Buffer[byte](0, limit+limit/8), buffer...)
 }

@@ -3,7 +3,6 @@ package mem
 
 import (
 	"os"
-	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -12,21 +11,17 @@ import (
 // Slab returns n zeroed values in one allocation, on huge pages where the system has them.
 // Use it for megabytes: it saves most page faults, and most TLB misses in a table that is probed at random.
 func Slab[T any](n int) []T {
-	slab := make([]T, n)
+	slab := Buffer[T](n, n)
 	if n > 0 {
 		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&slab[0])), uintptr(n)*unsafe.Sizeof(slab[0])))
 	}
 	return slab
 }
 
-// Prepare readies the heap for many small jobs at once, which would spend a sixth of their time in page faults and in
-// collecting a heap that is still growing. Its next size bytes get huge pages, and the collector starts later, until
-// release is called.
-func Prepare(size int) (release func()) {
-	Slab[byte](size) // the advice outlasts it
-	runtime.GC()
-	ballast := make([]byte, size/6)
-	return func() { runtime.KeepAlive(ballast) }
+func adviseHugePages(slab []byte) {
+	if pages := wholePages(slab, hugePage); len(pages) > 0 {
+		adviseRange(uintptr(unsafe.Pointer(&pages[0])), uintptr(len(pages)))
+	}
 }
 
 // Discard gives the pages of a large buffer back to the system now, and leaves its content undefined.

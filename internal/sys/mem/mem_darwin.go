@@ -15,4 +15,4 @@ func Allowed() int64 {
 // AddressSpace returns how many more bytes the process may map.
 func AddressSpace() int64 { return math.MaxInt64 }
 
-func adviseHugePages([]byte) {}
+func adviseRange(_, _ uintptr) {}

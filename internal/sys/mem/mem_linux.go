@@ -33,9 +33,6 @@ func AddressSpace() int64 {
 	return int64(limit.Cur) - pages*int64(os.Getpagesize())
 }
 
-func adviseHugePages(slab []byte) {
-	const hugePage = 2 << 20
-	if pages := wholePages(slab, hugePage); len(pages) > 0 {
-		_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // only advice
-	}
+func adviseRange(start, size uintptr) {
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size, unix.MADV_HUGEPAGE) // only advice
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/millrace/millrace/internal/plan/optimise"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/shell"
-	"github.com/millrace/millrace/internal/sys/mem"
 	"github.com/millrace/millrace/internal/tool/joiner"
 	"github.com/millrace/millrace/internal/tool/mapper"
 	"github.com/millrace/millrace/internal/tool/partition"
@@ -78,7 +77,6 @@ func runScript(call *cli.Call, line *cmdline.Line) error {
 	if err != nil {
 		return err
 	}
-	defer mem.Prepare(int(min(env.Memory/8, 64<<20)))() // the memory bound has room for that
 	pipe, err := script.Expand(runsInProcess(call, env))
 	if err != nil {
 		return err

@@ -1,0 +1,45 @@
+package mem
+
+// A short run would spend a third of its time in page faults, so the first megabytes of the heap get huge pages.
+// Advice for those holds only for what the runtime has mapped already, and only until it is touched.
+
+import (
+	"sync/atomic"
+	"unsafe"
+)
+
+const (
+	// heapStep is how much the runtime maps at a time, and hugePage the size of one.
+	heapStep, hugePage = 4 << 20, 2 << 20
+	// heapReach is how much of the heap is advised. A run that needs more is not short.
+	heapReach = 64 << 20
+)
+
+// The heap has been advised from heapStart up to heapAdvised.
+var heapStart, heapAdvised atomic.Uintptr
+
+// Prepare has the runtime map more of the heap than is in use, and advises that. It does so by an allocation of a little
+// over one step, which makes it map two and is never touched. The first collection must have been put off past that.
+func Prepare() {
+	pad := make([]byte, heapStep+1)
+	end := uintptr(unsafe.Pointer(&pad[heapStep]))
+	heapStart.Store(end &^ (hugePage - 1))
+	adviseHeap(end + heapStep)
+}
+
+// Buffer is make for a hundred kilobytes or more, which is what the heap grows by.
+func Buffer[T any](n, capacity int) []T {
+	buffer := make([]T, n, capacity)
+	adviseHeap(uintptr(unsafe.Pointer(unsafe.SliceData(buffer))) + uintptr(capacity)*unsafe.Sizeof(buffer[0]))
+	return buffer
+}
+
+// adviseHeap advises the rest of the step in which something ends.
+func adviseHeap(end uintptr) {
+	start := heapStart.Load()
+	end = (end + heapStep - 1) &^ (heapStep - 1)
+	if from := max(heapAdvised.Load(), start); start > 0 && end > from && end-start <= heapReach {
+		heapAdvised.Store(end)
+		adviseRange(from, end-from)
+	}
+}
