@@ -58,6 +58,8 @@ type Text interface {
 	Row(r int) Span
 	// Lines returns where each row lies, with its end. It reuses the memory of buf.
 	Lines(buf []Span) []Span
+	// Printable reports whether it is known that no field holds a byte below a space.
+	Printable() bool
 	// Grid succeeds if all rows are equally wide, and need no decoding. Column i of row r then runs from bounds[r*stride+i]+1
 	// to bounds[r*stride+i+1], and the row's line end is at bounds[(r+1)*stride].
 	Grid() (bounds []uint32, stride int, ok bool)

@@ -1,3 +1,4 @@
+#include "go_asm.h"
 #include "textflag.h"
 
 // MASK sets in AX a bit for each of the 64 bytes at SI that equals the byte in Y0 or in Y1.
@@ -120,8 +121,7 @@ dense:                              \
 	OFFSETS                         \
 	DECQ         CX                 \
 	JNZ          next               \
-done:                               \
-	VZEROUPPER
+done:
 
 #define NEXT \
 	MOVQ (SI), AX \
@@ -137,6 +137,7 @@ TEXT ·fillPlacesAVX2(SB), NOSPLIT, $0-72
 	VMOVQ        AX, X6
 	VPBROADCASTD X6, Y6
 	PLACES
+	VZEROUPPER
 	SUBQ         room_base+0(FP), DI
 	SHRQ         $2, DI
 	MOVQ         DI, ret+64(FP)
@@ -160,9 +161,81 @@ TEXT ·fillOffsetsAVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTB b+61(FP), Y1
 	SHRQ         $6, CX
 	PLACES
+	VZEROUPPER
 	SUBQ         room_base+0(FP), DI
 	SHRQ         $2, DI
 	MOVQ         DI, ret+64(FP)
+	RET
+
+// HALF marks in y the separators and line ends among its 32 bytes, and the latter also in ends. Y10 gathers the quotes, and
+// Y11 the lowest of the other bytes.
+#define HALF(y, ends) \
+	VPCMPEQB Y1, y, ends  \
+	VPCMPEQB Y9, y, Y14   \
+	VPOR     Y14, Y10, Y10 \
+	VPCMPEQB Y0, y, Y14   \
+	VPOR     ends, Y14, Y14 \
+	VPOR     Y14, y, y    \
+	VPMINUB  y, Y11, Y11
+
+#undef NEXT
+#define NEXT \
+	VMOVDQU   (SI), Y2      \
+	VMOVDQU   32(SI), Y3    \
+	HALF(Y2, Y4)            \
+	VPMOVMSKB Y14, AX       \
+	HALF(Y3, Y5)            \
+	VPMOVMSKB Y14, BX       \
+	VPADDB    Y4, Y5, Y4    \
+	VPSUBB    Y4, Y13, Y4   \
+	VPSADBW   Y13, Y4, Y4   \
+	VPADDQ    Y4, Y12, Y12  \
+	SHLQ      $32, BX       \
+	ORQ       BX, AX        \
+	ADDQ      $64, SI
+
+// func cutAVX2(room []uint32, data []byte, sparse *[1 << 16]uint64, base uint32, sep, end byte, s *Summary) int
+TEXT ·cutAVX2(SB), NOSPLIT, $0-80
+	MOVQ         room_base+0(FP), DI
+	MOVQ         data_base+24(FP), SI
+	MOVQ         data_len+32(FP), CX
+	MOVQ         sparse+48(FP), R8
+	MOVL         base+56(FP), AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Y6
+	VPBROADCASTB sep+60(FP), Y0
+	VPBROADCASTB end+61(FP), Y1
+	MOVL         $'"', AX
+	VMOVQ        AX, X9
+	VPBROADCASTB X9, Y9
+	VPXOR        Y10, Y10, Y10
+	VPCMPEQB     Y11, Y11, Y11
+	VPXOR        Y12, Y12, Y12           // the lines
+	VPXOR        Y13, Y13, Y13
+	SHRQ         $6, CX
+	PLACES
+	SUBQ         room_base+0(FP), DI
+	SHRQ         $2, DI
+	MOVQ         DI, ret+72(FP)
+
+	MOVQ         s+64(FP), DI
+	VEXTRACTI128 $1, Y12, X2
+	VPADDQ       X2, X12, X12
+	VMOVQ        X12, AX
+	VPEXTRQ      $1, X12, BX
+	ADDQ         BX, AX
+	ADDQ         AX, Summary_Lines(DI)
+	VPTEST       Y10, Y10
+	SETNE        AX
+	ORB          AX, Summary_Quoted(DI)
+	MOVL         $' ', AX
+	VMOVQ        AX, X2
+	VPBROADCASTB X2, Y2
+	VPSUBUSB     Y11, Y2, Y2
+	VPTEST       Y2, Y2
+	SETEQ        AX
+	ANDB         AX, Summary_Printable(DI)
+	VZEROUPPER
 	RET
 
 DATA places<>+0(SB)/8, $0x0706050403020100

@@ -27,18 +27,19 @@ type Batch struct {
 	typed  typedLines
 	hidden int // how many fields follow the end of each row
 
-	format   *Format
-	offset   int  // of Data in the block
-	size     int  // of the part of Data that is rows
-	coded    bool // some field is not its text as it stands: it has quotes, or blanks to trim
-	blanks   bool // a row may be blank
-	hasCR    bool // a field may hold a CR
-	untabbed bool // its cutter has seen that it holds no TAB
-	quoted   bool // a quote was seen on the way to the separators
-	escaped  bool // some field's text is no part of the row, as that of "a""b" is not
-	lacking  bool // some row lacks a field that is wanted
-	fill     Span // what such a field reads as
-	filled   bool // and whether the user chose that
+	format    *Format
+	offset    int  // of Data in the block
+	size      int  // of the part of Data that is rows
+	coded     bool // some field is not its text as it stands: it has quotes, or blanks to trim
+	blanks    bool // a row may be blank
+	hasCR     bool // a field may hold a CR
+	untabbed  bool // its cutter has seen that it holds no TAB
+	quoted    bool // a quote was seen on the way to the separators
+	printable bool // and no control character
+	escaped   bool // some field's text is no part of the row, as that of "a""b" is not
+	lacking   bool // some row lacks a field that is wanted
+	fill      Span // what such a field reads as
+	filled    bool // and whether the user chose that
 }
 
 // A place is a row's text, less its end, and its fields among those of the batch.
@@ -52,6 +53,9 @@ func (b *Batch) Format() *Format { return b.format }
 
 // HasQuote reports whether the rows, if one byte parts their fields, hold a double quote.
 func (b *Batch) HasQuote() bool { return b.quoted }
+
+// Printable reports whether it is known that no field holds a byte below a space.
+func (b *Batch) Printable() bool { return b.printable && !b.filled }
 
 // Text returns the bytes of a span.
 func (b *Batch) Text(s Span) []byte { return b.Data[s.Start:s.End] }

@@ -155,20 +155,19 @@ func (r *Reader) findBounds(chunk []byte) (rows int) {
 	if len(t.Sep) != 1 || len(chunk) > max(hugeChunk, 2*r.Chunk) || r.general {
 		return 0
 	}
-	if room := 2*len(chunk) + 64; cap(r.bounds) < room {
+	if room := 2*len(chunk) + 128; cap(r.bounds) < room {
 		r.bounds = make([]uint32, 0, room+room/4) // unlike append, make leaves fresh pages untouched
 	}
 	r.bounds = append(r.bounds[:0], math.MaxUint32) // the bound before the first byte
-	// Where most rows of CSV have quotes, the first few tell, and the pass that counts the lines is spared.
+	// Where most rows of CSV have quotes, the first few tell, and the pass that ignores them is spared.
 	const firstRows = 1 << 10
 	if b.quoted = t.Syntax == CSV && bytes.IndexByte(chunk[:min(len(chunk), firstRows)], '"') >= 0; !b.quoted {
-		rows, b.quoted = scan.Count(chunk, t.end, '"')
+		found, seen := scan.Cut(r.bounds[1:], chunk, t.Sep[0], t.end) // in place, since there is room
+		r.bounds, rows, b.quoted, b.printable = r.bounds[:1+len(found)], seen.Lines, seen.Quoted, seen.Printable
 	}
 	if b.quoted && t.Syntax == CSV {
-		rows, b.coded = r.findQuotedBounds(chunk), true
-	} else {
-		found := scan.Offsets(r.bounds[1:], chunk, t.Sep[0], t.end) // in place, since there is room
-		r.bounds = r.bounds[:1+len(found)]
+		r.bounds, b.coded, b.printable = r.bounds[:1], true, false
+		rows = r.findQuotedBounds(chunk)
 	}
 	if rows > 0 {
 		b.before, b.ends, b.size = r.bounds, r.bounds[1:], int(r.bounds[len(r.bounds)-1])+1
