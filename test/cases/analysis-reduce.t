@@ -39,3 +39,9 @@ $ printf 'x\n5\n5.0\n9\n1\n' | reducer --total --running --window 3 median:x ran
 5.0,5,1
 9,5,3
 1,5,4
+
+== describe takes JSON's 1 and "1" for one value, as they are one key
+$ printf '{"a":1,"b":1}\n{"a":"1","b":1}\n{"a":2,"b":2}\n' | reducer --json describe --select column,type,present,distinct --to csv
+column,type,present,distinct
+a,text,3,2
+b,integer,3,2

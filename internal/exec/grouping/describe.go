@@ -124,7 +124,7 @@ func (d *describing) count(width int) error {
 	for lane := range lanes {
 		config := agg.Config{
 			Aggregates: []agg.Aggregate{{Name: "count"}}, Key: []agg.Fields{{First: 1, Last: 1 + bit(lane+lanes < width)}},
-			AnyBytes: true, Typed: d.in.isTyped(), GroupLimit: env.Memory, Spill: d.Spill,
+			AnyBytes: true, Typed: d.tagged || d.in.isTyped(), GroupLimit: env.Memory, Spill: d.Spill,
 			NewEncoder: func() agg.Encoder { return d.newSummer(lane) },
 		}
 		counting, err := agg.NewPlan(config)
@@ -158,7 +158,10 @@ func (d *describing) newCounter(worker, width int) func(batch.Batch) error {
 	return func(b batch.Batch) error {
 		for column := range width {
 			lane, rows := column%len(d.lanes), alone
-			if b.Column(&keys[1], column, nil); lane+len(d.lanes) < width {
+			if b.Column(&keys[1], column, nil); d.tagged {
+				untag(&keys[1])
+			}
+			if lane+len(d.lanes) < width {
 				keys[0], rows = number.Repeat(strconv.Itoa(column), b.Len()), shared
 			}
 			if err := d.lanes[lane].workers[worker].table.Add(rows, nil); err != nil {
@@ -193,7 +196,7 @@ func (d *describing) newSummer(lane int) agg.Encoder {
 				column, _ := strconv.Atoi(string(rows[0].At(r))) // newCounter has written it
 				s = of(column)
 			}
-			value, t := d.valueAt(values, r)
+			value, t := values.At(r), values.TypeAt(r)
 			if slices.ContainsFunc(missing, func(m string) bool { return m == string(value) || m == string(decimal.TrimBlanks(value)) }) {
 				value = nil
 			}
@@ -203,14 +206,15 @@ func (d *describing) newSummer(lane int) agg.Encoder {
 	}
 }
 
-func (d *describing) valueAt(values *batch.Column, r int) ([]byte, batch.Type) {
-	switch value := values.At(r); {
-	case !d.tagged:
-		return value, values.TypeAt(r)
-	case len(value) > 0 && value[0] == row.StringTag:
-		return value[1:], batch.String
-	default:
-		return value, batch.Literal
+// untag turns the tags of a column into types, so that 1 and "1" are one value, as they are one key.
+func untag(c *batch.Column) {
+	c.Types = c.Types[:0]
+	for r := range c.Spans {
+		t := batch.Literal
+		if value := c.At(r); len(value) > 0 && value[0] == row.StringTag {
+			t, c.Spans[r].Start = batch.String, c.Spans[r].Start+1
+		}
+		c.Types = append(c.Types, t)
 	}
 }
 
