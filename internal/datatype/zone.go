@@ -54,7 +54,7 @@ func SwapFieldZones(room, data []byte, spans []scan.Span, sep byte, spare int) (
 	mayHold := func(span scan.Span) bool {
 		return span.End-span.Start > len(clockShape) && bytes.IndexByte(data[span.Start:span.End], ':') >= 0
 	}
-	if !slices.ContainsFunc(spans, mayHold) {
+	if isDense := len(data) <= 64*len(spans); isDense && bytes.IndexByte(data, ':') < 0 || !slices.ContainsFunc(spans, mayHold) {
 		return data, room
 	}
 	room = room[:0]

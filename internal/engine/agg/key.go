@@ -126,11 +126,7 @@ func (r *reader) cutKeys() {
 		r.joined = extended(r.joined[:0], runSlack)
 		r.data = r.joined
 	case r.takeCodes():
-	case isStretch && (!p.escaped || r.markSeparators()):
-		if text := r.in.(batch.Text).Bytes(); !p.escaped {
-			r.data = text[:cap(text)]
-		}
-		scan.Gather(r.keys, r.bounds[p.Key[0].First-1:], r.stride, min(p.keyEnd, r.width)-p.Key[0].First+1, 0)
+	case isStretch && r.cutStretches():
 	case p.single && !p.escaped:
 		column := &r.column
 		r.in.Column(column, p.keyEnd-1, r.rows)
@@ -147,22 +143,50 @@ func (r *reader) cutKeys() {
 	}
 }
 
-// markSeparators copies a grid of short rows, and gives the neighbouring fields of each key their form with escapes
-// where they lie, which is quicker than joining them. It fails if a field may need an escape.
-func (r *reader) markSeparators() bool {
-	const shortRow = 128
-	text := r.in.(batch.Text).Bytes()
-	if len(text) > shortRow*len(r.keys) || bytes.IndexByte(text, 0) >= 0 || bytes.IndexByte(text, escapeMark) >= 0 {
+// cutStretches takes keys that are neighbouring fields of a grid. To give them their form with escapes it copies each
+// whole, which is quicker than joining its fields. That fails if one is long, or may need an escape.
+func (r *reader) cutStretches() bool {
+	p, in := r.plan, r.in.(batch.Text)
+	text, bounds, fields := in.Bytes(), r.bounds[p.Key[0].First-1:], min(p.keyEnd, r.width)-p.Key[0].First+1
+	r.data = text[:cap(text)]
+	if scan.Gather(r.keys, bounds, r.stride, fields, 0); !p.escaped {
+		return true
+	}
+	r.joined = extended(r.joined[:0], runSlack*(len(r.keys)+1))
+	if !copyShort(r.joined, r.data, r.keys) {
 		return false
 	}
-	joined := extended(append(r.joined[:0], text...), runSlack)
-	for field := r.plan.Key[0].First; field < min(r.plan.keyEnd, r.width); field++ {
-		for at := field; at < len(r.bounds); at += r.stride {
-			joined[r.bounds[at]] = 0
-		}
+	if copies := r.joined[:runSlack*len(r.keys)]; !in.Printable() && (bytes.IndexByte(copies, 0) >= 0 || bytes.IndexByte(copies, escapeMark) >= 0) {
+		return false
 	}
-	r.joined, r.data = joined, joined
+	for field := 1; field < fields; field++ {
+		clearSeparators(r.joined, bounds, r.stride, field, len(r.keys))
+	}
+	r.data = r.joined
 	return true
+}
+
+// copyShort moves each key to a place of runSlack bytes, unless one is longer. Inlined, these loops would run out of registers.
+//
+//go:noinline
+func copyShort(dst, data []byte, keys []scan.Span) bool {
+	for i, key := range keys {
+		at, size := i*runSlack, key.End-key.Start
+		if size > runSlack {
+			return false
+		}
+		from, to := (*[runSlack]byte)(data[key.Start:key.Start+runSlack:key.Start+runSlack]), (*[runSlack]byte)(dst[at:at+runSlack:at+runSlack])
+		*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
+		keys[i] = scan.Span{Start: at, End: at + size}
+	}
+	return true
+}
+
+//go:noinline
+func clearSeparators(keys []byte, bounds []uint32, stride, field, rows int) {
+	for at, k := 0, 0; at < rows*runSlack; at, k = at+runSlack, k+stride {
+		keys[at+int(bounds[k+field]-bounds[k]-1)] = 0
+	}
 }
 
 func (r *reader) joinColumns() {

@@ -19,8 +19,9 @@ type Segment struct {
 	first, last *group
 	inner       []byte // the encoded results of the groups between the first and the last, but for those put off
 	deferred    []deferredGroup
-	states      []byte // their keys and states
-	records     []byte // for a window
+	states      []byte    // their keys and states
+	plain       plainRows // the first rows for a window
+	records     []byte    // and the rest
 }
 
 // Output can be a thousand times the size of its input, as for 1e999. So once a segment holds largestInner
@@ -38,6 +39,7 @@ func (s *Segment) reset(p *Plan) {
 	}
 	s.first.reset(nil)
 	s.last.reset(nil)
+	s.plain.reset()
 	s.Groups, s.Keys, s.trend, s.records = 0, s.Keys[:0], anyTrend, s.records[:0]
 	s.inner, s.deferred, s.states = s.inner[:0], s.deferred[:0], s.states[:0]
 }
@@ -117,13 +119,21 @@ func (m *Merger) Add(next *Segment) error {
 }
 
 func (m *Merger) addRecords(next *Segment, continues bool) error {
-	if len(next.records) == 0 { // its first row has failed
+	switch {
+	case len(next.plain.starts) > 0:
+		next.plain.starts[0] = !continues
+	case len(next.records) > 0:
+		next.records[0] = byte(bit(!continues))
+	default: // its first row has failed
 		return nil
 	}
-	next.records[0], m.begun = byte(bit(!continues)), true
+	m.begun = true
 	last := next.open()
 	m.open.key, last.key = last.key, nil
-	err := m.window.add(next.records)
+	err := m.window.addPlain(&next.plain)
+	if err == nil {
+		err = m.window.add(next.records)
+	}
 	if cap(next.records) > 8*largestInner {
 		mem.Discard(next.records)
 		next.records = nil

@@ -31,7 +31,7 @@ type extreme struct{ start, size uint32 }
 // A page is a head of two 4-byte numbers and then whole notes.
 const (
 	nextPage = 4 * iota // the offset of the next in the ring
-	pageEnd             // the offset at which its notes end, once it is not the last
+	pageEnd             // the offset at which its notes end or, in the last, how many bytes of notes lie before it
 	pageHead
 
 	smallestPage, largestPage = 20, 1 << 10
@@ -162,7 +162,7 @@ func addWhileRoom(pages []byte, tails []tail, groups []uint32, values []decimal.
 			return i
 		}
 		note := pages[at : at+smallNoteSize : at+smallNoteSize]
-		note[0], note[1] = tag, 8
+		binary.LittleEndian.PutUint16(note, uint16(tag)|8<<8)
 		binary.LittleEndian.PutUint64(note[2:], uint64(values[i]))
 		last.at += smallNoteSize
 	}
@@ -195,15 +195,17 @@ func (n *notes) extend(group int, size uint32) []byte {
 
 func (n *notes) addPage(last *tail, need uint32) {
 	page := uint32(len(n.pages))
-	first, room := page, uint32(smallestPage)
+	first, room, before := page, uint32(smallestPage), uint32(0)
 	if last.end != 0 {
 		first, room = n.head(last.start, nextPage), min(2*(last.end-last.start-pageHead), largestPage)
+		before = uint32(n.sizeUpTo(*last))
 		n.setHead(last.start, nextPage, page)
 		n.setHead(last.start, pageEnd, last.at)
 	}
 	room = max(room, need)
 	n.pages, *last = extended(n.pages, int(pageHead+room)), tail{page, page + pageHead, page + pageHead + room}
 	n.setHead(page, nextPage, first)
+	n.setHead(page, pageEnd, before)
 }
 
 // of yields a group's notes in order, a page at a time.
@@ -214,7 +216,9 @@ func (n *notes) of(group int) iter.Seq[[]byte] {
 		}
 		last := n.tails[group]
 		for page := n.head(last.start, nextPage); page != last.start; page = n.head(page, nextPage) {
-			if !yield(n.pages[page+pageHead : n.head(page, pageEnd)]) {
+			held := n.pages[page+pageHead : n.head(page, pageEnd)]
+			keytable.Prefetch(n.pages[n.head(page, nextPage):], pageLines[:min(2*len(held), largestPage)/cacheLine+1], cacheLine)
+			if !yield(held) {
 				return
 			}
 		}
@@ -223,11 +227,15 @@ func (n *notes) of(group int) iter.Seq[[]byte] {
 }
 
 // sizeOf returns the bytes in a group's notes.
-func (n *notes) sizeOf(group int) (size int) {
-	for page := range n.of(group) {
-		size += len(page)
+func (n *notes) sizeOf(group int) int {
+	if !n.has(group) {
+		return 0
 	}
-	return size
+	return n.sizeUpTo(n.tails[group])
+}
+
+func (n *notes) sizeUpTo(last tail) int {
+	return int(n.head(last.start, pageEnd) + last.at - last.start - pageHead)
 }
 
 // addNotes takes in whole notes.

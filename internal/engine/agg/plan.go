@@ -75,18 +75,19 @@ type Config struct {
 type Plan struct {
 	Config
 	keyShape
-	lastField int // the last that an aggregate names
-	point     byte
-	columns   []column
-	parts     []partSpec
-	stored    int    // how many of them a partial result holds: all but the types of the key, and the position
-	cells     []int  // the parts that are totals, each of which has a word in a row
-	lanes     []lane // one for each cell
-	extremes  int    // how many parts are a least or greatest text
-	distincts []int  // the parts that keep different texts
-	typeCells []int  // for each field of the key, if it keeps its type
-	outputs   []output
-	given     []output // the columns of results: the outputs or a partial result, and perhaps the position
+	lastField  int // the last that an aggregate names
+	point      byte
+	columns    []column
+	parts      []partSpec
+	stored     int    // how many of them a partial result holds: all but the types of the key, and the position
+	cells      []int  // the parts that are totals, each of which has a word in a row
+	lanes      []lane // one for each cell
+	extremes   int    // how many parts are a least or greatest text
+	distincts  []int  // the parts that keep different texts
+	plainParts []int  // see planPlain
+	typeCells  []int  // for each field of the key, if it keeps its type
+	outputs    []output
+	given      []output // the columns of results: the outputs or a partial result, and perhaps the position
 
 	givesPosition bool
 	missingNumber bool   // some text in Missing looks like a number
@@ -179,6 +180,7 @@ func NewPlan(c Config) (*Plan, error) {
 		p.addPart(minimum, len(p.columns)-1)
 		p.given, p.givesPosition = append(p.given, o), true
 	}
+	p.planPlain()
 	return p, nil
 }
 

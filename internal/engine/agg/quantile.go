@@ -133,12 +133,16 @@ func (s *sample) sort() {
 
 // alignScales tries to give all values one scale, at which they sort as plain integers.
 func alignScales(values []decimal.Small) bool {
-	least, scale := math.MaxInt, 0
+	var differences decimal.Small
 	for _, value := range values {
-		least, scale = min(least, value.Scale()), max(scale, value.Scale())
+		differences |= value ^ values[0]
 	}
-	if least >= scale {
+	if differences.Scale() == 0 {
 		return true
+	}
+	scale := 0
+	for _, value := range values {
+		scale = max(scale, value.Scale())
 	}
 	for i, value := range values {
 		aligned, fits := value.Rescale(scale)
@@ -201,47 +205,56 @@ func (s *sample) next(z *decimal.Number, rank int64) {
 
 // smallAt is at for a sample of only Smalls.
 func (s *sample) smallAt(rank int64) decimal.Small {
-	if !s.sorted {
-		alignScales(s.smalls)
+	if !s.sorted && alignScales(s.smalls) {
 		selectRank(s.smalls, int(rank))
+	} else {
+		s.sort()
 	}
 	return s.smalls[rank]
 }
 
 // smallAfter returns the number after the one that smallAt was last asked for.
 func (s *sample) smallAfter(rank int64) decimal.Small {
-	least := s.smalls[rank+1]
 	if s.sorted {
-		return least
+		return s.smalls[rank+1]
 	}
-	for _, value := range s.smalls[rank+1:] {
-		if value.Alike(least) {
-			least = min(least, value)
-		} else {
-			least = least.Min(value)
-		}
-	}
-	return least
+	return slices.Min(s.smalls[rank+1:])
 }
 
 // smallQuantile is quantile where all is Smalls, which is several times as quick for a few numbers.
 func (s *sample) smallQuantile(share decimal.Small) (_ decimal.Small, fits bool) {
-	if share == decimal.None || len(s.smalls) == 0 || len(s.repeats) > 0 || s.disk != nil {
+	at, fits := placeOf(s.count, share)
+	if !fits || len(s.smalls) == 0 || len(s.repeats) > 0 || s.disk != nil {
 		return 0, false
 	}
-	place, fits := decimal.Whole(s.count - 1).Times(share)
+	below := s.smallAt(at.rank)
+	if !at.between {
+		return below, true
+	}
+	return at.interpolate(below, s.smallAfter(at.rank))
+}
+
+// A smallPlace is where a quantile lies among sorted numbers.
+type smallPlace struct {
+	rank     int64
+	between  bool // it lies past that, by a fraction of the way to the next
+	fraction decimal.Small
+}
+
+func placeOf(count int64, share decimal.Small) (_ smallPlace, fits bool) {
+	if share == decimal.None {
+		return smallPlace{}, false
+	}
+	place, fits := decimal.Whole(count - 1).Times(share)
 	fraction, divides := place.Rem(decimal.One)
 	whole, _ := place.Sub(fraction)
 	rank, isWhole := whole.Int()
-	if !fits || !divides || !isWhole {
-		return 0, false
-	}
-	below := s.smallAt(rank)
-	if fraction.Cmp(0) == 0 {
-		return below, true
-	}
-	gap, subtracts := s.smallAfter(rank).Sub(below)
-	step, multiplies := gap.Times(fraction)
+	return smallPlace{rank, fraction.Cmp(0) != 0, fraction}, fits && divides && isWhole
+}
+
+func (p smallPlace) interpolate(below, above decimal.Small) (_ decimal.Small, fits bool) {
+	gap, subtracts := above.Sub(below)
+	step, multiplies := gap.Times(p.fraction)
 	value, adds := below.Add(step)
 	return value, subtracts && multiplies && adds
 }
@@ -253,10 +266,10 @@ func (s *sample) take(row *sample, leaving bool) bool {
 	}
 	s.sort()
 	for _, value := range row.smalls {
-		if at, _ := slices.BinarySearchFunc(s.smalls, value, decimal.Small.Cmp); leaving {
-			s.smalls = slices.Delete(s.smalls, at, at+1)
+		if leaving {
+			s.smalls = deleteSorted(s.smalls, value)
 		} else {
-			s.smalls = slices.Insert(s.smalls, at, value)
+			s.smalls = insertSorted(s.smalls, value)
 		}
 	}
 	s.count = int64(len(s.smalls))

@@ -177,7 +177,7 @@ func (r *reader) mayHavePartial() bool {
 		return false
 	}
 	if text, ok := r.in.(batch.Text); ok {
-		return bytes.IndexByte(text.Bytes(), partialMark) >= 0
+		return !text.Printable() && bytes.IndexByte(text.Bytes(), partialMark) >= 0
 	}
 	if r.width < 1 {
 		return true

@@ -206,7 +206,7 @@ func (r *results) addCopy(from *results, row int, lead []byte) {
 // formatCells brings the values up to date.
 func (r *results) formatCells() {
 	if len(r.cells) > 0 {
-		r.format(r.cells, len(r.plan.cells), &r.lead.Column)
+		r.format(r.cells, max(len(r.plan.cells), len(r.plan.plainParts)), &r.lead.Column)
 		r.cells = r.cells[:0]
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -72,6 +73,9 @@ func (r *Runs) addVectors() error {
 			s.open().setKey(textOf(r.data, head))
 		}
 	}
+	if len(s.records) == 0 && r.arePlain() {
+		return cmp.Or(r.addPlain(&s.plain), stop)
+	}
 	var err error
 	s.records, err = r.appendRecords(s.records)
 	return cmp.Or(err, stop)
@@ -86,18 +90,49 @@ type runList struct {
 	targets []uint32    // for each line, its run; run 0 continues one of an earlier batch
 	starts  []uint32    // for each run from 1 on, its first line
 	heads   []scan.Span // and its key
+	sums    []decimal.Small
 }
 
 func (r *runList) find(b *vectors, continues bool) {
 	keys := b.keys
 	r.targets, r.starts = extended(r.targets[:0], len(keys)), extended(r.starts[:0], len(keys))
 	r.starts[0], r.targets[0] = 0, bit(!continues)
-	r.starts = r.starts[:numberRuns(r.targets, r.starts, b.data, keys)]
+	if b.plan.Total {
+		r.starts = r.starts[:r.targets[0]]
+		fill(r.targets, r.targets[0])
+	} else {
+		r.starts = r.starts[:numberRuns(r.targets, r.starts, b.data, keys)]
+	}
 	heads := extended(r.heads[:0], len(r.starts))
 	for i, line := range r.starts {
 		heads[i] = keys[line]
 	}
 	r.heads = heads
+}
+
+// fold makes a group of each run. A sum is the difference of two running totals, so that no row waits for the cell
+// that the row before it has stored.
+func (r *runList) fold(s *store, b *vectors) {
+	s.reset(len(r.heads) + 1)
+	r.sums = extended(r.sums[:0], len(r.targets)+1)
+	done := 0
+	for ; done < len(b.inputs) && s.plan.lanes[done] == 0; done++ {
+		scale, fits := decimal.RunningTotals(r.sums, b.inputs[done][:len(r.targets)])
+		if !fits {
+			break
+		}
+		sumRuns(s.words[done:], s.stride, r.sums, r.starts, scale)
+	}
+	s.updateFrom(done, r.targets, b)
+}
+
+//go:noinline
+func sumRuns(cells []decimal.Small, stride int, totals []decimal.Small, starts []uint32, scale decimal.Small) {
+	var before decimal.Small
+	for run, start := range starts {
+		cells[run*stride], before = totals[start]-before|scale, totals[start]
+	}
+	cells[len(starts)*stride] = totals[len(totals)-1] - before | scale
 }
 
 // numberRunsPortable gives each key but the first the number of its run, and lists where each run after run 0
@@ -127,8 +162,7 @@ func bit(b bool) uint32 {
 // reduce folds b into the store, with a group for each run, and those into the segment.
 func (r *Runs) reduce(b *vectors) error {
 	s, heads := r.segment, r.heads
-	r.store.reset(len(heads) + 1)
-	r.store.update(r.targets, b)
+	r.fold(&r.store, b)
 	defer r.store.shrink()
 	if r.targets[0] == 0 {
 		if err := r.extend(0); err != nil {

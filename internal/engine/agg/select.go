@@ -9,10 +9,12 @@ package agg
 // only how many rounds there are, and two is usual.
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -20,17 +22,17 @@ import (
 	"github.com/millrace/millrace/internal/io/spill"
 )
 
-// selectRank reorders values so that the one that sorting would put at rank is there, with no smaller one after it.
+// selectRank reorders values that are all alike, so that the one that sorting would put at rank is there, with no smaller one after it.
 func selectRank(values []decimal.Small, rank int) {
 	for len(values) > 1 {
-		pivot := choosePivot(values)
-		below := partition(values, pivot, 0)
+		pivot := choosePivot(values, rank)
+		below := partition(values, pivot)
 		if rank < below {
 			values = values[:below]
 			continue
 		}
 		if below == 0 { // only then may the pivot's equals stand in the way of progress
-			below = partition(values, pivot, 1)
+			below = partition(values, pivot+1)
 			if rank < below {
 				return
 			}
@@ -39,27 +41,30 @@ func selectRank(values []decimal.Small, rank int) {
 	}
 }
 
-// choosePivot draws at random, so that no input is slow. The middle one of three halves a long stretch more evenly.
-func choosePivot(values []decimal.Small) decimal.Small {
-	a := values[rand.IntN(len(values))]
-	if len(values) < 64 {
-		return a
+// choosePivot draws at random, so that no input is slow. Of several it takes one that likely lies just beyond rank, as
+// seen from the nearer end, which leaves the least to do.
+func choosePivot(values []decimal.Small, rank int) decimal.Small {
+	var room [64]decimal.Small
+	drawn, random := room[:min(len(values)/32+1, len(room))], rand.Uint64()
+	for i := range drawn {
+		at, _ := bits.Mul64(random, uint64(len(values)))
+		drawn[i], random = values[at], random*6364136223846793005+1442695040888963407
 	}
-	b, c := values[rand.IntN(len(values))], values[rand.IntN(len(values))]
-	return a.Min(b).Max(a.Max(b).Min(c))
+	at := rank * len(drawn) / len(values)
+	if len(drawn) > 2 {
+		at += cmp.Compare(len(drawn)/2, at)
+	}
+	selectRank(drawn, at)
+	return drawn[at]
 }
 
-// partition moves to the front the values whose Cmp with pivot is below limit, which is 0 or 1, and
-// returns how many they are. It swaps every value, because a branch would be mispredicted for half.
-func partition(values []decimal.Small, pivot decimal.Small, limit int) int {
-	front, bound := 0, pivot+decimal.Small(limit)
+// partition moves to the front the values that are below a bound, and returns how many they are. It swaps every
+// value, because a branch would be mispredicted for half.
+func partition(values []decimal.Small, bound decimal.Small) int {
+	front := 0
 	for i, value := range values {
-		moves := value < bound
-		if !value.Alike(pivot) {
-			moves = value.Cmp(pivot) < limit
-		}
 		values[i], values[front] = values[front], value
-		front += int(bit(moves))
+		front += int(bit(value < bound))
 	}
 	return front
 }

@@ -77,9 +77,8 @@ func (q *sequence) add(b *vectors, block int) (taken bool, err error) {
 func (q *sequence) fold(b *vectors) *vectors {
 	s, f, inputs := &q.store, &q.folded, b.inputs
 	totals := len(inputs) - int(bit(s.plan.Positions))
-	s.reset(len(q.heads) + 1)
 	b.inputs = inputs[:totals]
-	s.update(q.targets, b)
+	q.runList.fold(s, b)
 	if b.inputs = inputs; !s.isOnlyCells() {
 		return nil
 	}

@@ -57,8 +57,11 @@ func (s *store) shrink() {
 }
 
 // update takes in each row of b; targets gives their groups. The last cells may have no inputs.
-func (s *store) update(targets []uint32, b *vectors) {
-	for first := 0; first < len(b.inputs); {
+func (s *store) update(targets []uint32, b *vectors) { s.updateFrom(0, targets, b) }
+
+// updateFrom is update where the first cells have been done.
+func (s *store) updateFrom(first int, targets []uint32, b *vectors) {
+	for first < len(b.inputs) {
 		cells, done := foldTogether(s.words[first:], s.stride, targets, b.inputs[first:], s.plan.lanes[first:len(b.inputs)])
 		for cell := first; cell < first+cells; cell++ {
 			s.fold(cell, targets[done:], b.inputs[cell][done:])

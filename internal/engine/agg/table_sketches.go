@@ -27,9 +27,9 @@ func (s *store) addHashes(targets []uint32, part int, hashes []decimal.Small) {
 		s.notes.addSmalls(targets, part, hashes)
 		return
 	}
-	known := s.arrays[part].registers
+	known, room := s.arrays[part].registers, places{}
 	for i := 0; i < len(targets); i++ {
-		if i += raiseAll(known, targets[i:], hashes[i:]); i == len(targets) {
+		if i += raiseAll(known, targets[i:], hashes[i:], &room); i == len(targets) {
 			break
 		}
 		g := s.sketchOf(targets[i])
@@ -44,18 +44,33 @@ func (s *store) addHashes(targets []uint32, part int, hashes []decimal.Small) {
 	}
 }
 
-// raiseAll takes hashes for as long as their groups' registers are known, and returns how many it took.
-//
+// atOnce is how many places in sketches are worked out before any is changed.
+const atOnce = 256
+
+// raiseAll takes some hashes for as long as their groups' registers are known, and returns how many it took.
+func raiseAll(known []*[registers]byte, targets []uint32, hashes []decimal.Small, room *places) int {
+	n := findRegisters(room, known, targets[:min(len(targets), atOnce)], hashes)
+	for i, held := range room.registers[:n] {
+		*held = byte(max(uint32(*held), uint32(room.values[i])))
+	}
+	return n
+}
+
+type places struct {
+	registers [atOnce]*byte
+	values    [atOnce]byte
+	counts    [atOnce]*int64
+}
+
 //go:noinline
-func raiseAll(known []*[registers]byte, targets []uint32, hashes []decimal.Small) int {
+func findRegisters(room *places, known []*[registers]byte, targets []uint32, hashes []decimal.Small) int {
 	hashes = hashes[:len(targets)]
 	for i, target := range targets {
 		if int(target) >= len(known) || known[target] == nil || hashes[i] == decimal.None {
 			return i
 		}
 		register, value := registerOf(uint64(hashes[i]))
-		held := &known[target][register]
-		*held = byte(max(uint32(*held), uint32(value)))
+		room.registers[uint8(i)], room.values[uint8(i)] = &known[target][register], value
 	}
 	return len(targets)
 }
@@ -65,11 +80,11 @@ func (s *store) addRounded(targets []uint32, part int, values []decimal.Small) {
 		s.notes.addSmalls(targets, part, values)
 		return
 	}
-	known := s.arrays[part].counts
+	known, room := s.arrays[part].counts, places{}
 	s.bins = extended(s.bins[:0], len(targets))
 	decimal.Bins(s.bins, values)
 	for i := 0; i < len(targets); i++ {
-		if i += countAll(known, targets[i:], s.bins[i:]); i == len(targets) {
+		if i += countAll(known, targets[i:], s.bins[i:], &room); i == len(targets) {
 			break
 		}
 		g := s.sketchOf(targets[i])
@@ -85,9 +100,16 @@ func (s *store) addRounded(targets []uint32, part int, values []decimal.Small) {
 }
 
 // countAll is raiseAll for the bins of numbers.
-//
+func countAll(known []*denseCounts, targets []uint32, bins []decimal.Bin, room *places) int {
+	n := findCounts(room, known, targets[:min(len(targets), atOnce)], bins)
+	for _, count := range room.counts[:n] {
+		*count++
+	}
+	return n
+}
+
 //go:noinline
-func countAll(known []*denseCounts, targets []uint32, bins []decimal.Bin) int {
+func findCounts(room *places, known []*denseCounts, targets []uint32, bins []decimal.Bin) int {
 	bins = bins[:len(targets)]
 	for i, target := range targets {
 		if int(target) >= len(known) || known[target] == nil || bins[i].Digits == 0 {
@@ -97,7 +119,7 @@ func countAll(known []*denseCounts, targets []uint32, bins []decimal.Bin) int {
 		if known[target][row] == nil {
 			return i
 		}
-		known[target][row][at]++
+		room.counts[uint8(i)] = &known[target][row][at]
 	}
 	return len(targets)
 }

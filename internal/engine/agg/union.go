@@ -28,11 +28,12 @@ const (
 )
 
 type union struct {
-	plan    *Plan
-	tables  []*Table
-	memory  int
-	keys    *keytable.Table[decimal.Small] // its cell is the index of the key's last member
-	members []member                       // from 1 on
+	plan      *Plan
+	tables    []*Table
+	memory    int
+	onlyCells bool                           // so are all the tables
+	keys      *keytable.Table[decimal.Small] // its cell is the index of the key's last member
+	members   []member                       // from 1 on
 
 	values   *keytable.Table[int64] // those of all tables, for distinct parts
 	renumber [][]uint32             // for each table, the numbers that its values have there
@@ -49,7 +50,7 @@ func (t *Table) unionCost() int {
 func (set *TableSet) writeUnion(w io.Writer) error {
 	limit := int(min(set.memory, maxTable))
 	u := &union{
-		plan: set.outputPlan(), memory: limit, members: make([]member, 1),
+		plan: set.outputPlan(), memory: limit, onlyCells: true, members: make([]member, 1),
 		keys: keytable.New([]decimal.Small{0}, limit), values: keytable.New[int64](nil, limit),
 	}
 	defer u.keys.Close()
@@ -66,7 +67,7 @@ func (set *TableSet) writeUnion(w io.Writer) error {
 			return len(t.keys) > 0, nil
 		},
 		func() func(*unionTask) error {
-			return (&unionWorker{union: u, results: u.plan.newResults()}).encode
+			return (&unionWorker{union: u, results: u.plan.newResults(), folded: u.plan.newStore(), vectors: u.plan.newStates().vectors}).encode
 		},
 		func(t *unionTask) (err error) {
 			if len(t.lines) > 0 {
@@ -81,7 +82,7 @@ func (u *union) add(t *Table) error {
 	if err != nil {
 		return err
 	}
-	u.members = slices.Grow(u.members, len(numbers))
+	u.members, u.onlyCells = slices.Grow(u.members, len(numbers)), u.onlyCells && t.isOnlyCells()
 	for group, number := range numbers {
 		last := &u.keys.Cells(int(number))[0]
 		u.members = append(u.members, member{uint32(len(u.tables)), uint32(group), uint32(*last)})
@@ -172,21 +173,63 @@ type unionWorker struct {
 	*union
 	results *results
 	set     numberSet
+
+	folded  store
+	vectors vectors
+	next    []uint32 // for each of some keys, its next member
+	targets []uint32
 }
 
 func (w *unionWorker) encode(task *unionTask) error {
 	r := w.results
 	var room [slack]byte
 	task.lines, task.err = task.lines[:0], nil
-	for i := 0; i < len(task.keys) && task.err == nil; i++ {
-		w.load(r.scratch, task.keys[i])
-		err := r.addScratch(w.keys.Key(int(task.keys[i]), &room))
-		if err != nil || r.full(resultRows) || i == len(task.keys)-1 {
+	keys := task.keys
+	for w.onlyCells && len(keys) > 0 && task.err == nil && w.fold(keys[:min(len(keys), resultRows)]) {
+		b := &w.vectors
+		task.lines, task.err = r.encodeRuns(task.lines, &w.folded, 0, b.data, b.keys)
+		keys = keys[len(b.keys):]
+	}
+	for i := 0; i < len(keys) && task.err == nil; i++ {
+		w.load(r.scratch, keys[i])
+		err := r.addScratch(w.keys.Key(int(keys[i]), &room))
+		if err != nil || r.full(resultRows) || i == len(keys)-1 {
 			task.lines, task.err = r.encode(task.lines)
 		}
 		task.err = cmp.Or(task.err, err)
 	}
 	return nil
+}
+
+// fold is load for the first of some keys whose members are only cells, in loops that let the cache misses overlap. It
+// leaves the keys in w.vectors, and their groups in w.folded. It fails if a key is huge or a sum outgrows its cell.
+func (w *unionWorker) fold(keys []uint32) bool {
+	b := &w.vectors
+	b.data, b.keys = w.keys.AppendKeys(b.data[:0], b.keys[:0], keys, 0, resultBytes)
+	b.data, w.next, w.targets = slices.Grow(b.data, batch.Slack), w.next[:0], w.targets[:0]
+	for i, key := range keys[:len(b.keys)] {
+		w.next, w.targets = append(w.next, uint32(w.keys.Cells(int(key))[0])), append(w.targets, uint32(i))
+	}
+	for w.folded.reset(len(b.keys)); len(w.next) > 0; {
+		keytable.Prefetch(w.members, w.next, 1)
+		for cell := range b.inputs {
+			inputs := extended(b.inputs[cell][:0], len(w.next))
+			for i, at := range w.next {
+				m := w.members[at]
+				t := w.tables[m.table]
+				inputs[i] = t.words[int(m.group)*t.stride+cell]
+			}
+			b.inputs[cell] = inputs
+		}
+		w.folded.update(w.targets, b)
+		left := uint32(0)
+		for i, at := range w.next {
+			w.next[left], w.targets[left] = w.members[at].earlier, w.targets[i]
+			left += bit(w.next[left] > 0)
+		}
+		w.next, w.targets = w.next[:left], w.targets[:left]
+	}
+	return len(b.keys) > 0 && w.folded.isOnlyCells()
 }
 
 func (w *unionWorker) load(g *group, key uint32) {

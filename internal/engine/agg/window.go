@@ -3,7 +3,7 @@ package agg
 // With EachRow and Running, every row of the input has results. The work has three stages:
 //
 //  1. Workers make a record of each row: a byte that says whether it starts a group, the caller's payload, and what
-//     the row adds to its group, as cells and notes.
+//     the row adds to its group, as cells and notes. The commonest rows are kept as columns instead (window_plain.go).
 //  2. The window takes the records in order, and adds each to its group. For Running it then notes that group's
 //     results. For EachRow the payloads wait in a queue until their group is complete.
 //  3. Workers format and encode the results, and they are written in order.
@@ -152,7 +152,7 @@ type window struct {
 	whole   *results
 
 	// For Running.
-	places []int  // see addPlain
+	plainWindow
 	ahead  *group // if some result is of the next row: for a look at that
 	held   []byte // the record that waits for it
 	firsts *firstSights
@@ -165,12 +165,18 @@ func (p *Plan) newWindow(out io.Writer) *window {
 	if slices.ContainsFunc(p.Aggregates, func(a Aggregate) bool { return a.Name == "next" }) {
 		w.ahead = p.newGroup()
 	}
+	w.lanes = make([]plainLane, len(p.plainParts))
 	return w
 }
 
 // fold adds a row's state to a group. It returns the whole group, if there is one.
 func (w *window) fold(cells []decimal.Small, state []byte) (*group, error) {
 	p := w.plan
+	if w.recent > 0 {
+		if err := w.replay(); err != nil {
+			return nil, err
+		}
+	}
 	g := w.linked(cells)
 	if g == nil && p.onlyCells && p.Window == 0 && len(state) == 8*len(p.cells) && foldRow(w.sums, cells, state, p.lanes) {
 		copy(cells, w.sums)
@@ -230,13 +236,7 @@ func (w *window) note(to *results, cells []decimal.Small, payload []byte) error 
 
 // add takes the records of a segment.
 func (w *window) add(records []byte) (err error) {
-	inBulk := w.plan.Mode == Running && w.plan.onlyCells && w.plan.Window == 0 && 8*len(w.blank) < 0x80
 	for len(records) > 0 && err == nil {
-		if inBulk && w.linked(w.cells) == nil {
-			if records, err = w.addPlain(records); err != nil || len(records) == 0 {
-				return err
-			}
-		}
 		starts, payload, state, rest := cutRecord(records)
 		if starts {
 			if err := w.endGroup(); err != nil {
@@ -362,6 +362,7 @@ func (w *window) endGroup() (err error) {
 	}
 	w.cells[0] = 0
 	copy(w.cells, w.blank)
+	w.forget()
 	w.page, w.waiting.head, w.firsts = emptied(w.page), nil, nil
 	return err
 }

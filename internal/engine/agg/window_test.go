@@ -1,0 +1,61 @@
+package agg
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// running returns the results of a window over some segments.
+func running(plan *Plan, segments []string) (string, error) {
+	var out strings.Builder
+	runs, merger, segment := plan.NewRuns(), plan.NewMerger(&out), new(Segment)
+	defer merger.Close()
+	for _, lines := range segments {
+		runs.Begin(segment)
+		if err := errors.Join(addLines(runs, []byte(lines)), runs.End(), merger.Add(segment)); err != nil {
+			return "", err
+		}
+	}
+	err := merger.Finish()
+	return out.String(), err
+}
+
+func TestPlainRowsGiveWhatRecordsDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	odd := []string{"", "1.5", "-0.25", "3.0", "200000000000000000", "-200000000000000000", "1e40", "0.000000000000000000001"}
+	for range 150 {
+		config := newPlan(t, []string{"sum,count", "mean,var", "median", "p10,sum,p99.9", "median,median,present", "min,max"}[random.IntN(6)], false).Config
+		config.Mode, config.Window, config.Total = Running, []int{1, 2, 7, 8, 40, 300}[random.IntN(6)], random.IntN(3) == 0
+		if !config.Aggregates[0].NeedsAllValues() && random.IntN(2) == 0 {
+			config.Window = 0
+		}
+		segments, key, groupSize, oddness := make([]string, 3), 0, []int{2, 50, 2000}[random.IntN(3)], []int{3, 40, 900}[random.IntN(3)]
+		kinds := odd[:1+random.IntN(len(odd))]
+		for i := range segments {
+			var lines []byte
+			for range random.IntN(700) {
+				value := fmt.Sprint(random.IntN(30) - 10)
+				if random.IntN(oddness) == 0 {
+					value = kinds[random.IntN(len(kinds))]
+				}
+				key += int(bit(random.IntN(groupSize) == 0))
+				lines = fmt.Appendf(lines, "k%d\t%s\n", key, value)
+			}
+			segments[i] = string(lines)
+		}
+		plan, err := NewPlan(config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		general := *plan
+		general.plainParts = nil
+		got, err := running(plan, segments)
+		want, wantErr := running(&general, segments)
+		if err != nil || wantErr != nil || got != want {
+			t.Fatalf("%v over %d rows of %q:\ngot %q (%v)\nwant %q (%v)", config.Aggregates, config.Window, segments, got, err, want, wantErr)
+		}
+	}
+}
