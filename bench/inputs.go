@@ -23,6 +23,7 @@ type input struct {
 
 	from   string // the input that script reads, if any
 	script string
+	folder bool // the script makes it under its name, and prints nothing
 }
 
 // A draw is what a line is made of: chance, and its number.
@@ -88,6 +89,10 @@ func (b *bench) makeInput(name string) error {
 		}
 	}
 	log.Printf("making %s", path)
+	if in.folder {
+		_, err := b.shell(b.data, in.script, nil)
+		return err
+	}
 	f, err := os.Create(path + ".unfinished")
 	if err != nil {
 		return err

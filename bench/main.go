@@ -166,7 +166,11 @@ func (b *bench) prepare(w work) error {
 		if err := b.makeInput(name); err != nil {
 			return err
 		}
-		if err := os.Link(filepath.Join(b.data, name), filepath.Join(b.scratch, name)); err != nil && !errors.Is(err, fs.ErrExist) {
+		link := os.Link
+		if b.inputs[name].folder {
+			link = os.Symlink
+		}
+		if err := link(filepath.Join(b.data, name), filepath.Join(b.scratch, name)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}

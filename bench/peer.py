@@ -23,6 +23,7 @@ def connect(engine: str) -> Callable[[str], str]:
 
         connection = duckdb.connect()
         connection.execute("SET enable_progress_bar = false")
+        connection.execute("SET enable_external_file_cache = false")  # each query starts from the files
         return lambda sql: str((connection.execute(sql).fetchone() or [""])[0])
     if engine == "polars":
         import polars

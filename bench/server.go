@@ -53,7 +53,7 @@ func (e *server) rival(p *peer, folder, code string) rival {
 func (e *server) rivals(folder string, t table, text string) []rival {
 	u := sweepTables["users.csv"]
 	duck := func(statement string) rival {
-		views := ""
+		views := "DROP VIEW IF EXISTS t"
 		if t.duck != "" { // a view of a file with given types reads nothing
 			views = fmt.Sprintf("CREATE OR REPLACE VIEW t AS FROM %s; CREATE OR REPLACE VIEW u AS FROM %s", t.duck, u.duck)
 		}

@@ -3,6 +3,9 @@ package main
 // The sweep times each feature of features.txt on a small and a large input, beside its fastest peer, in three ways: the
 // tool on a file, the tool at the end of a pipe in bash, and that pipe as one plan. For a table, the pipe starts with a
 // filter that keeps every row, which the peer is spared.
+//
+// A command's time runs from before the start of its processes to their end. An engine's is that of its query alone, on
+// a connection that is open and has its threads.
 
 import (
 	"cmp"
@@ -78,6 +81,8 @@ func (f feature) ways() [3]string {
 		return [3]string{tool}
 	case f.is("plan"):
 		return [3]string{2: asPlan(tool)}
+	case f.is("named"):
+		return [3]string{tool, "", asPlan(tool)}
 	case f.input() == "orders.csv":
 		source = "mapper --where 'id >= 0' "
 	}
@@ -109,6 +114,11 @@ func (b *bench) sweep(names []string, bin, peers string) error {
 		}
 		defer os.RemoveAll(size.scratch)
 		s.sizes = append(s.sizes, &size)
+	}
+	for _, p := range []*peer{duckDB, polars, clickHouse} { // or the fastest might be passed over in silence
+		if _, err := s.sizes[0].shell(s.sizes[0].scratch, p.version, nil); err != nil {
+			return fmt.Errorf("the sweep needs %s: %s", p.name, p.install)
+		}
 	}
 	if s.server, err = startServer(s.sizes[0]); err != nil {
 		return err
@@ -161,7 +171,7 @@ func (s *sweep) compare(f feature) error {
 				cells[len(cells)-1], s.ratios[size], lowest = fmt.Sprintf("%.2f", ratio), append(s.ratios[size], ratio), min(lowest, ratio)
 			}
 		}
-		cells = append(cells, name+", "+seconds(timing{elapsed: theirs}))
+		cells = append(cells, fmt.Sprintf("%s, %.1f ms", name, theirs.Seconds()*1000))
 		if lowest < 1 {
 			s.slower[size] = append(s.slower[size], fmt.Sprintf("%s (%.2f)", f.name, lowest))
 		}
@@ -176,16 +186,21 @@ type rival struct {
 	run  func() (time.Duration, error)
 }
 
+// inShell has bash time the command, since its own start would be held only against those that are no engine.
 func (b *bench) inShell(command string) func() (time.Duration, error) {
+	const now = "${EPOCHREALTIME/./}"
 	return func() (time.Duration, error) {
-		t, err := b.shell(b.scratch, "set +o pipefail; { "+command+"; } >out", nil)
-		return t.elapsed, err
+		var printed strings.Builder
+		if _, err := b.shell(b.scratch, "set +o pipefail; start="+now+"; { "+command+"; } >out && echo $(("+now+" - start))us", &printed); err != nil {
+			return 0, err
+		}
+		return time.ParseDuration(strings.TrimSpace(printed.String()))
 	}
 }
 
 func (s *sweep) rivals(b *bench, f feature) (all []rival) {
-	if len(f.peers) == 0 {
-		return []rival{{"bash", b.inShell(inputMark.ReplaceAllString(f.millrace, "$1"))}}
+	if len(f.peers) == 0 { // a new bash reads the script, as a new streamjob does
+		return []rival{{"bash", b.inShell(shellquote.Join("bash", "-c", inputMark.ReplaceAllString(f.millrace, "$1")))}}
 	}
 	for _, text := range f.peers {
 		if command, ok := strings.CutPrefix(text, "$ "); ok {
@@ -197,7 +212,7 @@ func (s *sweep) rivals(b *bench, f feature) (all []rival) {
 	return all
 }
 
-var programOf = regexp.MustCompile(`\b(sort|split|mawk|cut|rg|iconv|bzcat|zstd)\b`)
+var programOf = regexp.MustCompile(`\b(sort|split|mawk|cut|rg|iconv|bzcat|zstd|unzip)\b`)
 
 func (s *sweep) fastestPeer(b *bench, f feature, want result) (name string, best time.Duration, _ error) {
 	for i, r := range s.rivals(b, f) {
@@ -219,7 +234,7 @@ func (b *bench) try(f feature, run func() (time.Duration, error)) (r result, err
 	const enough = 100 * time.Millisecond
 	out := filepath.Join(b.scratch, "out")
 	var best timing
-	for spent, runs := time.Duration(0), 0; runs < b.runs && spent < enough; runs++ {
+	for spent, runs := time.Duration(0), 0; runs < 3*b.runs && spent < enough; runs++ {
 		if err := os.RemoveAll(out); err != nil {
 			return r, err
 		}

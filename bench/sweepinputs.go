@@ -27,8 +27,11 @@ var sweepInputs = map[string]input{
 	"utf16.csv":      {from: "orders.csv", script: `iconv -f utf-8 -t utf-16 orders.csv`},
 	"latin1.csv":     {from: "orders.csv", script: `iconv -f utf-8 -t latin1 orders.csv`},
 	"orders.parquet": asParquet("orders.csv", orderColumns),
-	"events.txt":     {from: "events.json", script: `cat events.json`},
-	"array.json":     {from: "events.json", script: `printf [; paste -sd, events.json; echo ]`},
+	"orders.zip":     {from: "orders.csv", script: `python3 -m zipfile -c made.zip orders.csv && cat made.zip && rm made.zip`},
+	"orders.hive": {from: "orders.parquet", folder: true, script: `cd "$TMPDIR" && ln -sf "$OLDPWD/orders.parquet" source.parquet && ` +
+		ask("duckdb", "COPY (FROM 'source.parquet') TO 'made' (FORMAT parquet, PARTITION_BY qty)") + ` && rm elapsed && mv made "$OLDPWD/orders.hive"`},
+	"events.txt": {from: "events.json", script: `cat events.json`},
+	"array.json": {from: "events.json", script: `printf [; paste -sd, events.json; echo ]`},
 }
 
 var sweepTables = map[string]table{
@@ -38,6 +41,8 @@ var sweepTables = map[string]table{
 	"crlf.csv":       csvFile("crlf.csv", orderColumns),
 	"orders.tsv":     tsv("orders.tsv", orderColumns),
 	"orders.parquet": parquetFile("orders.parquet"),
+	"orders.zip":     {click: csvFile("orders.zip :: *.csv", orderColumns).click},
+	"orders.hive":    {`read_parquet('orders.hive/*/*.parquet')`, `file('orders.hive/*/*.parquet')`, `pl.scan_parquet('orders.hive')`},
 	"users.csv":      csvFile("users.csv", "who VARCHAR, land VARCHAR, level INTEGER, since INTEGER"),
 	"events.txt":     lines("events.txt"),
 	"access.log":     lines("access.log"),
