@@ -42,7 +42,11 @@ func Main(c *Command) {
 	stopProfile()
 	undo.Abort() // after a success nothing is left to undo
 	link.Stdout().End(err == nil)
-	os.Exit(c.report(os.Stderr, err))
+	status := c.report(os.Stderr, err)
+	if link.Stdout() != nil {
+		_ = os.Stdout.Close() // a pipe, whose reader would otherwise wait until all of this process's memory is freed
+	}
+	os.Exit(status)
 }
 
 func (c *Command) execute(args []string) error {
