@@ -59,6 +59,10 @@ func (c *Cutter) Cut(b *row.Batch) []batch.Column {
 			}
 			continue
 		}
+		if k.SpansLine() && stretches && b.Format().Syntax == row.Separated {
+			column.Data, column.Spans = b.Data, b.Rows(column.Spans)
+			continue
+		}
 		column.Data, column.Spans = b.Data, slices.Grow(column.Spans[:0], b.Len())[:b.Len()]
 		if stretches {
 			for r := range column.Spans {

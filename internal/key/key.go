@@ -105,10 +105,13 @@ func (k *Key) setFlags(start, end string) error {
 // HasFlags reports whether any flag qualifies the key.
 func (k *Key) HasFlags() bool { return k.Order != Order{} || k.Start.SkipBlanks || k.End.SkipBlanks }
 
-// IsWholeLine reports whether only equal lines tie in the key.
-func (k Key) IsWholeLine() bool {
-	return k.Start.Field == 1 && k.Start.Char <= 1 && !k.Start.SkipBlanks && k.End.Field == 0 && k.Kind == Bytes && !k.Fold
+// SpansLine reports whether the key's text is all of the line.
+func (k Key) SpansLine() bool {
+	return k.Start.Field == 1 && k.Start.Char <= 1 && !k.Start.SkipBlanks && k.End.Field == 0
 }
+
+// IsWholeLine reports whether only equal lines tie in the key.
+func (k Key) IsWholeLine() bool { return k.SpansLine() && k.Kind == Bytes && !k.Fold }
 
 // Inherit gives flags that stood alone on the command line to each key that has none of its own.
 func Inherit(keys []Key, flags string) error {

@@ -22,9 +22,6 @@ func New(pattern string) Regexp {
 	return compile
 }
 
-// Match is that of regexp.Regexp.
-func (r Regexp) Match(b []byte) bool { return r().Match(b) }
-
 // MatchString is that of regexp.Regexp.
 func (r Regexp) MatchString(s string) bool { return r().MatchString(s) }
 

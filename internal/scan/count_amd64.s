@@ -1,19 +1,22 @@
 #include "textflag.h"
 
-// COUNT32 adds to each byte of Y2 whether that byte of the data is the one in Y0, and marks in Y3 those of Y1.
+// COUNT32 adds to each byte of Y2 whether that byte of the data is the one in Y0, and marks in Y3 those of Y1 and Y8.
 #define COUNT32(at) \
 	VMOVDQU  at(SI), Y4 \
 	VPCMPEQB Y0, Y4, Y5 \
 	VPSUBB   Y5, Y2, Y2 \
 	VPCMPEQB Y1, Y4, Y5 \
+	VPCMPEQB Y8, Y4, Y4 \
+	VPOR     Y4, Y5, Y5 \
 	VPOR     Y5, Y3, Y3
 
-// func countAVX2(data []byte, a, b byte) (as int, hasB bool)
+// func countAVX2(data []byte, a, b, c byte) (as int, has bool)
 TEXT ·countAVX2(SB), NOSPLIT, $0-41
 	MOVQ         data_base+0(FP), SI
 	MOVQ         data_len+8(FP), CX
 	VPBROADCASTB a+24(FP), Y0
 	VPBROADCASTB b+25(FP), Y1
+	VPBROADCASTB c+26(FP), Y8
 	VPXOR        Y3, Y3, Y3
 	VPXOR        Y6, Y6, Y6           // four sums
 	VPXOR        Y7, Y7, Y7
@@ -41,26 +44,29 @@ next:
 	ADDQ         BX, AX
 	MOVQ         AX, as+32(FP)
 	VPTEST       Y3, Y3
-	SETNE        hasB+40(FP)
+	SETNE        has+40(FP)
 	VZEROUPPER
 	RET
 
-// COUNT64 adds to AX how many bytes of the data are the one in Z0, and clears a bit of K3 for that of Z1.
+// COUNT64 adds to AX how many bytes of the data are the one in Z0, and clears a bit of K3 or K4 for those of Z1 and Z2.
 #define COUNT64(at) \
 	VMOVDQU8 at(SI), Z4         \
 	VPCMPEQB Z0, Z4, K1         \
 	VPCMPB   $4, Z1, Z4, K3, K3 \
+	VPCMPB   $4, Z2, Z4, K4, K4 \
 	KMOVQ    K1, BX             \
 	POPCNTQ  BX, BX             \
 	ADDQ     BX, AX
 
-// func countAVX512BW(data []byte, a, b byte) (as int, hasB bool)
+// func countAVX512BW(data []byte, a, b, c byte) (as int, has bool)
 TEXT ·countAVX512BW(SB), NOSPLIT, $0-41
 	MOVQ         data_base+0(FP), SI
 	MOVQ         data_len+8(FP), CX
 	VPBROADCASTB a+24(FP), Z0
 	VPBROADCASTB b+25(FP), Z1
+	VPBROADCASTB c+26(FP), Z2
 	KXNORQ       K3, K3, K3
+	KXNORQ       K4, K4, K4
 	XORL         AX, AX
 
 next:
@@ -73,7 +79,8 @@ next:
 	JNZ  next
 
 	MOVQ     AX, as+32(FP)
+	KANDQ    K4, K3, K3
 	KORTESTQ K3, K3
-	SETCC    hasB+40(FP)   // the carry says that all bits are still set
+	SETCC    has+40(FP)   // the carry says that all bits are still set
 	VZEROUPPER
 	RET

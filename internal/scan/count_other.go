@@ -2,4 +2,4 @@
 
 package scan
 
-func count(data []byte, a, b byte) (int, bool) { return countPortable(data, a, b) }
+func count(data []byte, a, b, c byte) (int, bool) { return countPortable(data, a, b, c) }

@@ -48,6 +48,9 @@ func TestKernelsAgreeWithALoopOverBytes(t *testing.T) {
 			if as, has := Count(data, a, other); as != bytes.Count(data, []byte{a}) || has != slices.Contains(data, other) {
 				t.Fatalf("Count gives %d and %v for %q and %q in %q", as, has, a, other, data)
 			}
+			if _, has := CountEither(data, a, '?', other); has != slices.Contains(data, other) {
+				t.Fatalf("CountEither gives %v for %q in %q", has, other, data)
+			}
 		}
 	}
 }

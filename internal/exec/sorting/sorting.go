@@ -38,6 +38,10 @@ func Run(p *piece.Piece, node *plan.Sort) error {
 		Memory: p.Memory, Workers: p.Workers, Spill: p.Spill, Headroom: headroom, Unique: node.Unique, Limit: node.Top,
 	}}
 	opts.engine.Spill.Codec = spill.Codecs[node.SpillCodec]
+	needsFields := func(k key.Key) bool { return !k.SpansLine() }
+	if p.Scan.Bytes && node.Key.Keys != nil && !slices.ContainsFunc(node.Key.Keys, needsFields) {
+		opts.rows.Format = row.Format{Sep: "\n"} // so that each line is one field, and none is cut
+	}
 	switch {
 	case node.Mode == plan.Merging:
 		return merge(opts)

@@ -75,16 +75,21 @@ func (b *Batch) Line(r int) []byte {
 }
 
 // Lines returns where each row lies, with its end. It reuses the memory of buf.
-func (b *Batch) Lines(buf []Span) []Span {
-	lines := slices.Grow(buf[:0], b.count)[:b.count]
+func (b *Batch) Lines(buf []Span) []Span { return b.rowSpans(buf, 1) }
+
+// Rows is Lines without the ends.
+func (b *Batch) Rows(buf []Span) []Span { return b.rowSpans(buf, 0) }
+
+func (b *Batch) rowSpans(buf []Span, past uint32) []Span {
+	spans := slices.Grow(buf[:0], b.count)[:b.count]
 	if b.stride > 0 {
-		scan.Gather(lines, b.before, b.stride, b.stride, 1)
-		return lines
+		scan.Gather(spans, b.before, b.stride, b.stride, past)
+		return spans
 	}
-	for r, p := range b.places[:len(lines)] {
-		lines[r] = Span{Start: int(p.start), End: int(p.end) + 1}
+	for r, p := range b.places[:len(spans)] {
+		spans[r] = Span{Start: int(p.start), End: int(p.end + past)}
 	}
-	return lines
+	return spans
 }
 
 // Width returns how many fields row r has. See Needs.Most.

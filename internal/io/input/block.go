@@ -51,6 +51,7 @@ type Block struct {
 	gaps      []gap
 	quotes    scan.Quotes
 	marked    bool      // quotes describes Data
+	counted   bool      // its framing has found Lines, and no CR
 	document  *document // nil unless its file is one
 	firstLine int
 	chained
@@ -162,6 +163,8 @@ func (b *Block) load() error {
 func (b *Block) unifyEnds() {
 	if b.marked {
 		b.Lines = b.quotes.Rows
+	}
+	if b.marked || b.counted {
 		return
 	}
 	opts := b.from.opts

@@ -39,11 +39,19 @@ func (b *Block) Quotes(by Framer) *scan.Quotes {
 
 // wholeRecords returns the length of Data up to the end of its last whole record.
 func (b *Block) wholeRecords(open bool) (size int) {
-	if marker, ok := b.from.framer.(Marker); ok && !b.Oversized() {
-		size, b.marked = marker.Mark(&b.quotes, b.Data, open)
-		return size
+	marker, ok := b.from.framer.(Marker)
+	if b.counted = false; !ok || b.Oversized() {
+		return b.from.framer.Frame(b.Data, open)
 	}
-	return b.from.framer.Frame(b.Data, open)
+	const firstRows = 1 << 10 // which tell where most have quotes
+	if !open && bytes.IndexByte(b.Data[:min(len(b.Data), firstRows)], '"') < 0 {
+		if lines, odd := scan.CountEither(b.Data, b.from.opts.End(), '"', '\r'); !odd {
+			b.Lines, b.counted = lines, true
+			return len(b.Data)
+		}
+	}
+	size, b.marked = marker.Mark(&b.quotes, b.Data, open)
+	return size
 }
 
 // A remainder is what a block leaves to the next.
