@@ -29,6 +29,7 @@ type Pattern struct {
 	looksBack bool      // it has such an anchor
 	anchored  bool      // it matches only at the start of a text
 	starts    [256]bool // at least the bytes that a match can start at
+	prefix    []byte    // what every match starts with
 	literals  literalSet
 	chain     chain // nil if the pattern is too rich for one
 }
@@ -51,6 +52,8 @@ func Compile(expr string) (*Pattern, error) {
 		plain: plain, prog: prog, looksBack: slices.ContainsFunc(prog.Inst, looksBack), anchored: prog.StartCond()&syntax.EmptyBeginText != 0,
 		starts: firstBytes(prog), literals: newLiteralSet(required(tree)), chain: newChain(tree, chain{}),
 	}
+	prefix, _ := prog.Prefix()
+	p.prefix = []byte(prefix)
 	if p.looksBack {
 		p.afterOne, err = regexp.Compile(`(?s:.)(` + tree.String() + `)`)
 	}
@@ -132,6 +135,12 @@ func (p *Pattern) mayMatch(text []byte) bool { return p.literals.index(text) >= 
 
 // nextStart returns the first place from pos on where a match could start, which may be the end of text.
 func (p *Pattern) nextStart(text []byte, pos int) int {
+	if len(p.prefix) > 0 && len(text)-pos >= shortText {
+		if at := bytes.Index(text[pos:], p.prefix); at >= 0 {
+			return pos + at
+		}
+		return len(text)
+	}
 	for pos < len(text) && !p.starts[text[pos]] {
 		pos++
 	}
