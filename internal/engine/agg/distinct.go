@@ -66,17 +66,15 @@ func (d *distinctValues) add(targets []uint32, b *vectors) error {
 	return nil
 }
 
-func (d *distinctValues) addTexts(slots []uint32, data []byte, texts []scan.Span) (err error) {
+func (d *distinctValues) addTexts(slots []uint32, data []byte, texts []scan.Span) error {
 	if len(texts) == 0 {
 		return nil
 	}
-	numbers := d.values.Recall(&d.hashed, data, texts)
-	if numbers == nil {
-		d.values.Hash(&d.hashed, data, texts)
-		defer d.hashed.Release()
-		if numbers, err = d.values.Insert(&d.hashed); err != nil {
-			return err
-		}
+	d.values.Hash(&d.hashed, data, texts)
+	defer d.hashed.Release()
+	numbers, err := d.values.Insert(&d.hashed)
+	if err != nil {
+		return err
 	}
 	if err := mem.Grow(&d.arena, &d.lists.pages, len(d.lists.pages)+len(slots)*4); err != nil {
 		return err

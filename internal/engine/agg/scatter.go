@@ -98,9 +98,6 @@ func (s *Scatter) Add(r *Records) error {
 }
 
 func (s *Scatter) find(data []byte, keys []batch.Span) ([]uint32, error) {
-	if numbers := s.keys.Recall(&s.hashed, data, keys); numbers != nil {
-		return numbers, nil
-	}
 	s.keys.Hash(&s.hashed, data, keys)
 	defer s.hashed.Release()
 	if s.keys.SizeWith(&s.hashed)+(s.keys.Len()+len(keys))*s.perKey > s.room {

@@ -283,28 +283,37 @@ func (s *ShardedTable) makeRoom() error {
 	return err
 }
 
+// spill writes the frames of several shards at a time, which the system then caches in larger pieces.
 func (s *ShardedTable) spill() error {
 	var extents [shards]spill.Extent
-	var piece, frame []byte
-	for shard := range shards {
-		write := func() error {
-			frame = s.file.Frame(frame[:0], extended(piece, slack)) // so that it has slack when it is read
-			extent, err := s.file.Append(frame)
-			extents[shard], piece = extents[shard].Extend(extent), piece[:0]
-			return err
+	var written spill.Extent
+	var piece, frames []byte
+	frame := func(shard int) error {
+		held := len(frames)
+		frames, piece = s.file.Frame(frames, extended(piece, slack)), piece[:0] // so that it has slack when it is read
+		if extents[shard].Size += int64(len(frames) - held); len(frames) < shardFrame && shard < shards-1 {
+			return nil
 		}
+		extent, err := s.file.Append(frames)
+		written, frames = written.Extend(extent), frames[:0]
+		return err
+	}
+	for shard := range shards {
 		for rows := range s.inMemory(shard) {
 			if len(piece) >= shardFrame {
-				if err := write(); err != nil {
+				if err := frame(shard); err != nil {
 					return err
 				}
 			}
 			piece = append(piece, rows...)
 		}
-		if err := write(); err != nil {
+		if err := frame(shard); err != nil {
 			return err
 		}
 		s.release(shard)
+	}
+	for shard := range extents {
+		extents[shard].Offset, written.Offset = written.Offset, written.Offset+extents[shard].Size
 	}
 	s.spilled = append(s.spilled, extents)
 	return nil

@@ -1,19 +1,28 @@
 package agg
 
-// searchTree makes four searches side by side, since each step of one must wait for the step before.
-func searchTree(targets []uint32, words []uint64, tree *[shards]uint64) {
-	fours := len(words) &^ 3
-	searchFours(targets[:fours], words[:fours], tree)
-	searchTreePortable(targets[fours:], words[fours:], tree)
+import "github.com/millrace/millrace/internal/scan"
+
+func appendRows(pool []byte, tails *[shards]tail, targets []uint32, b *vectors, first int) int {
+	if !hasAVX2 { // which no processor has without LZCNT
+		return appendRowsPortable(pool, tails, targets, b, first)
+	}
+	return appendRowsLZCNT(pool, tails, targets, b, first)
 }
 
-//go:noescape
-func searchFours(targets []uint32, words []uint64, tree *[shards]uint64)
-
-// appendRows also starts to fetch the cache line that each shard will fill next.
+// appendRowsLZCNT also starts to fetch the cache line that each shard will fill next.
 //
 //go:noescape
-func appendRows(pool []byte, tails *[shards]tail, targets []uint32, b *vectors, first int) int
+func appendRowsLZCNT(pool []byte, tails *[shards]tail, targets []uint32, b *vectors, first int) int
 
 //go:noescape
 func decodeRows(b *vectors, at, end int) (n, next int)
+
+//go:noescape
+func firstWords(words []uint64, data []byte, keys []scan.Span)
+
+func (r *ranges) search(targets []uint32, words []uint64) {
+	searchRanges(r, targets[:len(words)], words)
+}
+
+//go:noescape
+func searchRanges(r *ranges, targets []uint32, words []uint64)

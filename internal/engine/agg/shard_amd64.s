@@ -3,61 +3,78 @@
 
 // These are the loops of shard_ranges.go and shard_rows.go, in the same steps. There is at least one cell.
 
-// DESCEND moves a node to its left child, or to its right if the word is above the node's.
-#define DESCEND(word, node) \
-	CMPQ (R8)(node*8), word \
-	ADCQ node, node
+// The 8 bytes that start n before the middle are a mask of n bytes.
+DATA  window<>+0(SB)/8, $-1
+GLOBL window<>(SB), RODATA|NOPTR, $16
 
-#define LEVEL \
-	DESCEND(R10, AX) \
-	DESCEND(R11, BX) \
-	DESCEND(R12, DX) \
-	DESCEND(R13, R9)
-
-// func searchFours(targets []uint32, words []uint64, tree *[shards]uint64)
-TEXT ·searchFours(SB), NOSPLIT, $0-56
-	MOVQ  targets_base+0(FP), DI
-	MOVQ  words_base+24(FP), SI
-	MOVQ  words_len+32(FP), CX
-	MOVQ  tree+48(FP), R8
+// func firstWords(words []uint64, data []byte, keys []scan.Span)
+TEXT ·firstWords(SB), NOSPLIT, $0-72
+	MOVQ  words_base+0(FP), DI
+	MOVQ  data_base+24(FP), R8
+	MOVQ  keys_base+48(FP), SI
+	MOVQ  keys_len+56(FP), CX
+	LEAQ  window<>(SB), R9
+	XORL  R10, R10
 	TESTQ CX, CX
 	JZ    done
 
 next:
-	MOVQ 0(SI), R10
-	MOVQ 8(SI), R11
-	MOVQ 16(SI), R12
-	MOVQ 24(SI), R13
-	MOVL $1, AX
-	MOVL $1, BX
-	MOVL $1, DX
-	MOVL $1, R9
-
-level:
-	LEVEL // three at a time, which their number is a multiple of
-	LEVEL
-	LEVEL
-	CMPL AX, $const_shards
-	JB   level
-
-	ANDL $(const_shards-1), AX
-	ANDL $(const_shards-1), BX
-	ANDL $(const_shards-1), DX
-	ANDL $(const_shards-1), R9
-	MOVL AX, 0(DI)
-	MOVL BX, 4(DI)
-	MOVL DX, 8(DI)
-	MOVL R9, 12(DI)
-	ADDQ $32, SI
-	ADDQ $16, DI
-	SUBQ $4, CX
-	JNZ  next
+	MOVQ    0(SI), BX
+	MOVQ    (R8)(BX*1), AX
+	ADDQ    $8, BX
+	SUBQ    8(SI), BX
+	CMOVQCS R10, BX        // the bytes that the key leaves free
+	ANDQ    (R9)(BX*1), AX
+	BSWAPQ  AX
+	MOVQ    AX, (DI)
+	ADDQ    $16, SI
+	ADDQ    $8, DI
+	DECQ    CX
+	JNZ     next
 
 done:
 	RET
 
-// func appendRows(pool []byte, tails *[shards]tail, targets []uint32, b *vectors, first int) int
-TEXT ·appendRows(SB), NOSPLIT, $8-80
+// func searchRanges(r *ranges, targets []uint32, words []uint64)
+TEXT ·searchRanges(SB), NOSPLIT, $0-56
+	MOVQ r+0(FP), R8
+	MOVQ targets_base+8(FP), DI
+	MOVQ words_base+32(FP), SI
+	MOVQ words_len+40(FP), R9
+	MOVL ranges_reach(R8), R10
+	MOVQ R9, CX
+	SUBQ $1, CX
+	JCS  done
+
+start:
+	MOVWLZX 6(SI)(CX*8), AX
+	MOVWLZX ranges_start(R8)(AX*2), AX
+	MOVL    AX, (DI)(CX*4)
+	SUBQ    $1, CX
+	JCC     start
+
+step:
+	SHRL $1, R10
+	JZ   done
+	LEAQ (ranges_highest-8)(R8)(R10*8), R11
+	LEAQ -1(R9), CX
+
+next:
+	MOVL    (DI)(CX*4), AX
+	MOVQ    (SI)(CX*8), DX
+	LEAL    (AX)(R10*1), BX
+	CMPQ    DX, (R11)(AX*8)
+	CMOVLHI BX, AX
+	MOVL    AX, (DI)(CX*4)
+	SUBQ    $1, CX
+	JCC     next
+	JMP     step
+
+done:
+	RET
+
+// func appendRowsLZCNT(pool []byte, tails *[shards]tail, targets []uint32, b *vectors, first int) int
+TEXT ·appendRowsLZCNT(SB), NOSPLIT, $16-80
 	MOVQ pool_base+0(FP), R8
 	MOVQ targets_base+32(FP), R10
 	MOVQ b+56(FP), AX
@@ -70,14 +87,15 @@ TEXT ·appendRows(SB), NOSPLIT, $8-80
 	MOVQ BX, rows-8(SP)
 	MOVQ vectors_inputs(AX), R13
 	MOVQ (vectors_inputs+8)(AX), BX
+	MOVQ BX, cells-16(SP)
 	LEAQ (1+const_slack)(BX)(BX*8), R15 // rowExcess
 	LEAQ (BX)(BX*2), BX
 	LEAQ (R13)(BX*8), R14               // the end of the inputs
 	JMP  test
 
 next:
-	MOVL (R10)(CX*4), AX
 	MOVQ tails+24(FP), R9
+	MOVL (R10)(CX*4), AX
 	LEAQ (AX)(AX*2), AX
 	LEAQ (R9)(AX*4), R9
 	MOVQ 0(R12), SI
@@ -89,7 +107,9 @@ next:
 	CMPL AX, tail_end(R9)
 	JA   done
 	ADDQ R11, SI
-	ADDQ R8, DI
+	LEAQ (R8)(DI*1), DX                 // the sizes
+	MOVQ cells-16(SP), DI
+	ADDQ DX, DI
 	CMPQ BX, $const_slack
 	JA   long
 
@@ -99,22 +119,23 @@ next:
 	MOVQ   AX, 17(DI)
 
 copied:
-	MOVB BX, (DI)
+	MOVB BX, (DX)
 	LEAQ 1(DI)(BX*1), DI
 	MOVQ R13, SI
 
 cell:
-	MOVQ (SI), AX
-	MOVQ (AX)(CX*8), AX
-	LEAQ (AX)(AX*1), BX
-	XORQ AX, BX                         // its top bit is the lowest that can be the sign
-	ORQ  $1, BX
-	BSRQ BX, BX
-	SHRL $3, BX
-	INCL BX
-	MOVB BX, (DI)
-	MOVQ AX, 1(DI)
-	LEAQ 1(DI)(BX*1), DI
+	MOVQ   (SI), AX
+	MOVQ   (AX)(CX*8), AX
+	MOVQ   AX, (DI)
+	LEAQ   1(AX)(AX*1), BX
+	XORQ   BX, AX                       // its top bit is the lowest that can be the sign
+	LZCNTQ AX, AX
+	MOVL   $71, BX
+	SUBL   AX, BX
+	SHRL   $3, BX
+	INCQ   DX
+	MOVB   BX, (DX)
+	ADDQ   BX, DI
 	ADDQ $24, SI
 	CMPQ SI, R14
 	JB   cell
@@ -148,15 +169,18 @@ sixteen:
 	JMP    copied
 
 // func decodeRows(b *vectors, at, end int) (n, next int)
-TEXT ·decodeRows(SB), NOSPLIT, $0-40
+TEXT ·decodeRows(SB), NOSPLIT, $16-40
 	MOVQ b+0(FP), AX
 	MOVQ at+8(FP), SI
 	MOVQ end+16(FP), R9
 	MOVQ vectors_data(AX), R8
 	MOVQ vectors_keys(AX), DI
 	MOVQ (vectors_keys+8)(AX), R10
+	MOVQ R10, rows-16(SP)
 	MOVQ vectors_inputs(AX), R13
 	MOVQ (vectors_inputs+8)(AX), BX
+	LEAQ 1(BX), R10
+	MOVQ R10, head-8(SP)
 	LEAQ (BX)(BX*2), BX
 	LEAQ (R13)(BX*8), R14               // the end of the inputs
 	LEAQ signBits<>(SB), R15
@@ -164,17 +188,19 @@ TEXT ·decodeRows(SB), NOSPLIT, $0-40
 	JMP  test
 
 next:
+	LEAQ    (R8)(SI*1), R10             // the sizes
 	MOVBLZX (R8)(SI*1), BX
-	INCQ    SI
+	ADDQ    head-8(SP), SI
 	MOVQ    SI, 0(DI)
 	ADDQ    BX, SI
 	MOVQ    SI, 8(DI)
 	MOVQ    R13, R12
 
 cell:
-	MOVBLZX (R8)(SI*1), BX
-	MOVQ    1(R8)(SI*1), AX
-	LEAQ    1(SI)(BX*1), SI
+	MOVBLZX 1(R10), BX
+	INCQ    R10
+	MOVQ    (R8)(SI*1), AX
+	ADDQ    BX, SI
 	MOVQ    (R15)(BX*8), DX
 	LEAQ    -1(DX)(DX*1), CX
 	ANDQ    CX, AX
@@ -188,7 +214,7 @@ cell:
 
 	ADDQ $16, DI
 	INCQ R11
-	CMPQ R11, R10
+	CMPQ R11, rows-16(SP)
 	JAE  done
 
 test:

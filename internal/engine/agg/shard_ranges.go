@@ -2,6 +2,7 @@ package agg
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"github.com/millrace/millrace/internal/decimal"
@@ -14,12 +15,18 @@ import (
 // their words: the eight bytes after the start that most keys share.
 type ranges struct {
 	shared []byte
-	// tree holds the highest word of each range but the last. Its root is at 1, and the children of i at 2i and 2i+1.
-	tree [shards]uint64
+	// highest is the last word of each range. Those after the last range let a search run past it.
+	highest [2 * shards]uint64
+	// The search for a word begins at the range that start has for its top bits, and looks at so many from there.
+	start [1 << startBits]uint16
+	reach uint32 // a power of two
 }
 
-// perRange is how many keys are drawn to place a range.
-const perRange = 16
+const (
+	// perRange is how many keys are drawn to place a range.
+	perRange  = 16
+	startBits = 16
+)
 
 // learnRanges returns ranges that would share out the keys of a table evenly. It must have some.
 func learnRanges(keys *keytable.Table[decimal.Small]) *ranges {
@@ -34,17 +41,32 @@ func learnRanges(keys *keytable.Table[decimal.Small]) *ranges {
 		shared++
 	}
 	r := &ranges{shared: bytes.Clone(low[:shared])}
-	for level := 1; level < shards; level *= 2 {
-		for i := range level {
-			r.tree[level+i] = extsort.Word(drawn[(2*i+1)*len(drawn)/(2*level)], r.shared)
+	fill(r.highest[:], math.MaxUint64)
+	for shard := range shards - 1 {
+		r.highest[shard] = extsort.Word(drawn[(shard+1)*perRange], r.shared)
+	}
+	r.index()
+	return r
+}
+
+// index sets start and reach.
+func (r *ranges) index() {
+	shard := 0
+	r.reach = 1
+	for top := range r.start {
+		r.start[top] = uint16(shard)
+		for shard < shards-1 && r.highest[shard]>>(64-startBits) == uint64(top) {
+			shard++
+		}
+		for int(r.reach) <= shard-int(r.start[top]) {
+			r.reach *= 2
 		}
 	}
-	return r
 }
 
 // find sets the shard of each key. It returns words, which is its scratch space.
 func (r *ranges) find(targets []uint32, words []uint64, data []byte, keys []scan.Span) []uint64 {
-	words = extended(words[:0], len(keys))
+	words, targets = extended(words[:0], len(keys)), targets[:len(keys)]
 	if len(r.shared) == 0 {
 		firstWords(words, data[:cap(data)], keys)
 	} else {
@@ -52,26 +74,25 @@ func (r *ranges) find(targets []uint32, words []uint64, data []byte, keys []scan
 			words[i] = extsort.Word(textOf(data, key), r.shared)
 		}
 	}
-	searchTree(targets, words, &r.tree)
+	r.search(targets, words)
 	return words
 }
 
-// firstWords is word for many keys, where no start is shared. Inlined, its loop would run out of registers.
-//
-//go:noinline
-func firstWords(words []uint64, data []byte, keys []scan.Span) {
-	words = words[:len(keys)]
+// firstWordsPortable is Word for many keys, where no start is shared.
+func firstWordsPortable(words []uint64, data []byte, keys []scan.Span) {
 	for i, key := range keys {
 		words[i] = firstWord(data, key)
 	}
 }
 
-func searchTreePortable(targets []uint32, words []uint64, tree *[shards]uint64) {
+// searchPortable is a binary search for all words at once, a step at a time, so that no step waits for the one before it.
+func (r *ranges) searchPortable(targets []uint32, words []uint64) {
 	for i, word := range words {
-		node := uint32(1)
-		for node < shards {
-			node = 2*node + bit(word > tree[node])
+		targets[i] = uint32(r.start[word>>(64-startBits)])
+	}
+	for half := r.reach / 2; half > 0; half /= 2 {
+		for i, word := range words {
+			targets[i] += half * bit(word > r.highest[targets[i]+half-1])
 		}
-		targets[i] = node - shards
 	}
 }

@@ -1,6 +1,7 @@
 package agg
 
-// A row in a shard is its key's size as one byte, the key, and for each cell its input's size and that many bytes.
+// A row in a shard is a byte for its key's size and one for that of each cell's input, and then the key and those inputs.
+// With the sizes in front, the start of the next row waits for only one load.
 // Whole words are stored and loaded, and their excess is overwritten or shifted out, so no branch depends on a size.
 //
 // On amd64 these loops have twins in assembly, which take half the instructions. BenchmarkManyKeys times them.
@@ -27,14 +28,13 @@ func appendRowsPortable(pool []byte, tails *[shards]tail, targets []uint32, b *v
 		if size > maxShardKey || at+size+excess > int(tail.end) {
 			return i
 		}
-		pool[at] = byte(size)
-		at = len(appendShort(pool[:at+1], textOf(data, key)))
-		for _, input := range inputs {
-			value, to := int64(input[i]), (*[9]byte)(pool[at:])
+		sizes := pool[at:][:1+len(inputs)]
+		sizes[0], at = byte(size), len(appendShort(pool[:at+len(sizes)], textOf(data, key)))
+		for cell, input := range inputs {
+			value := int64(input[i])
 			n := bits.Len64(uint64(value^value>>63))/8 + 1 // with a bit for the sign
-			to[0] = byte(n)
-			binary.LittleEndian.PutUint64(to[1:], uint64(value))
-			at += 1 + n
+			binary.LittleEndian.PutUint64(pool[at:], uint64(value))
+			sizes[1+cell], at = byte(n), at+n
 		}
 		tail.at = uint32(at)
 	}
@@ -46,14 +46,13 @@ func appendRowsPortable(pool []byte, tails *[shards]tail, targets []uint32, b *v
 func decodeRowsPortable(b *vectors, at, end int) (n, next int) {
 	data, keys, inputs := b.data, b.keys, b.inputs
 	for ; n < len(keys) && at < end; n++ {
-		size := int(data[at])
-		keys[n] = scan.Span{Start: at + 1, End: at + 1 + size}
-		at += 1 + size
-		for _, input := range inputs {
-			from := (*[9]byte)(data[at:])
-			unused := (64 - 8*uint(from[0])) & 63
-			input[n] = decimal.Small(int64(binary.LittleEndian.Uint64(from[1:])<<unused) >> unused)
-			at += 1 + int(from[0])
+		sizes := data[at:][:1+len(inputs)]
+		keys[n] = scan.Span{Start: at + len(sizes), End: at + len(sizes) + int(sizes[0])}
+		at = keys[n].End
+		for cell, input := range inputs {
+			unused := (64 - 8*uint(sizes[1+cell])) & 63
+			input[n] = decimal.Small(int64(binary.LittleEndian.Uint64(data[at:])<<unused) >> unused)
+			at += int(sizes[1+cell])
 		}
 	}
 	return n, at

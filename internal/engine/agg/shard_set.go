@@ -203,6 +203,7 @@ type shardSorter struct {
 	limit  int
 	keys   batch.Builder
 	sorter extsort.Permutation
+	words  []uint64
 	order  []uint32
 }
 
@@ -219,11 +220,14 @@ func (p *shardSorter) appendShard(dst []byte, shard int) (_ []byte, err error) {
 	if err := p.worker.gather(t, p.worker.set.tables, shard); err != nil {
 		return dst, err
 	}
-	p.keys.Reset()
-	for first := 0; first < t.keys.Len(); first += resultRows {
-		p.keys.Data, p.keys.Spans = t.keys.AppendKeys(p.keys.Data, p.keys.Spans, t.numbersFrom(first), 0, math.MaxInt)
-	}
-	p.order = p.sorter.Of(p.order, p.keys.Done().Data, p.keys.Spans)
+	p.words = t.keys.FirstWords(p.words)
+	p.order = p.sorter.OfWords(p.order, p.words, func(numbers []uint32) ([]byte, []batch.Span) {
+		p.keys.Reset()
+		for some := range slices.Chunk(numbers, resultRows) {
+			p.keys.Data, p.keys.Spans = t.keys.AppendKeys(p.keys.Data, p.keys.Spans, some, 0, math.MaxInt)
+		}
+		return p.keys.Done().Data, p.keys.Spans
+	})
 	for rest := p.order; len(rest) > 0 && err == nil; {
 		dst, rest, err = t.results.encodeSome(dst, t, rest)
 		if len(dst) > p.limit {
@@ -235,7 +239,8 @@ func (p *shardSorter) appendShard(dst []byte, shard int) (_ []byte, err error) {
 
 // Close frees the memory and the disk space.
 func (set *TableSet) Close() {
-	for _, s := range set.tables {
+	_ = set.inParallel(func(s *ShardedTable) error { // for a large file that takes the system a while
 		s.close()
-	}
+		return nil
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/scan"
 )
@@ -157,18 +159,30 @@ func TestOnlyManyKeysWithFewRepeatsAreSharded(t *testing.T) {
 	}
 }
 
-func TestSearchTreeMatchesItsPortableTwin(t *testing.T) {
+func TestRangesFindTheFirstThatIsNotBelowAKey(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var tree [shards]uint64
-	words := make([]uint64, 2003)
-	for i := range words {
-		words[i] = random.Uint64() >> random.IntN(64)
-		tree[i%shards] = words[i]
-	}
-	got, want := make([]uint32, len(words)), make([]uint32, len(words))
-	searchTree(got, words, &tree)
-	if searchTreePortable(want, words, &tree); !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	for _, alphabet := range []string{"a", "ab", "0123456789", "\x00az\xff"} {
+		var keys batch.Builder
+		for range 2003 {
+			text := keys.Data
+			for range random.IntN(12) {
+				text = append(text, alphabet[random.IntN(len(alphabet))])
+			}
+			keys.Add(text)
+		}
+		data, r, words := keys.Done().Data, new(ranges), make([]uint64, len(keys.Spans))
+		firstWordsPortable(words, data[:cap(data)], keys.Spans)
+		fill(r.highest[:], math.MaxUint64)
+		copy(r.highest[:], slices.Sorted(slices.Values(words[:shards-1])))
+		r.index()
+		got, twin := make([]uint32, len(words)), make([]uint32, len(words))
+		r.find(got, nil, data, keys.Spans)
+		r.searchPortable(twin, words)
+		for i, word := range words {
+			if want, _ := slices.BinarySearch(r.highest[:], word); int(got[i]) != want || int(twin[i]) != want {
+				t.Fatalf("%q is in shard %d and %d, want %d", keys.At(i), got[i], twin[i], want)
+			}
+		}
 	}
 }
 

@@ -216,10 +216,6 @@ func (t *Table) findGroups(b *vectors) ([]uint32, error) {
 		if targets := t.byCode.find(b); targets != nil {
 			return targets, nil
 		}
-		if targets := t.keys.Recall(&t.hashed, b.data, b.keys); targets != nil {
-			t.byCode.learn(b, targets)
-			return targets, nil
-		}
 	}
 	t.keys.Hash(&t.hashed, b.data, b.keys)
 	defer t.hashed.Release()
@@ -232,7 +228,11 @@ func (t *Table) findGroups(b *vectors) ([]uint32, error) {
 			t.Close() // the input has changed, and the memory is in arrays that it no longer fills
 		}
 	}
-	return t.keys.Insert(&t.hashed)
+	targets, err := t.keys.Insert(&t.hashed)
+	if err == nil {
+		t.byCode.learn(b, targets)
+	}
+	return targets, err
 }
 
 // extent is the most that the arrays beside the keys have had to hold.

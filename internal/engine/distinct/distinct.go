@@ -66,9 +66,6 @@ func (f *Filter) Add(text []byte, ends []uint32, keys *batch.Column) error {
 
 // number returns the keys' numbers in the table. New ones get the next numbers or, once it is full, keytable.Absent.
 func (f *Filter) number(data []byte, keys []batch.Span) ([]uint32, error) {
-	if numbers := f.seen.Recall(&f.hashed, data, keys); numbers != nil {
-		return numbers, nil
-	}
 	f.seen.Hash(&f.hashed, data, keys)
 	if f.waiting == nil && f.seen.SizeWith(&f.hashed) > f.tableLimit() {
 		opts := f.opts

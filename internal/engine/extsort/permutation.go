@@ -15,6 +15,8 @@ type Permutation struct {
 	records Records
 	numbers []byte
 	spans   []scan.Span
+
+	places, tied, order []uint32
 }
 
 // Of returns the indices of keys, in the order of those. It reuses the memory of buf. Text must have 32 bytes of spare capacity.
@@ -38,6 +40,34 @@ func (p *Permutation) Of(buf []uint32, text []byte, keys []scan.Span) []uint32 {
 	buf = sized(buf, len(keys))
 	for i, item := range p.records.items {
 		buf[i] = binary.LittleEndian.Uint32(data[locate(data, offsetOf(item)).value:])
+	}
+	return buf
+}
+
+// OfWords is Of for keys that are costly to fetch. It is given the first eight bytes of each as a number, padded
+// with zeros, and asks only for the keys that those do not tell apart.
+func (p *Permutation) OfWords(buf []uint32, words []uint64, fetch func(indices []uint32) ([]byte, []scan.Span)) []uint32 {
+	items, r := sized(p.records.items, len(words)), &p.records.radix
+	for i := range items {
+		items[i] = uint64(i)
+	}
+	if p.records.items, r.words = items, append(r.words[:0], words...); len(items) > 1 {
+		r.sortByWords(items)
+	}
+	buf, p.places, p.tied = sized(buf, len(items)), p.places[:0], p.tied[:0]
+	for i, item := range items {
+		buf[i] = uint32(item)
+		if i > 0 && (item^items[i-1])&rankMask == 0 || i+1 < len(items) && (item^items[i+1])&rankMask == 0 {
+			p.places, p.tied = append(p.places, uint32(i)), append(p.tied, uint32(item))
+		}
+	}
+	if len(p.tied) == 0 {
+		return buf
+	}
+	text, keys := fetch(p.tied)
+	p.order = p.Of(p.order, text, keys)
+	for i, at := range p.order {
+		buf[p.places[i]] = p.tied[at]
 	}
 	return buf
 }

@@ -18,8 +18,10 @@ package keytable
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -42,7 +44,7 @@ const (
 
 	minIndex = 1 << 12
 	// cachedKeys is about how many entries stay in a core's own cache, while the input streams through it.
-	cachedKeys = 1 << 12
+	cachedKeys = 1 << 14
 )
 
 // A Batch is some keys, hashed. It belongs to one goroutine, and serves any table. The zero value is ready.
@@ -135,6 +137,9 @@ func (t *Table[C]) AppendKeys(data []byte, spans []scan.Span, numbers []uint32, 
 	first, at := len(spans), len(data)
 	spans = slices.Grow(spans, len(numbers))[:first+len(numbers)]
 	data = slices.Grow(data, Slack*len(numbers))
+	if len(t.longKeys) == 0 {
+		return data[:unpackAll(data[:cap(data)], at, spans[first:], t.view().entries, len(t.blank), numbers, after)], spans
+	}
 	for i, number := range numbers {
 		key := keyOf(t.entries[int(number)*len(t.blank):])
 		size := int(key.c >> lengthShift)
@@ -150,6 +155,31 @@ func (t *Table[C]) AppendKeys(data []byte, spans []scan.Span, numbers []uint32, 
 		data[:at][at-1] = after
 	}
 	return data[:at], spans
+}
+
+// unpackAll is the loop of AppendKeys where all keys are short. Inlined, it would run out of registers.
+//
+//go:noinline
+func unpackAll(data []byte, at int, spans []scan.Span, entries []uint64, width int, numbers []uint32, after byte) int {
+	for i, number := range numbers[:len(spans)] {
+		from, to := (*[packedWords]uint64)(entries[int(number)*width:]), (*[Slack]byte)(data[at:at+Slack:at+Slack])
+		size := len(packedKey{from[0], from[1], from[2]}.unpack(to))
+		to[size], spans[i] = after, scan.Span{Start: at, End: at + size}
+		at += size + 1
+	}
+	return at
+}
+
+// FirstWords returns the first eight bytes of each key as a number, padded with zeros. It reuses the memory of buf.
+func (t *Table[C]) FirstWords(buf []uint64) []uint64 {
+	words := slices.Grow(buf[:0], t.count)[:t.count]
+	for i := range words {
+		key := keyOf(t.entries[i*len(t.blank):])
+		if words[i] = bits.ReverseBytes64(key.a); key.c >= longKey {
+			words[i] = binary.BigEndian.Uint64(t.longKeys[key.b:])
+		}
+	}
+	return words
 }
 
 func keyOf[C ~int64](entry []C) packedKey {
@@ -239,23 +269,6 @@ func (t *Table[C]) Insert(b *Batch) ([]uint32, error) {
 		b.numbers[i] = t.findOrAdd(b, i)
 	}
 	return b.numbers, nil
-}
-
-// Recall is Hash and Find for the usual batch of an input that has few keys. It returns nil
-// if the table is large, or a key is absent.
-func (t *Table[C]) Recall(b *Batch, data []byte, keys []scan.Span) []uint32 {
-	if t.count == 0 || t.count > cachedKeys {
-		return nil
-	}
-	t.Hash(b, data, keys)
-	defer b.Release()
-	numbers := t.Find(b)
-	for i := range b.eachMissed {
-		if numbers[i] == Absent {
-			return nil
-		}
-	}
-	return numbers
 }
 
 func (t *Table[C]) view() view {

@@ -71,9 +71,6 @@ func (t *tally) add(data []byte) []byte {
 }
 
 func (t *tally) number(data []byte) ([]uint32, bool) {
-	if numbers := t.table.Recall(&t.hashed, data, t.spans); numbers != nil {
-		return numbers, true
-	}
 	t.table.Hash(&t.hashed, data, t.spans)
 	if n := t.table.Len(); t.table.SizeWith(&t.hashed) > t.limit || n >= trialLines && t.lines < repeatsPerLine*n {
 		return nil, false

@@ -155,17 +155,14 @@ func presentSpans(buf []batch.Span, sizes []uint32, end int) (spans []batch.Span
 }
 
 func (e *encoder) insert(data []byte, spans []batch.Span, mark uint32) bool {
-	numbers := e.table.Recall(&e.keys, data, spans)
-	if numbers == nil {
-		e.table.Hash(&e.keys, data, spans)
-		var err error
-		if numbers, err = e.table.Insert(&e.keys); err != nil {
-			return false
-		}
-		for at := 0; len(e.distinct.sizes) < e.table.Len(); at++ {
-			if int(numbers[at]) == len(e.distinct.sizes) {
-				e.distinct.add(data[spans[at].Start:spans[at].End], mark)
-			}
+	e.table.Hash(&e.keys, data, spans)
+	numbers, err := e.table.Insert(&e.keys)
+	if err != nil {
+		return false
+	}
+	for at := 0; len(e.distinct.sizes) < e.table.Len(); at++ {
+		if int(numbers[at]) == len(e.distinct.sizes) {
+			e.distinct.add(data[spans[at].Start:spans[at].End], mark)
 		}
 	}
 	e.indices = append(e.indices, numbers...)
