@@ -127,8 +127,9 @@ cell:
 	MOVQ   (SI), AX
 	MOVQ   (AX)(CX*8), AX
 	MOVQ   AX, (DI)
-	LEAQ   1(AX)(AX*1), BX
+	LEAQ   (AX)(AX*1), BX
 	XORQ   BX, AX                       // its top bit is the lowest that can be the sign
+	ORQ    $1, AX
 	LZCNTQ AX, AX
 	MOVL   $71, BX
 	SUBL   AX, BX
