@@ -3,7 +3,10 @@ package decimal
 // The arithmetic of expressions on Smalls. Each operation reports whether its result fits; where it does
 // not, the caller repeats it on Ratios. The operands must be numbers, neither None nor Links.
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // Scaled returns coef / 10^scale, if that fits. The scale may be negative.
 func Scaled(coef int64, scale int) (Small, bool) {
@@ -62,8 +65,10 @@ func (s Small) Quo(t Small) (Small, bool) {
 
 // splitDivisor returns d as rest × 2^twos × 5^fives. A quotient by d ends if rest divides its dividend.
 func splitDivisor(d uint64) (rest uint64, twos, fives int) {
+	// Times the inverse of 5, modulo 2^64, a multiple of 5 gives its fifth, and any other number more than a fifth can be.
+	const inverse, most = 0xcccccccccccccccd, math.MaxUint64 / 5
 	twos = bits.TrailingZeros64(d)
-	for rest = d >> twos; rest%5 == 0; rest /= 5 {
+	for rest = d >> twos; rest*inverse <= most; rest *= inverse {
 		fives++
 	}
 	return rest, twos, fives

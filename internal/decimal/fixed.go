@@ -253,6 +253,34 @@ func (s Small) Exp() (Small, bool) {
 	return None, false
 }
 
+// over returns s / t, if t is not 0.
+func (s Small) over(t Small) (f fraction, fits bool) {
+	common := min(s.Scale(), t.Scale())
+	up, down := t.Scale()-common, s.Scale()-common
+	if up+down >= len(pow10) {
+		return f, false
+	}
+	numHi, num := bits.Mul64(s.magnitude(), pow10[up])
+	denHi, den := bits.Mul64(t.magnitude(), pow10[down])
+	return fraction{num, den, (s < 0) != (t < 0)}, numHi|denHi == 0 && den != 0
+}
+
+// LnQuo is Ln for s / t.
+func (s Small) LnQuo(t Small) (Small, bool) {
+	if f, fits := s.over(t); fits && f.positive() {
+		return significantOf(f.ln())
+	}
+	return None, false
+}
+
+// ExpQuo is Exp for s / t.
+func (s Small) ExpQuo(t Small) (Small, bool) {
+	if f, fits := s.over(t); fits {
+		return f.expOf(fixedUnit)
+	}
+	return None, false
+}
+
 // Pow is Ln for s to the power t. It is exact if t is whole.
 func (s Small) Pow(t Small) (Small, bool) {
 	n, fits := t.Int()

@@ -37,7 +37,11 @@ func (z *Ratio) Set(x *Ratio) *Ratio {
 // SetSmall makes z equal to s, which must be a number, and returns z.
 func (z *Ratio) SetSmall(s Small) *Ratio {
 	z.num.SetInt64(s.coef())
-	z.den.Set(bigPow10(s.Scale()))
+	if s.Scale() < len(pow10) {
+		z.den.SetUint64(pow10[s.Scale()])
+	} else {
+		z.den.Set(bigPow10(s.Scale()))
+	}
 	return z
 }
 
@@ -49,8 +53,14 @@ func (z *Ratio) Size() int { return 128 + 8*(len(z.num.Bits())+len(z.den.Bits())
 
 // words returns the magnitudes of z's two parts, if each fits an int64.
 func (z *Ratio) words() (num, den uint64, fit bool) {
-	n := z.num.Int64()
-	return uint64(max(n, -n)), z.den.Uint64(), z.num.BitLen() < 64 && z.den.BitLen() < 64
+	n, d := z.num.Bits(), z.den.Bits()
+	if len(n) > 1 || len(d) != 1 {
+		return 0, 0, false
+	}
+	if len(n) == 1 {
+		num = uint64(n[0])
+	}
+	return num, uint64(d[0]), (num|uint64(d[0]))>>63 == 0
 }
 
 // Small returns z's value, if it is cheap to see that it ends and fits.
@@ -85,8 +95,8 @@ func (c *RatioCalc) reduce(z *Ratio) {
 
 // bound fails if z, in its lowest terms, has a part of more than MaxDigits.
 func (c *RatioCalc) bound(z *Ratio) error {
-	const long = 512 // bits
-	if z.num.BitLen() < long && z.den.BitLen() < long {
+	const long = 512 / bits.UintSize // words
+	if len(z.num.Bits()) <= long && len(z.den.Bits()) <= long {
 		return nil
 	}
 	c.reduce(z)
@@ -124,13 +134,15 @@ func (c *RatioCalc) Sub(z, x, y *Ratio) error {
 	return c.bound(z)
 }
 
-// multiply is z.Mul(x, y), but quicker for factors of half a word.
+// multiply is z.Mul(x, y), but quicker for a product of one word.
 func multiply(z, x, y *big.Int) {
-	if x.BitLen()+y.BitLen() < 64 {
-		z.SetInt64(x.Int64() * y.Int64())
-	} else {
-		z.Mul(x, y)
+	if a, b, own := x.Bits(), y.Bits(), z.Bits(); len(a) == 1 && len(b) == 1 && cap(own) > 0 && x.Sign() == y.Sign() {
+		if hi, lo := bits.Mul(uint(a[0]), uint(b[0])); hi == 0 {
+			z.SetBits(append(own[:0], big.Word(lo)))
+			return
+		}
 	}
+	z.Mul(x, y)
 }
 
 // Mul sets z to x × y.

@@ -382,8 +382,11 @@ func (c *compiler) binary(tree *ast.BinaryNode) *value {
 	if op == ".." {
 		return c.listValue(label, c.rangeOf(c.whole(a), c.whole(b)))
 	}
-	if op == "/" {
+	switch op {
+	case "/":
 		return c.divide(label, a, b)
+	case "*":
+		return c.multiply(label, a, b)
 	}
 	return c.arithmetic(label, operators[op], a, b)
 }

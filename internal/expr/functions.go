@@ -73,9 +73,9 @@ var functions = map[string]function{
 	"floor": rounder("n", decimal.Down),
 	"ceil":  rounder("n", decimal.Up),
 	"round": rounder("nN", decimal.Nearest),
-	"sqrt":  realFunction{func() shortForm { return decimal.Roots }, (*decimal.RatioCalc).Sqrt}.function(),
-	"ln":    realFunction{remembering(decimal.Small.Ln), (*decimal.RatioCalc).Ln}.function(),
-	"exp":   realFunction{remembering(decimal.Small.Exp), (*decimal.RatioCalc).Exp}.function(),
+	"sqrt":  realFunction{func() shortForm { return decimal.Roots }, nil, (*decimal.RatioCalc).Sqrt}.function(),
+	"ln":    realFunction{remembering(decimal.Small.Ln), decimal.Small.LnQuo, (*decimal.RatioCalc).Ln}.function(),
+	"exp":   realFunction{remembering(decimal.Small.Exp), decimal.Small.ExpQuo, (*decimal.RatioCalc).Exp}.function(),
 
 	"time": {"tT", func(c *compiler, label string, args []*value) *value {
 		return c.numberValue(label, c.readTimes(args[0], c.usualTimes(), c.zone(args, 1)))

@@ -286,8 +286,9 @@ func (s *stage) whole(v *value) *node[*numbers] {
 
 // A realFunction gives its result to 15 digits. As with an operator, the wide form takes the rows that the short one leaves.
 type realFunction struct {
-	newShort func() shortForm
-	wide     func(c *decimal.RatioCalc, z, x *decimal.Ratio) error
+	newShort   func() shortForm
+	ofQuotient func(x, y decimal.Small) (decimal.Small, bool) // or nil
+	wide       func(c *decimal.RatioCalc, z, x *decimal.Ratio) error
 }
 
 type shortForm func(dst, from []decimal.Small, rows, left []uint8) []uint8
@@ -319,7 +320,7 @@ func remembering(small func(decimal.Small) (decimal.Small, bool)) func() shortFo
 func (s *stage) real(label string, v *value, f realFunction) *value {
 	number, short := v.number(), f.newShort()
 	var room [windowSize]uint8
-	return s.numberValue(label, s.numbers(func(out *numbers, rows []uint8) {
+	general := s.numbers(func(out *numbers, rows []uint8) {
 		in := number.eval(rows)
 		for _, r := range short(out.Vector[:], in.Vector[:], rows, room[:0]) {
 			x := in.Vector[r]
@@ -337,7 +338,11 @@ func (s *stage) real(label string, v *value, f realFunction) *value {
 				s.failNumber(r, v, x, err)
 			}
 		}
-	}, number))
+	}, number)
+	if f.ofQuotient != nil {
+		general = s.roundedAtOnce(v, f.ofQuotient, general)
+	}
+	return s.numberValue(label, general)
 }
 
 func (s *stage) isNumberTest(v *value) *node[*truths] {

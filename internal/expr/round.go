@@ -52,10 +52,39 @@ func (s *stage) roundNumber(r uint8, x decimal.Small, places int, mode decimal.R
 // divide returns a / b. A quotient seldom fits a Small, but is mostly rounded at once, so it keeps its operands.
 func (s *stage) divide(label string, a, b *value) *value {
 	v := s.arithmetic(label, operators["/"], a, b)
-	v.dividend, v.divisor = a.number(), b.number()
+	if a.divisor != nil {
+		return s.asQuotient(v, a.dividend, s.shortProduct(a.divisor, b.number()))
+	}
+	return s.asQuotient(v, a.number(), b.number())
+}
+
+// multiply returns a × b, which is a quotient if one of them is.
+func (s *stage) multiply(label string, a, b *value) *value {
+	v := s.arithmetic(label, operators["*"], a, b)
+	if a.divisor == nil {
+		a, b = b, a
+	}
+	if a.divisor == nil {
+		return v
+	}
+	return s.asQuotient(v, s.shortProduct(a.dividend, b.number()), a.divisor)
+}
+
+func (s *stage) asQuotient(v *value, dividend, divisor *node[*numbers]) *value {
+	v.dividend, v.divisor = dividend, divisor
 	v.shown = sync.OnceValue(func() *node[*texts] { return s.print(s.printedNumber(v)) })
 	v.text = v.shown
 	return v
+}
+
+// shortProduct returns the products that are a Small, and None for the others.
+func (s *stage) shortProduct(a, b *node[*numbers]) *node[*numbers] {
+	var room [windowSize]uint8
+	return s.numbers(func(out *numbers, rows []uint8) {
+		for _, r := range decimal.MulVectors(&out.Vector, &a.eval(rows).Vector, &b.eval(rows).Vector, rows, room[:0]) {
+			out.Vector[r] = decimal.None
+		}
+	}, a, b)
 }
 
 // printedNumber is printed for any value that is a number.

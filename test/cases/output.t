@@ -175,3 +175,7 @@ $ timeout 60 script -qec "echo a | partition -n 1 --exec 'read -r answer </dev/t
 $ mapper -h | cmp - <(mapper --help); streamjob -h | cmp - <(streamjob --help); printf '1M\n2K\n' | shuffle -h
 2K
 1M
+
+== zstd has the same bytes on any number of cores
+$ seq 500000 >in; for n in 1 2 5; do mapper --select 1 --parallel $n --compress zstd in | cksum; done | uniq | wc -l; mapper --select 1 --compress zstd in | zstd -d | cmp - in
+1

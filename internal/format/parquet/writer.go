@@ -62,6 +62,8 @@ const (
 	// groupRows and groupSize make a row group large enough for its dictionaries to pay, and leave readers several to share out.
 	groupRows = 1 << 20
 	groupSize = 64 << 20
+	// fleetingSize keeps a row group in the cache, where the size of the file does not matter.
+	fleetingSize = 2 << 20
 	// encoderSize is about what one encoder holds.
 	encoderSize = 16 << 20
 	// keptSize is how much is set aside in memory, so that a small file needs no disk.
@@ -113,6 +115,9 @@ func (c *Column) current() datatype.Type {
 // It notes in the columns what it learns of their types. If out is nil, that is all it does.
 func NewWriter(out io.Writer, columns []Column, point byte, r Resources) *Writer {
 	w := &Writer{out: out, columns: columns, groupSize: int(min(max(r.Memory/8, 1<<20), groupSize))}
+	if r.Fleeting {
+		w.groupSize = min(w.groupSize, fleetingSize)
+	}
 	w.footer = newFooter{Version: 1, CreatedBy: "millrace", Groups: thrift.Slice[encodedStruct]{}}
 	if slices.ContainsFunc(columns, func(c Column) bool { return !c.Declared }) {
 		r.Spill.Codec = spill.None // chunks are packed already

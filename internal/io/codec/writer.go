@@ -44,6 +44,9 @@ type encoder struct {
 	restart func(io.Writer) error
 }
 
+// zstdWorkers bounds the memory of its writer, which takes about 6 MiB for each.
+const zstdWorkers = 8
+
 // encoders are those of earlier parts, by format. One costs more to make than a small part takes to compress.
 var encoders [len(formats)]mem.Spares[encoder]
 
@@ -54,7 +57,8 @@ func (f Format) newEncoder(workers int) (*encoder, error) {
 		z := pgzip.NewWriter(nil)
 		return &encoder{z, func(w io.Writer) error { z.Reset(w); return z.SetConcurrency(gzipBlock, workers) }}, nil
 	case Zstd:
-		z, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(min(workers, 2)), zstd.WithWindowSize(1<<20),
+		// Sections are packed side by side. Their bytes are the same for any number of workers above one.
+		z, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(min(workers, zstdWorkers)), zstd.WithConcurrentBlocks(true), zstd.WithWindowSize(1<<20),
 			zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
 		return &encoder{z, func(w io.Writer) error { z.Reset(w); return nil }}, err
 	case Bzip2:

@@ -3,6 +3,7 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -145,6 +146,12 @@ func (f *File) Sync() error {
 
 // Seek implements io.Seeker.
 func (f *File) Seek(offset int64, whence int) (int64, error) { return f.f.Seek(offset, whence) }
+
+// Retract empties the file, which is then written from its start.
+func (f *File) Retract() error {
+	_, err := f.Seek(0, io.SeekStart)
+	return cmp.Or(err, f.f.Truncate(0))
+}
 
 // Stat describes the file.
 func (f *File) Stat() (fs.FileInfo, error) { return f.f.Stat() }

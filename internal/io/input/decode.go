@@ -64,7 +64,7 @@ func (f *file) decode(heedMarks bool) error {
 		}
 	}
 	if charset != nil {
-		f.text = bufio.NewReader(transform.NewReader(f.text, newStrictDecoder(charset)))
+		f.text = bufio.NewReader(transform.NewReader(f.inLongSteps(), newStrictDecoder(charset)))
 		f.decoded, f.rewritten = true, true
 	}
 	return nil

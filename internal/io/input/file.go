@@ -133,16 +133,20 @@ func (f *file) openStored() error {
 	return nil
 }
 
+// inLongSteps returns the text for a reader that takes a little at a time.
+func (f *file) inLongSteps() *bufio.Reader {
+	if f.size >= 0 && f.size <= lookAhead {
+		return f.text
+	}
+	return bufio.NewReaderSize(f.text, lookAhead)
+}
+
 func (f *file) unpack() error {
 	format, err := codec.Sniff(f.name, f.text)
 	if err != nil || format == codec.None {
 		return err
 	}
-	stored := f.text
-	if f.size < 0 || f.size > 64<<10 {
-		stored = bufio.NewReaderSize(stored, 64<<10)
-	}
-	unpacker, err := format.NewParallelReader(stored, f.opts.Unpackers)
+	unpacker, err := format.NewParallelReader(f.inLongSteps(), f.opts.Unpackers)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func Write(opts Options, produce func(io.Writer) error) error {
 		return describe(name, err)
 	}
 	defer dest.discard()
-	packer, err := opts.Format.NewWriter(dest, opts.Workers)
+	packer, err := opts.Format.NewWriter(dest, max(opts.Workers, 2)) // with one, zstd would have other bytes
 	if err != nil {
 		return err
 	}
@@ -243,12 +243,9 @@ func (d draft) ReadAt(p []byte, offset int64) (int, error) {
 
 // Retract empties the output.
 func (d draft) Retract() error {
-	file := d.staged.file
-	size, err := file.Seek(0, io.SeekCurrent)
-	if d.meter.Retract(size); err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	return describe(d.name, cmp.Or(err, file.OS().Truncate(0)))
+	size, err := d.staged.file.Seek(0, io.SeekCurrent)
+	d.meter.Retract(size)
+	return describe(d.name, cmp.Or(err, d.staged.file.Retract()))
 }
 
 func describe(name string, err error) error {
