@@ -81,34 +81,36 @@ func firstWord(key []byte) uint64 {
 	return binary.BigEndian.Uint64(key[:8]) &^ (math.MaxUint64 >> (8 * uint(len(key))))
 }
 
-// screen lists the rows that pass the bar of their group, and starts to fetch their heaps. It reuses the memory of buf.
-func (h *heaps) screen(buf, numbers []uint32, data []byte, keys []batch.Span) []uint32 {
+// A candidate is a row that has passed the bar of its group, the group's number, and where its heap started then.
+type candidate struct{ row, number, start uint32 }
+
+// screen appends those of some rows from first on that pass the bar of their group, and starts to fetch their heaps.
+func (h *heaps) screen(passed []candidate, first int, numbers []uint32, data []byte, keys []batch.Span) []candidate {
 	bars, stride := h.table.AllCells()
-	passed := buf[:0]
-	for first := 0; first < len(keys); first += 64 {
-		above := aboveBars(numbers[first:], bars, stride, data, keys[first:min(first+64, len(keys))])
-		for under := ^above; under != 0; under &= under - 1 {
-			passed = append(passed, uint32(first+bits.TrailingZeros64(under)))
-		}
-	}
 	h.likely = h.likely[:0]
-	for _, i := range passed {
-		h.likely = append(h.likely, uint32(group(bars[int(numbers[i])*stride+1]).start()))
+	for from := 0; from < len(keys); from += 64 {
+		above := aboveBars(numbers[from:], bars, stride, data, keys[from:min(from+64, len(keys))])
+		for under := ^above; under != 0; under &= under - 1 {
+			i := from + bits.TrailingZeros64(under)
+			start := uint32(group(bars[int(numbers[i])*stride+1]).start())
+			passed, h.likely = append(passed, candidate{uint32(first + i), numbers[i], start}), append(h.likely, start)
+		}
 	}
 	keytable.Prefetch(h.entries, h.likely, 1)
 	return passed
 }
 
-// fetchRecords starts to fetch the worst records of the heaps that screen has started on.
-func (h *heaps) fetchRecords() {
-	if len(h.entries) == 0 || len(h.records) < cacheLine {
+// fetchRecords starts to fetch the worst record of each candidate's heap.
+func (h *heaps) fetchRecords(some []candidate) {
+	if len(h.entries) == 0 {
 		return
 	}
-	for i, start := range h.likely {
-		h.likely[i] = uint32(h.entries[min(int(start), len(h.entries)-1)].at)
+	h.likely = h.likely[:0]
+	for _, c := range some {
+		at := uint32(h.entries[c.start].at)
+		h.likely = append(h.likely, at, at+cacheLine, at+recordHeader+cacheLine)
 	}
 	keytable.Prefetch(h.records, h.likely, 1)
-	keytable.Prefetch(h.records[cacheLine-1:], h.likely, 1)
 }
 
 const cacheLine = 64

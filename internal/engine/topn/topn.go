@@ -88,7 +88,7 @@ type Worker struct {
 	ranking *Ranking
 	heaps   *heaps
 	hashed  keytable.Batch
-	passed  []uint32
+	passed  []candidate
 	seen    int  // rows since the heaps were last emptied
 	direct  bool // the heaps have dropped too few rows to be worth their time
 
@@ -109,23 +109,28 @@ func (w *Worker) Offer(rows *Rows) error {
 		return w.sendAll(rows)
 	}
 	groups, keys := rows.Groups, rows.Keys
+	// All rows are screened before any is kept, which gives the heaps and then their records time to reach the cache.
+	w.passed = w.passed[:0]
 	for first := 0; first < len(keys.Spans); first += keytable.BatchSize {
 		end := min(first+keytable.BatchSize, len(keys.Spans))
 		numbers, err := w.heaps.number(&w.hashed, groups.Data, groups.Spans[first:end])
 		if err != nil {
 			return err
 		}
-		w.passed = w.heaps.screen(w.passed, numbers, keys.Data, keys.Spans[first:end])
-		w.heaps.fetchRecords()
-		for _, i := range w.passed {
-			r := first + int(i)
-			value, err := rows.Value(r)
-			if err == nil {
-				err = w.heaps.offer(int(numbers[i]), keys.At(r), rows.Place(r), value)
-			}
-			if err != nil {
-				return err
-			}
+		w.passed = w.heaps.screen(w.passed, first, numbers, keys.Data, keys.Spans[first:end])
+	}
+	const ahead = 8
+	w.heaps.fetchRecords(w.passed[:min(ahead, len(w.passed))])
+	for i, c := range w.passed {
+		if i%ahead == 0 && i+ahead < len(w.passed) {
+			w.heaps.fetchRecords(w.passed[i+ahead : min(i+2*ahead, len(w.passed))])
+		}
+		value, err := rows.Value(int(c.row))
+		if err == nil {
+			err = w.heaps.offer(int(c.number), keys.At(int(c.row)), rows.Place(int(c.row)), value)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	w.seen += len(keys.Spans)

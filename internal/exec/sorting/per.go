@@ -23,6 +23,7 @@ func topPer(opts options) error {
 			return p.sample(ranking)
 		}
 		return row.Each(p.table, ranking.Workers(), func(reader *row.Reader) func(*struct{}) error {
+			reader.Chunk = 4 * row.DefaultChunk // few rows of a batch are kept, and their cache misses should overlap
 			k, worker := p.newKeyer(reader), ranking.NewWorker()
 			return func(*struct{}) error {
 				return k.each(func(b *row.Batch) error { return k.offer(worker, b) })
