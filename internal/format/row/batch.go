@@ -292,6 +292,10 @@ func (b *Batch) decodeAll(spans []Span) {
 	if onlyQuotes {
 		spans = fromFirstQuote(data, spans)
 	}
+	if onlyQuotes && !b.format.Single && b.format.Escape == 0 && len(spans) > 0 && b.size <= 2*DefaultChunk {
+		b.unquoteAll(spans)
+		return
+	}
 	for at, s := range spans {
 		if !onlyQuotes || s.Start < s.End && data[s.Start] == '"' {
 			spans[at] = b.decode(s)

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/scan"
 )
 
@@ -48,6 +49,25 @@ func (r *Reader) findQuotedBounds(chunk []byte) (rows int) {
 	return rows
 }
 
+// unquoteAll is decodeAll for a short batch of plain CSV. One mask of its quotes shows the fields that hold none, with no search of each.
+func (b *Batch) unquoteAll(spans []Span) {
+	var quotes [2*DefaultChunk/64 + 2]uint64
+	scan.Masks(quotes[:(b.size+63)/64], b.Data[:b.size], '"', '"')
+	for at, s := range spans {
+		start, size := uint(s.Start), uint(s.End-s.Start)
+		if size == 0 {
+			continue
+		}
+		switch own := (quotes[start/64]>>(start%64) | quotes[start/64+1]<<1<<(63-start%64)) & (1<<size - 1); {
+		case own&1 == 0:
+		case own == 1|1<<(size-1) && size <= 64:
+			spans[at] = Span{Start: s.Start + 1, End: s.End - 1}
+		default:
+			spans[at] = b.decode(s)
+		}
+	}
+}
+
 func pastLastMark(marks []uint64) int {
 	for i, word := range slices.Backward(marks) {
 		if word != 0 {
@@ -61,12 +81,16 @@ func pastLastMark(marks []uint64) int {
 func (c *csvSyntax) Frame(lines []byte, open bool) int {
 	q, _ := c.scanners.Get().(*scan.Quotes)
 	defer c.scanners.Put(q)
-	whole, _ := c.Mark(q, lines, open)
+	whole, _ := c.mark(q, lines, open, false)
 	return whole
 }
 
 // Mark implements input.Marker.
 func (c *csvSyntax) Mark(q *scan.Quotes, lines []byte, open bool) (whole int, marked bool) {
+	return c.mark(q, lines, open, !open)
+}
+
+func (c *csvSyntax) mark(q *scan.Quotes, lines []byte, open, guessed bool) (whole int, marked bool) {
 	if bytes.IndexByte(lines, '"') < 0 {
 		if open {
 			return 0, false
@@ -78,6 +102,11 @@ func (c *csvSyntax) Mark(q *scan.Quotes, lines []byte, open bool) (whole int, ma
 		return len(lines), !q.HasCR && c.masksHold(q, lines, false)
 	}
 	if !c.masksHold(q, lines, true) { // even where a CR is a fault, the row ends there
+		if guessed {
+			if q.Scan(lines, c.Sep[0], c.end, true); c.masksHold(q, lines, true) {
+				return input.LikelyOpen, false
+			}
+		}
 		c.markRowEnds(q.Ends, lines, open, false)
 	}
 	return pastLastMark(q.Ends), false

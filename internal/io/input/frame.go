@@ -54,6 +54,10 @@ func (b *Block) wholeRecords(open bool) (size int) {
 	return size
 }
 
+// LikelyOpen is what Mark may return in place of a length, if lines that it is told are not open seem to be. To frame them
+// wrongly would be slow.
+const LikelyOpen = -1
+
 // A remainder is what a block leaves to the next.
 type remainder struct {
 	pieces [][]byte // one from each block, since a huge record would be copied over and over as it grew
@@ -113,6 +117,8 @@ func (b *Block) frame() error {
 	}
 	if before.size > 0 {
 		whole = b.wholeRecords(true)
+	} else if whole == LikelyOpen {
+		whole = b.from.framer.Frame(b.Data, false)
 	}
 	b.First = before.first
 	var open jsonrows.Place
