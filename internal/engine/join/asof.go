@@ -135,7 +135,7 @@ func (w *LatestWorker) probe(p *Part, rows *Rows) {
 			if match != keytable.Absent {
 				p.counts.LeftMatched++
 			}
-			if left := rows.Texts.At(from + i); len(r.lines) <= mostLines {
+			if left := rows.Texts.At(from + i); len(r.lines) <= w.join.opts.mostLines() {
 				r.lines = shape.appendLine(r.lines, left, t.text(match, shape.Fill))
 			} else {
 				r.putOff(left, match)
@@ -158,7 +158,7 @@ func (j *Latest) Commit(p *Part) error {
 	if j.timeline == nil {
 		return j.sorter.Commit(&p.runs)
 	}
-	defer p.result.reset()
+	defer p.result.reset(&j.opts)
 	if _, err := j.out.w.Write(p.result.lines); err != nil {
 		return err
 	}

@@ -69,9 +69,7 @@ func (f *finder) findSome(t *table, data []byte, keys []scan.Span) (rows, number
 		numbers = t.keys.Find(&f.batch)
 		f.batch.Release()
 	}
-	for _, number := range numbers {
-		found += int(^number >> 31) // only Absent has the top bit
-	}
+	found = countFound(numbers)
 	if found > 0 && t.matched != nil {
 		t.markMatched(numbers)
 	}
@@ -79,4 +77,16 @@ func (f *finder) findSome(t *table, data []byte, keys []scan.Span) (rows, number
 		f.filtering = 2*found < len(keys)
 	}
 	return rows, numbers, found
+}
+
+//go:noinline
+func countFound(numbers []uint32) int {
+	found, absent := len(numbers), uint32(0) // only Absent has the top bit
+	for ; len(numbers) >= 4; numbers = numbers[4:] {
+		absent += numbers[0]>>31 + numbers[1]>>31 + (numbers[2]>>31 + numbers[3]>>31)
+	}
+	for _, number := range numbers {
+		absent += number >> 31
+	}
+	return found - int(absent)
 }

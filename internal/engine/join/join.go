@@ -66,6 +66,9 @@ type Options struct {
 	// RereadLeft says that the caller can give LEFT twice, if Again asks for that.
 	RereadLeft bool
 
+	// BlockSize is about how many bytes of LEFT make a Result, if that is more than usual.
+	BlockSize int
+
 	Memory  int64
 	Workers int
 	Spill   spill.Options
@@ -267,7 +270,7 @@ func (j *Join) Has(key []byte) bool {
 
 // Commit takes what a Prober made of the next rows of LEFT, and empties r for its next use.
 func (j *Join) Commit(r *Result) error {
-	defer r.reset()
+	defer r.reset(&j.opts)
 	if j.disk != nil {
 		return j.disk.commit(r, &j.out, &j.counts)
 	}

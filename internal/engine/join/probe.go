@@ -12,7 +12,7 @@ import (
 
 // mostLines is how many bytes of lines a Result holds. A few rows with many matches each can make any
 // amount, so the rows past that are late: Commit makes their lines, and writes them as it goes.
-const mostLines = 1 << 20
+func (o *Options) mostLines() int { return max(4*o.BlockSize, 1<<20) }
 
 // A Result is what a Prober has made of some rows of LEFT. The zero value is ready.
 type Result struct {
@@ -24,8 +24,11 @@ type Result struct {
 	routed routedKeys // in place of all that, if the join is on disk
 }
 
-func (r *Result) reset() {
-	r.rows, r.matched, r.lines, r.lateKeys = 0, 0, emptied(r.lines), r.lateKeys[:0]
+func (r *Result) reset(o *Options) {
+	if cap(r.lines) > 2*o.mostLines() {
+		r.lines = nil
+	}
+	r.rows, r.matched, r.lines, r.lateKeys = 0, 0, r.lines[:0], r.lateKeys[:0]
 	r.lateTexts = emptiedBuilder(r.lateTexts)
 }
 
@@ -40,6 +43,7 @@ type Prober struct {
 	finder finder
 	rows   []uint32 // those of a batch that are printed
 	keys   []uint32 // and the number of each one's key
+	dense  bool     // nearly all keys of the last batch were found
 	heads  []int64
 	places []uint32
 	routes []byte
@@ -52,17 +56,27 @@ func (j *Join) NewProber() *Prober { return &Prober{join: j} }
 // Texts returns the texts of some rows, one for each. They must last until it is called again.
 type Texts func(rows []uint32) (batch.Column, error)
 
-// Probe adds the next rows of LEFT to r. It asks only for the texts of those that may be printed.
+// Probe adds the next rows of LEFT to r. It fails only for the text of one that is printed.
 func (p *Prober) Probe(r *Result, keys batch.Column, texts Texts) error {
 	r.rows += int64(len(keys.Spans))
 	if p.join.disk != nil {
 		return p.route(r, keys, texts)
 	}
-	r.matched += int64(p.choose(keys))
+	kind := p.join.opts.Kind
+	// Where few rows would be dropped, it is quicker to take the texts of all, and pass those few over when printing.
+	all := kind != Anti && (kind.KeepsLeft() || p.dense)
+	matched := p.choose(keys, all)
+	r.matched, p.dense = r.matched+int64(matched), 4*matched >= 3*len(keys.Spans)
 	if len(p.rows) == 0 {
 		return nil
 	}
 	left, err := texts(p.rows)
+	if err != nil && all && !kind.KeepsLeft() { // a row that is dropped need not be printable
+		if p.choose(keys, false); len(p.rows) == 0 {
+			return nil
+		}
+		left, err = texts(p.rows)
+	}
 	if err != nil {
 		return err
 	}
@@ -73,7 +87,9 @@ func (p *Prober) Probe(r *Result, keys batch.Column, texts Texts) error {
 		full = done < to
 	}
 	for i := done; i < len(p.rows); i++ {
-		r.putOff(left.At(i), p.keys[i])
+		if p.keys[i] != keytable.Absent || kind.KeepsLeft() {
+			r.putOff(left.At(i), p.keys[i])
+		}
 	}
 	return nil
 }
@@ -83,7 +99,7 @@ func (p *Prober) Matching(keys batch.Column) []uint32 {
 	if d := p.join.disk; d != nil {
 		p.rows = d.parts.filter.pass(p.rows[:0], keys.Data, keys.Spans)
 	} else {
-		p.choose(keys)
+		p.choose(keys, false)
 	}
 	return p.rows
 }
@@ -96,32 +112,31 @@ func (j *Join) Narrows() bool {
 // InMemory reports whether all of RIGHT is held in the table.
 func (j *Join) InMemory() bool { return j.disk == nil }
 
-// choose looks the keys up, notes the rows that the kind prints, and returns how many have a match.
-func (p *Prober) choose(keys batch.Column) (matched int) {
-	kind := p.join.opts.Kind
-	keeps := [2]int{1, 0} // a row with a match, and one without
-	if kind.KeepsLeft() {
-		keeps[1] = 1
-	}
-	if kind == Anti {
-		keeps[0] = 0
-	}
-	n := len(keys.Spans)
+// choose looks the keys up, notes all rows or those that the kind prints, and returns how many have a match.
+func (p *Prober) choose(keys batch.Column, all bool) (matched int) {
+	n, t := len(keys.Spans), p.join.table
 	rows, chosen, kept := slices.Grow(p.rows[:0], n)[:n], slices.Grow(p.keys[:0], n)[:n], 0
 	for from := 0; from < n; from += keytable.BatchSize {
 		var numbers []uint32
 		var found int
-		which, some := everyRow[:], keys.Spans[from:min(from+keytable.BatchSize, n)]
-		if kind.KeepsLeft() {
-			numbers, found = p.finder.find(p.join.table, keys.Data, some)
+		which, some, wanted := everyRow[:], keys.Spans[from:min(from+keytable.BatchSize, n)], uint32(0)
+		if all || p.join.opts.Kind == Anti {
+			numbers, found = p.finder.find(t, keys.Data, some)
+			wanted = 1
 		} else {
-			which, numbers, found = p.finder.findSome(p.join.table, keys.Data, some)
+			which, numbers, found = p.finder.findSome(t, keys.Data, some)
 		}
-		matched += found
+		if matched += found; all {
+			kept += copy(chosen[kept:], numbers)
+			continue
+		}
 		for i, number := range numbers {
 			rows[kept], chosen[kept] = uint32(from)+which[i], number
-			kept += keeps[number>>31]
+			kept += int(number>>31 ^ wanted ^ 1) // only Absent has the top bit
 		}
+	}
+	if all {
+		scan.FillRange(rows, 0)
 	}
 	p.rows, p.keys = rows[:kept], chosen[:kept]
 	return matched
@@ -129,24 +144,22 @@ func (p *Prober) choose(keys batch.Column) (matched int) {
 
 // print makes the lines of a batch of rows until r is full, and returns for how many rows it did.
 func (p *Prober) print(r *Result, data []byte, texts []scan.Span, numbers []uint32) int {
-	t, shape := p.join.table, &p.join.opts.Shape
+	t, shape, most := p.join.table, &p.join.opts.Shape, p.join.opts.mostLines()
 	heads, lone := p.fetchHeads(numbers), !t.repeats && !p.join.opts.Kind.KeepsRight()
-	r.lines = mem.Stretch(r.lines, len(texts)*shortLine)
 	for i := 0; i < len(texts); i++ {
-		if len(r.lines) > mostLines {
+		if len(r.lines) > most {
 			return i
 		}
 		if shape.Pieces == 1 && len(shape.End) == 1 && heads[i] < 0 {
 			r.lines = mem.Stretch(r.lines, (len(texts)-i)*shortLine)
-			var done int
-			r.lines, done = printShort(r.lines, data, texts[i:], heads[i:], shape)
-			i += done
-			if i == len(texts) {
+			size, done := printShort(r.lines, data, texts[i:], heads[i:], shape)
+			if r.lines, i = r.lines[:size], i+done; i == len(texts) {
 				break
 			}
 		}
 		left := data[texts[i].Start:texts[i].End]
 		switch head := &heads[i]; {
+		case *head == dropped:
 		case *head == 0:
 			r.lines = shape.appendLine(r.lines, left, shape.Fill)
 		case *head < 0, lone:
@@ -154,7 +167,7 @@ func (p *Prober) print(r *Result, data []byte, texts []scan.Span, numbers []uint
 		default:
 			start := len(r.lines)
 			for right := range t.matches(numbers[i]) {
-				if len(r.lines) > mostLines {
+				if len(r.lines) > most {
 					r.lines = r.lines[:start]
 					return i
 				}
@@ -165,50 +178,64 @@ func (p *Prober) print(r *Result, data []byte, texts []scan.Span, numbers []uint
 	return len(texts)
 }
 
+// dropped stands for the head of a row that is not printed. Unlike any inline head, it has the second bit too.
+const dropped = -1 << 62
+
 // fetchHeads returns the head of each key, and starts to fetch its first text. Where the line takes the
 // fill, the head is 0, or holds the fill if that is short.
 func (p *Prober) fetchHeads(numbers []uint32) []int64 {
-	t, fill := p.join.table, p.join.opts.Shape.Fill
-	var none int64
+	t, kind, fill := p.join.table, p.join.opts.Kind, p.join.opts.Shape.Fill
+	var filled [1]int64
 	if len(fill) <= longestInline {
 		var word [8]byte
 		word[7] = byte(inline + copy(word[:], fill))
-		none = int64(binary.LittleEndian.Uint64(word[:]))
+		filled[0] = int64(binary.LittleEndian.Uint64(word[:]))
+	}
+	cells, stride, none := filled[:], 0, filled[0]
+	if kind.Pairs() && t.keys.Len() > 0 {
+		cells, stride = t.keys.AllCells()
+	}
+	if !kind.KeepsLeft() {
+		none = dropped
 	}
 	heads := slices.Grow(p.heads[:0], len(numbers))[:len(numbers)]
+	gatherHeads(heads, cells, stride, numbers, none)
 	p.heads, p.places = heads, p.places[:0]
-	if !p.join.opts.Kind.Pairs() || t.keys.Len() == 0 {
-		for i := range heads {
-			heads[i] = none
-		}
-		return heads
-	}
-	cells, stride := t.keys.AllCells()
-	for i, number := range numbers {
-		head := none
-		if number != keytable.Absent {
-			head = cells[int(number)*stride]
-		}
-		if head > 0 && head < chained { // its start and its end
+	for i := 0; len(t.texts) > 0 && i < len(heads); i++ {
+		if head := heads[i]; head > 0 && head < chained { // its start and its end
 			p.places = append(p.places, uint32(head), uint32(head)+uint32(head>>32)-1)
 		}
-		heads[i] = head
 	}
 	keytable.Prefetch(t.texts, p.places, 1)
 	return heads
 }
 
+// gatherHeads does not branch on an absent key, which could not be predicted. Inlined, it would run out of registers.
+//
+//go:noinline
+func gatherHeads(heads, cells []int64, stride int, numbers []uint32, none int64) {
+	heads = heads[:len(numbers)]
+	for i, number := range numbers {
+		n := int(int32(number))
+		head := cells[n&^(n>>63)*stride]
+		if n < 0 {
+			head = none
+		}
+		heads[i] = head
+	}
+}
+
 // shortLine is the room that printShort needs for a line.
 const shortLine = 2*shortText + 8
 
-// printShort is the loop for the commonest lines: a short text of LEFT, a text in the head, and one byte.
-// It stops at the first other row, and returns how many it printed. Lines must have room for them all.
-func printShort(lines, data []byte, texts []scan.Span, heads []int64, shape *Shape) ([]byte, int) {
+// printShortPortable is the loop for the commonest lines: a short text of LEFT, a text in the head, and one byte. It stops at
+// the first other row, and returns the size of the lines and how many rows it passed. Lines must have room for them all.
+func printShortPortable(lines, data []byte, texts []scan.Span, heads []int64, shape *Shape) (n, done int) {
 	n, heads, end := len(lines), heads[:len(texts)], shape.End[0]
 	for i, text := range texts {
 		head, size := heads[i], uint(text.End-text.Start)
-		if head >= 0 || size > 2*shortText {
-			return lines[:n], i
+		if head >= 0 || size-1 >= 2*shortText || shape.Suspect[data[text.Start]] {
+			return n, i
 		}
 		line := (*[shortLine]byte)(lines[n : n+shortLine])
 		scan.MoveShort((*[shortText]byte)(line[:]), (*[shortText]byte)(data[text.Start:text.Start+shortText]))
@@ -217,12 +244,10 @@ func printShort(lines, data []byte, texts []scan.Span, heads []int64, shape *Sha
 		}
 		binary.LittleEndian.PutUint64(line[size:], uint64(head))
 		size += uint(head>>56) & longestInline
-		if line[size] = end; shape.Suspect[line[0]] {
-			return lines[:n], i
-		}
-		n += int(size) + 1
+		line[size] = end
+		n += (int(size) + 1) &^ int(head<<1>>63)
 	}
-	return lines[:n], len(texts)
+	return n, len(texts)
 }
 
 // route prepares rows for a join on disk.

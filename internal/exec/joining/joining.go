@@ -44,12 +44,18 @@ type layout interface {
 // leastMemory is a variable so that a test can make a few rows need several levels of parts.
 var leastMemory = join.LeastMemory
 
+// longBlock is the size of LEFT's blocks where memory is ample and the output is a file, which takes long writes with less work.
+const longBlock = 768 << 10
+
 // Run runs a piece whose node is a Join.
 func Run(p *piece.Piece, node *plan.Join) (err error) {
 	r := &run{Join: node, piece: p, engine: join.Options{
 		Kind: node.Kind, MatchEmpty: node.MatchEmpty, Unique: node.Unique, CountRight: node.Stats,
 		Memory: max(p.Memory, leastMemory(p.Workers)), Workers: p.Workers, Spill: p.Spill,
 	}}
+	if extra := int64(p.Workers) * 16 * longBlock; p.Options().Input.Output != nil && extra <= p.Memory/8 {
+		r.engine.BlockSize, r.engine.Memory = longBlock, r.engine.Memory-extra
+	}
 	defer func() { err = r.feeder.stop(err) }()
 	if err := r.openSides(); err != nil {
 		return err

@@ -44,11 +44,11 @@ func (r *run) openSides() (err error) {
 	if _, err := input.Files(slices.Concat(r.piece.Scan.Files, r.Right.Files)); err != nil {
 		return err
 	}
-	if r.left, err = openSide(r.piece, false); err != nil {
+	if r.left, err = openSide(r.piece, false, r.engine.BlockSize); err != nil {
 		return err
 	}
 	right := r.piece.Side(&r.Right)
-	if r.right, err = openSide(right, true); err != nil {
+	if r.right, err = openSide(right, true, 0); err != nil {
 		r.left.Close()
 		return err
 	}
@@ -62,8 +62,10 @@ func (r *run) openSides() (err error) {
 	return err
 }
 
-func openSide(p *piece.Piece, isRight bool) (*side, error) {
-	table, err := p.Open(p.Options())
+func openSide(p *piece.Piece, isRight bool, blockSize int) (*side, error) {
+	opts := p.Options()
+	opts.Input.BlockSize = blockSize
+	table, err := p.Open(opts)
 	return &side{Table: table, piece: p, file: cmp.Or(strings.Join(p.Scan.Files, " "), input.Stdin), isRight: isRight}, err
 }
 

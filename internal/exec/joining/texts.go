@@ -131,6 +131,10 @@ func (c *fieldTexts) findStretches(rows []uint32) bool {
 	if s.from == s.to || s.from == 0 && past == 0 {
 		return false
 	}
+	if scan.IsRange(rows) && past == 1 {
+		scan.Gather(c.spans, bounds[int(rows[0])*stride+s.from:], stride, s.to-s.from, 0)
+		return true
+	}
 	starts, ends, spans := bounds[s.from:], bounds[s.to:], c.spans[:len(rows)]
 	for i, r := range rows {
 		k := int(r) * stride
