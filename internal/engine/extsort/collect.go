@@ -19,6 +19,7 @@ type collector struct {
 	held    []heldBatch
 	sizes   []int // of the ranges
 	next    int
+	given   []int   // the first range of each of the last batches
 	crowded *merger // of a range that is too large for a batch
 }
 
@@ -63,6 +64,7 @@ func (c *collector) gather(g *gathered) error {
 			return nil
 		}
 		if size <= s.plan.largest {
+			c.release(first)
 			g.held, g.first, g.end, g.shared = c.held, first, end, s.splitter.Load().sharedBy(first, end)
 			return nil
 		}
@@ -72,6 +74,19 @@ func (c *collector) gather(g *gathered) error {
 		}
 		if err != nil {
 			return err
+		}
+	}
+}
+
+// release gives back the disk space of the batches that must have been read, since only so many are under way at once.
+func (c *collector) release(next int) {
+	if c.given = append(c.given, next); len(c.given) <= 2*c.sorter.plan.workers {
+		return
+	}
+	c.given = c.given[1:]
+	for i := range c.held {
+		if b := &c.held[i]; b.frames != nil {
+			c.sorter.file.ReleaseUpTo(&b.released, b.frames[c.given[0]])
 		}
 	}
 }
@@ -206,6 +221,7 @@ func (s *Sorter) spillUnsorted() error {
 		}
 		return err
 	})
+	spilled.released = spilled.frames[0]
 	s.kept = append(slices.Clip(s.kept), spilled)
 	return err
 }

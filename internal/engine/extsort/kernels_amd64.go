@@ -44,6 +44,11 @@ func copyRangesAVX2(dst, data []byte, items []uint64, ends *uint32, least, n int
 //go:noescape
 func copyValuesAVX2(dst, data []byte, items []uint64, least, n int) (done, end int)
 
+// addWithinAVX2 appends to dst, and reads no items. It starts no record past last.
+//
+//go:noescape
+func addWithinAVX2(dst, text []byte, keys, values []scan.Span, least, last int) (done, end int)
+
 // prefetch starts to fetch data into the cache.
 //
 //go:noescape

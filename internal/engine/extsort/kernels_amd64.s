@@ -344,9 +344,12 @@ step:
 	JGT  four
 	RET
 
+// FETCH_TO_WRITE is PREFETCHW 1024(DI), which the assembler lacks. It takes the line from any core that has read it.
+#define FETCH_TO_WRITE BYTE $0x0f; BYTE $0x0d; BYTE $0x8f; LONG $1024
+
 // MOVE copies CX bytes, and no fewer than R11, from BX to DI, and moves DI past the former.
 #define MOVE \
-	PREFETCHT0 1024(DI) \
+	FETCH_TO_WRITE \
 	VMOVDQU (BX), Y0       \
 	VMOVDQU Y0, (DI)       \
 	MOVQ    R11, R13       \
@@ -478,5 +481,51 @@ done:
 	SUBQ R12, DI
 	MOVQ AX, done+88(FP)
 	MOVQ DI, end+96(FP)
+	VZEROUPPER
+	RET
+
+// func addWithinAVX2(dst, text []byte, keys, values []scan.Span, least, last int) (done, end int)
+TEXT ·addWithinAVX2(SB), NOSPLIT, $0-128
+	MOVQ dst_base+0(FP), DI
+	MOVQ last+104(FP), R12
+	ADDQ DI, R12
+	ADDQ dst_len+8(FP), DI
+	MOVQ text_base+24(FP), SI
+	MOVQ keys_base+48(FP), R8
+	MOVQ values_base+72(FP), R9
+	MOVQ least+96(FP), R11
+	XORL AX, AX
+
+next:
+	CMPQ DI, R12
+	JGT  done
+	MOVQ (R9), BX
+	MOVQ 8(R9), CX
+	MOVQ (R8), DX
+	MOVQ 8(R8), R10
+	CMPQ R10, CX
+	JGT  done
+	SUBQ DX, R10
+	SUBQ BX, DX
+	JLT  done
+	SUBQ BX, CX
+	CMPQ CX, $const_longMark
+	JGE  done
+	MOVB CX, (DI)
+	MOVB DX, 1(DI)
+	MOVB R10, 2(DI)
+	ADDQ $const_shortHeader, DI
+	ADDQ SI, BX
+	MOVE
+	ADDQ $16, R8
+	ADDQ $16, R9
+	INCQ AX
+	CMPQ AX, values_len+80(FP)
+	JLT  next
+
+done:
+	SUBQ dst_base+0(FP), DI
+	MOVQ AX, done+112(FP)
+	MOVQ DI, end+120(FP)
 	VZEROUPPER
 	RET

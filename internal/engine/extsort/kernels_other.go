@@ -16,3 +16,4 @@ func borrowAVX2(_, _ []uint64, _ []byte, _ int, _, _ []scan.Span, _ []byte) (_, 
 func copyBorrowedAVX2(_, _ []byte, _ []uint64, _ *uint32, _ int) (_, _ int)            { return }
 func copyRangesAVX2(_, _ []byte, _ []uint64, _ *uint32, _, _ int) (_, _ int)           { return }
 func copyValuesAVX2(_, _ []byte, _ []uint64, _, _ int) (_, _ int)                      { return }
+func addWithinAVX2(_, _ []byte, _, _ []scan.Span, _, _ int) (_, _ int)                 { return }

@@ -191,8 +191,11 @@ func (m *merger) advance(c *cursor, at int) (bool, error) {
 	}
 	page, n := c.page, 0
 	limit := min(at+m.step, len(page))
-	prefetch(page[at:min(limit, at+4<<10)])
-	for ; at < limit && n < stepRecords; n++ {
+	for fetched := at; at < limit && n < stepRecords; n++ {
+		if at+1<<10 > fetched && fetched < len(page) { // a walk from record to record would wait for each line in turn
+			prefetch(page[fetched:min(len(page), fetched+1<<10)])
+			fetched += 1 << 10
+		}
 		c.buffer[n] = uint32(at)
 		at = locate(page, at).end()
 	}

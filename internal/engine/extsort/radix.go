@@ -236,32 +236,89 @@ func scatter(to, from []uint64, places []uint32, shift uint) {
 // unpredictable length. So all such neighbours are listed and compared first, with no branch on that length.
 func (r *radix) sortAlike(items []uint64, depth int) {
 	floor := len(r.alike)
-	alike := r.compareAlike(items, depth)
+	alike := r.listAlike(items)
 	r.alike = r.alike[:floor+len(alike)] // deeper calls use what lies above
 	for len(alike) > 0 {
-		first := r.noteTies(items, alike)
-		if first == len(alike) {
-			break
+		end := min(len(alike), comparedAtOnce)
+		for end < len(alike) && follows(alike, end) {
+			end++
 		}
-		end, least := first+1, alike[first]
-		for ; end < len(alike) && uint32(alike[end-1])+1 == uint32(alike[end]); end++ {
-			least = min(least, alike[end])
-		}
-		stretch := items[uint32(alike[first])-1 : uint32(alike[end-1])+1]
-		loadWords(r.words, base(r.data), stretch, int(least>>32))
-		r.sortFrom(stretch, int(least>>32))
+		compareNeighbours(alike[:end], r.data, items, depth)
+		r.sortCompared(items, alike[:end])
 		alike = alike[end:]
 	}
 	r.alike = r.alike[:floor]
 }
 
-// compareAlike lists the items that have the rank of the one before them, each with its agreement, above the stack.
-func (r *radix) compareAlike(items []uint64, depth int) []uint64 {
-	r.alike = slices.Grow(r.alike, len(items))
-	alike := listAlike(r.alike[len(r.alike):][:len(items)], items)
-	if len(alike) > 0 {
-		compareNeighbours(alike, r.data, items, depth)
+// comparedAtOnce keeps the records of a stretch in the first cache until it is sorted.
+const comparedAtOnce = 192
+
+// follows reports whether the ith listed item is in one stretch with that before it.
+func follows(alike []uint64, i int) bool { return uint32(alike[i-1])+1 == uint32(alike[i]) }
+
+func (r *radix) sortCompared(items, alike []uint64) {
+	for first := r.noteTies(items, alike); first < len(alike); first = r.noteTies(items, alike) {
+		end, least := first+1, alike[first]
+		for ; end < len(alike) && follows(alike, end); end++ {
+			least = min(least, alike[end])
+		}
+		r.sortStretch(items[uint32(alike[first])-1:uint32(alike[end-1])+1], int(least>>32))
+		alike = alike[end:]
 	}
+}
+
+// sortStretch orders items whose keys agree on the first depth bytes, and are not all equal.
+func (r *radix) sortStretch(items []uint64, depth int) {
+	if len(items) <= 8 {
+		alike := sortEight(items, base(r.data), depth)
+		if alike == 0 {
+			return
+		} else if alike < len(items)-1 {
+			r.sortAlike(items, depth)
+			return
+		}
+	}
+	loadWords(r.words, base(r.data), items, depth)
+	r.sortFrom(items, depth)
+}
+
+// sortEight ranks up to eight items by four bytes, sorts them, and returns how many have the rank of the one before.
+// It does the same steps for any number. Many small stretches, as a key of two columns makes, would otherwise
+// spend most of their time on mispredicted ends of loops.
+func sortEight(items []uint64, data memory, depth int) (alike int) {
+	var k [8]uint64
+	first, n := &items[0], int64(len(items))
+	for i := range int64(len(k)) {
+		present := uint64((i - n) >> 63)
+		offset := *element(first, uint64(i)&present) &^ rankMask
+		k[i] = data.keyWord(data.locate(int(offset)), depth)&rankMask | offset | ^present
+	}
+	order := func(a, b uint64) (uint64, uint64) { return min(a, b), max(a, b) }
+	a, c := order(k[0], k[2]) // the shortest sorting network
+	b, d := order(k[1], k[3])
+	e, g := order(k[4], k[6])
+	f, h := order(k[5], k[7])
+	a, e = order(a, e)
+	b, f = order(b, f)
+	c, g = order(c, g)
+	d, h = order(d, h)
+	k[0], b = order(a, b)
+	c, d = order(c, d)
+	e, f = order(e, f)
+	g, k[7] = order(g, h)
+	c, e = order(c, e)
+	d, f = order(d, f)
+	b, e = order(b, e)
+	d, g = order(d, g)
+	k[1], k[2] = order(b, c)
+	k[3], k[4] = order(d, e)
+	k[5], k[6] = order(f, g)
+	for i := int64(len(k)) - 1; i > 0; i-- {
+		present := uint64((i - n) >> 63)
+		*element(first, uint64(i)&present) = k[i]
+		alike += int(((k[i]^k[i-1])>>32 - 1) & present >> 63)
+	}
+	*first = k[0]
 	return alike
 }
 
@@ -270,11 +327,15 @@ func (r *radix) agreementOfAll(items []uint64, depth int) int {
 	for i := range items {
 		items[i] &^= rankMask
 	}
-	return int(slices.Min(r.compareAlike(items, depth)) >> 32)
+	all := r.listAlike(items)
+	compareNeighbours(all, r.data, items, depth)
+	return int(slices.Min(all) >> 32)
 }
 
-//go:noinline
-func listAlike(room, items []uint64) []uint64 {
+// listAlike lists, above the stack, the items that have the rank of the one before them.
+func (r *radix) listAlike(items []uint64) []uint64 {
+	r.alike = slices.Grow(r.alike, len(items))
+	room := r.alike[len(r.alike):][:len(items)]
 	n, last, listed := uint64(0), items[0]>>32, &room[0]
 	for i := 1; i < len(items); i++ {
 		*element(listed, n) = uint64(i)
@@ -325,7 +386,7 @@ func (r *radix) noteTies(items, alike []uint64) int {
 	for equal < len(alike) && alike[equal]>>32 == equalKeys {
 		equal++
 	}
-	for equal > 0 && equal < len(alike) && uint32(alike[equal-1])+1 == uint32(alike[equal]) {
+	for equal > 0 && equal < len(alike) && follows(alike, equal) {
 		equal--
 	}
 	if r.repeats += equal; equal == 0 || !r.wantsTies {

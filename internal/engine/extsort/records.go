@@ -116,11 +116,11 @@ func (r *Records) AppendValues(dst []byte) []byte {
 const lookAhead = 16
 
 // usualSize returns a size that few of the items exceed, or else the most that the slack allows a loop to copy for nothing.
-func usualSize(items []uint64, size func(item uint64) int) (most int) {
+func usualSize[T any](items []T, size func(T) int) (most int) {
 	for i := 0; i < len(items); i += len(items)/16 + 1 {
 		most = max(most, size(items[i]))
 	}
-	return min(most, slack-stride)
+	return min(most, slack)
 }
 
 // appendAll appends the whole records to dst.

@@ -34,7 +34,9 @@ type heldBatch struct {
 	data   []byte
 	starts []uint32 // of the ranges of a distributed batch, and then its end
 	home   *slab
-	frames []int64 // if they were spilled unsorted, where the ranges start on disk, and then their end
+
+	frames   []int64 // if they were spilled unsorted, where the ranges start on disk, and then their end
+	released int64   // and how far that is given back
 }
 
 // piece returns the records of the ranges from first up to end.

@@ -175,7 +175,7 @@ func (m *merger) add(to *extsort.Batch, k *keyer, b *row.Batch, keys, values *ba
 		for _, r := range heads {
 			to.Add(keys.At(int(r)), values.At(int(r)))
 		}
-	case m.opts.engine.Limit == 0 && m.selection == nil && isUnbroken(b):
+	case m.opts.engine.Limit == 0 && values == &k.lines && isUnbroken(b):
 		k.addJoined(to, b, keys, heads)
 	default:
 		to.AddAll(keys.Data, keys.Spans, values.Data, values.Spans)
@@ -197,28 +197,45 @@ func isUnbroken(b *row.Batch) bool {
 
 // addJoined makes one record of all the rows of each key, which leaves the merge fewer to put in order.
 func (k *keyer) addJoined(to *extsort.Batch, b *row.Batch, keys *batch.Column, heads []uint32) {
-	lines, firsts := slices.Grow(k.lines.Spans[:0], b.Len())[:b.Len()], slices.Grow(k.firsts[:0], b.Len())[:b.Len()]
+	lines, spans, firsts := k.lines.Spans, keys.Spans, slices.Grow(k.firsts[:0], b.Len())[:b.Len()]
 	if len(heads) > 0 && heads[0] == 0 {
 		heads = heads[1:]
 	}
-	n, first, start := 0, 0, b.Row(0).Start
-	for i := 0; i <= len(heads); i++ {
-		end := b.Len()
-		if i < len(heads) {
-			end = int(heads[i])
-		}
-		stop := b.Row(end-1).End + 1
-		for ; stop-start > longestJoined && first < end-1; n++ {
-			next := end - 1
-			for next > first+1 && b.Row(next).Start-start > longestJoined {
+	// Each record is written over the span of a row that has been passed.
+	n := joinShort(lines, firsts, spans, heads)
+	for i, first := n, headOr(heads, n-1, 0); i <= len(heads); i++ {
+		for end := headOr(heads, i, len(lines)); first < end; n++ {
+			next := end
+			for next > first+1 && lines[next-1].End-lines[first].Start > longestJoined {
 				next = (first + next) / 2
 			}
-			lines[n], firsts[n] = batch.Span{Start: start, End: b.Row(next).Start}, keys.Spans[first]
-			first, start = next, lines[n].End
+			lines[n], firsts[n], first = batch.Span{Start: lines[first].Start, End: lines[next-1].End}, spans[first], next
 		}
-		lines[n], firsts[n] = batch.Span{Start: start, End: stop}, keys.Spans[first]
-		n, first, start = n+1, end, stop
 	}
-	k.lines.Spans, k.firsts = lines, firsts
+	k.firsts = firsts
 	to.AddAll(keys.Data, firsts[:n], b.Data, lines[:n])
+}
+
+func headOr(heads []uint32, i, otherwise int) int {
+	if i < 0 || i >= len(heads) {
+		return otherwise
+	}
+	return int(heads[i])
+}
+
+// joinShort joins the rows before each head, up to the first that would be too long, and returns how many records it made.
+//
+//go:noinline
+func joinShort(lines, firsts, keys []batch.Span, heads []uint32) int {
+	start, key := lines[0].Start, keys[0]
+	firsts, keys = firsts[:len(lines)], keys[:len(lines)]
+	for n, head := range heads {
+		end := lines[head].Start
+		if end-start > longestJoined {
+			return n
+		}
+		lines[n], firsts[n] = batch.Span{Start: start, End: end}, key
+		start, key = end, keys[head]
+	}
+	return len(heads)
 }

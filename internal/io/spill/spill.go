@@ -98,27 +98,27 @@ const releaseStep = 2 << 20
 // A merge then shrinks the file as fast as its output grows, and the system can reuse the cached pages.
 // That takes a fifth off the time to sort 3.8 GB in 64 MiB.
 func (f *File) Consume(extent Extent) func() ([]byte, error) {
-	r, kept := f.Reader(extent), extent.Offset
+	r := f.Reader(extent)
 	return func() ([]byte, error) {
 		page, err := r.Next()
-		if read := r.rest.Offset &^ (releaseStep - 1); err == nil && read > kept && f.releaseAside(Extent{kept, read - kept}) {
-			kept = read
+		if err == nil {
+			f.ReleaseUpTo(&extent.Offset, r.rest.Offset)
 		}
 		return page, err
 	}
 }
 
-// releaseAside starts a Release, unless one is under way. A release can wait for the device,
-// and doing it inside the merge made a sort of 3.8 GB 6% slower.
-func (f *File) releaseAside(extent Extent) bool {
-	if !f.releasing.TryLock() {
-		return false
+// ReleaseUpTo starts to release what lies from *kept up to about end, and moves *kept past that. It does nothing while
+// another release is under way. One can wait for the device, and doing it inside the merge made a sort of 3.8 GB 6% slower.
+func (f *File) ReleaseUpTo(kept *int64, end int64) {
+	if end &^= releaseStep - 1; end <= *kept || !f.releasing.TryLock() {
+		return
 	}
-	go func() {
+	go func(extent Extent) {
 		defer f.releasing.Unlock()
 		f.Release(extent)
-	}()
-	return true
+	}(Extent{*kept, end - *kept})
+	*kept = end
 }
 
 // Close removes the file.
