@@ -51,7 +51,7 @@ func (s *Steps) newWorker(reader *row.Reader) func(*sink) error {
 	}
 }
 
-// maxHeld is the most output that a block may hold while it waits for its turn.
+// maxHeld is the most output that a block of the default size may hold while it waits for its turn.
 const maxHeld = 2 << 20
 
 var errTooMuchHeld = errors.New("the block makes too much output to hold")
@@ -110,6 +110,9 @@ func (s *Steps) newHolder(reader *row.Reader) func(*pending) error {
 		if size := len(reader.Block.Data); size <= maxHeld {
 			if held.lines == nil { // growing by steps would touch five times as much
 				held.lines = mem.Buffer[byte](0, size+size/4)
+			}
+			if !reader.Block.Oversized() {
+				held.limit = max(maxHeld, size*(maxHeld/input.DefaultBlockSize))
 			}
 			err = work(&held.sink)
 		}

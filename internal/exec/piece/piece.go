@@ -59,7 +59,7 @@ func (p *Piece) Options() row.Options {
 		opts.Cells = new(p.OutputOptions()).Cells()
 	}
 	opts.Input.Meter, opts.Input.Unpackers, opts.Input.Stdin = p.Meter, p.Unpackers, p.Stdin
-	opts.Input.TempDir = p.Spill.Dir
+	opts.Input.TempDir, opts.Input.Roomy = p.Spill.Dir, p.Memory/int64(max(p.Workers, 1)) >= 16<<20
 	p.setTypes(&opts)
 	opts.Input.RefuseHeader = p.links != nil && p.links.nodes.RefusesHeader(p.Scan)
 	if p.Stdout == nil {

@@ -22,6 +22,9 @@ import (
 const (
 	// DefaultBlockSize leaves room in a core's own cache for a block and what is made of it.
 	DefaultBlockSize = 256 << 10
+	// Files of longInput bytes or more have blocks of twice that size, if there is memory to spare. That halves the
+	// part of reading them that only one core at a time can do.
+	longInput = 32 << 20
 	// DefaultMaxLine is the longest line that is read unless Options say otherwise.
 	DefaultMaxLine = 256 << 20
 )
@@ -69,6 +72,9 @@ type Options struct {
 	Containers ContainerFormat `json:"-"`
 	// TempDir is where such a file is copied to, if it comes as a stream.
 	TempDir string `json:"-"`
+
+	// Roomy says that there is memory to spare for larger blocks.
+	Roomy bool `json:"-"`
 
 	// Output, if set, is a file that is written while the input is read, and so must not be part of it.
 	Output fs.FileInfo `json:"-"`
@@ -150,7 +156,11 @@ func FromReader(name string, r io.Reader, opts Options) *Source {
 }
 
 func newSource(files []operand, opts Options) *Source {
-	opts.BlockSize = cmp.Or(forcedBlockSize, opts.BlockSize, DefaultBlockSize)
+	usual := DefaultBlockSize
+	if opts.Roomy && totalSize(files) >= longInput {
+		usual *= 2
+	}
+	opts.BlockSize = cmp.Or(forcedBlockSize, opts.BlockSize, usual)
 	if opts.MaxLine == 0 {
 		opts.MaxLine = DefaultMaxLine
 	}
