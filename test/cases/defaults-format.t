@@ -276,3 +276,8 @@ k,w
 k,w
 1,x
 {"k":"1","w":"x"}
+
+== JSON makes the same table by its paths as by a walk, which a name with two objects needs
+$ printf '%s\n' '{"a":1,"u":{"n":"x\u00e9\"","t":[1, {"k": 2}]}}' '{}' '{ "b" : null, "a":"p,q\nr", "e":{} }' '{"a":1,"a":2.50,"u":{"n":true}}' >in
+$ for o in '--to csv' '--to tsv --fill ?' '--to excel --let c=1' '--to markdown'; do cmp <(cat in | mapper --json $o) <(echo '{"u":{"n":1},"u":{"n":1}}' | cat in - | mapper --json $o | sed '$d') && echo same; done | uniq -c | xargs
+4 same

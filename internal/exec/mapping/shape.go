@@ -283,7 +283,7 @@ func (s *shaper) gather(p row.Pick, own *store) batch.Column {
 		return s.without(p.Except, &own.constant)
 	default:
 		if s.cut(&own.field, p.From, s.rows); s.compacts {
-			return compact(own.field, &own.joined)
+			return row.Compact(own.field, &own.joined)
 		}
 		return own.field
 	}

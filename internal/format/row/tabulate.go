@@ -2,7 +2,8 @@ package row
 
 // JSON as a table. Its columns are the members of all objects, in order of first appearance, so the first line depends on
 // the last row. The rows are therefore printed as JSON into a spool, and read twice: for their members, and to print them.
-// A nested object gives a column for each of its paths. An array is one value.
+// A nested object gives a column for each of its paths. An array is one value. Most rows take the way of members.go, and
+// only those whose paths are tangled are walked through.
 
 import (
 	"io"
@@ -196,13 +197,17 @@ func (p *Printer) tabulate(w io.Writer, top Top, body func(io.Writer) error) err
 	if err := body(rows); err != nil {
 		return err
 	}
+	opts := *p.opts
+	opts.Flatten = false
+	if layout := p.pathsOf(rows); layout != nil {
+		table := opts.NewPrinter(layout.Names)
+		return table.Write(w, Top{Header: top.Header}, func(w io.Writer) error { return table.printPaths(w, rows, layout.Paths) })
+	}
 	columns, err := findColumns(rows, slices.DeleteFunc(slices.Clone(p.names), func(name string) bool { return name == Members }))
 	if err != nil {
 		return err
 	}
 	names := namesOf(columns)
-	opts := *p.opts
-	opts.Flatten = false
 	table := opts.NewPrinter(names)
 	if len(names) == 0 && opts.To != ToParquet {
 		return nil
