@@ -48,7 +48,8 @@ apart:
 	VZEROUPPER
 	RET
 
-// LINE looks at the line after the bound in before, whose own is at place. A doubt leaves a bit in the low byte of R10.
+// LINE looks at the line after the bound in before, whose own is at place. A doubt leaves a bit in R10 or R14:
+// in one alone, each line would wait two cycles for the one before it.
 #define LINE(before, own, place) \
 	INCL    before                     \
 	MOVL    place, own                 \
@@ -56,7 +57,7 @@ apart:
 	MOVBLZX (R8)(own*1), R15           \
 	ORB     Doubts_First(DI)(DX*1), R10 \
 	XORL    R11, R15                   \
-	ORL     R15, R10
+	ORL     R15, R14
 
 // MEASURE follows LINE, and leaves at a line of the doubted length.
 #define MEASURE(start, own) \
@@ -77,6 +78,7 @@ TEXT ·skipFours(SB), NOSPLIT, $0-48
 	LEAQ    (R9)(R9*2), R13
 	MOVL    (SI), AX
 	XORL    R10, R10
+	XORL    R14, R14
 	TESTL   R12, R12
 	JNZ     measured
 	PCALIGN $32
@@ -86,6 +88,7 @@ plain:
 	LINE(BX, AX, (SI)(R9*2))
 	LINE(AX, BX, (SI)(R13*1))
 	LINE(BX, AX, (SI)(R9*4))
+	ORL  R10, R14
 	JNZ  done
 	LEAQ (SI)(R9*4), SI
 	DECQ CX
@@ -100,6 +103,7 @@ measured:
 	LINE(AX, BX, (SI)(R13*1))
 	MEASURE(AX, BX)
 	LINE(BX, AX, (SI)(R9*4))
+	ORL  R10, R14
 	JNZ  done
 	MEASURE(BX, AX)
 	LEAQ (SI)(R9*4), SI

@@ -10,6 +10,7 @@ package agg
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
@@ -120,7 +121,7 @@ func (k *KeyFields) unescape(field []byte) []byte {
 func (r *reader) cutKeys() {
 	p := r.plan
 	isStretch := r.bounds != nil && r.rows == nil && p.adjacent && p.keyNeeds <= r.width
-	switch r.codes = r.codes[:0]; {
+	switch r.codes, r.digits = r.codes[:0], false; {
 	case p.Total:
 		clear(r.keys)
 		r.joined = extended(r.joined[:0], runSlack)
@@ -138,55 +139,58 @@ func (r *reader) cutKeys() {
 	}
 	if p.Times && p.single {
 		r.data, r.swapped = datatype.SwapZones(r.swapped, r.data, r.keys, runSlack)
-	} else if p.Times {
+	} else if p.Times && !r.digits {
 		r.data, r.swapped = datatype.SwapFieldZones(r.swapped, r.data, r.keys, p.keySep, runSlack)
+	}
+}
+
+// checkKeys lists the faults of the key's fields that must be numbers.
+func (r *reader) checkKeys() {
+	for at := 0; !r.digits && at < len(r.plan.columns); at++ {
+		if r.plan.columns[at].isKey {
+			r.readColumn(at)
+		}
 	}
 }
 
 // cutStretches takes keys that are neighbouring fields of a grid. To give them their form with escapes it copies each
 // whole, which is quicker than joining its fields. That fails if one is long, or may need an escape.
 func (r *reader) cutStretches() bool {
-	p, in := r.plan, r.in.(batch.Text)
-	text, bounds, fields := in.Bytes(), r.bounds[p.Key[0].First-1:], min(p.keyEnd, r.width)-p.Key[0].First+1
-	r.data = text[:cap(text)]
-	if scan.Gather(r.keys, bounds, r.stride, fields, 0); !p.escaped {
+	p := r.plan
+	text, bounds, fields := r.in.(batch.Text).Bytes(), r.bounds[p.Key[0].First-1:], min(p.keyEnd, r.width)-p.Key[0].First+1
+	if r.data = text[:cap(text)]; !p.escaped {
+		scan.Gather(r.keys, bounds, r.stride, fields, 0)
 		return true
 	}
 	r.joined = extended(r.joined[:0], runSlack*(len(r.keys)+1))
-	if !copyShort(r.joined, r.data, r.keys) {
+	var seen byteRange
+	if fields < 2 || !copyKeys(r.joined, r.keys, r.data, bounds, r.stride, fields, &seen) {
 		return false
 	}
-	if copies := r.joined[:runSlack*len(r.keys)]; !in.Printable() && (bytes.IndexByte(copies, 0) >= 0 || bytes.IndexByte(copies, escapeMark) >= 0) {
-		return false
-	}
-	for field := 1; field < fields; field++ {
-		clearSeparators(r.joined, bounds, r.stride, field, len(r.keys))
-	}
-	r.data = r.joined
-	return true
+	r.data, r.digits = r.joined, seen.least >= '0' && seen.most <= '9'
+	return seen.least > escapeMark
 }
 
-// copyShort moves each key to a place of runSlack bytes, unless one is longer. Inlined, these loops would run out of registers.
-//
-//go:noinline
-func copyShort(dst, data []byte, keys []scan.Span) bool {
-	for i, key := range keys {
-		at, size := i*runSlack, key.End-key.Start
-		if size > runSlack {
+type byteRange struct{ least, most byte }
+
+// copyKeysPortable moves each key to a place of runSlack bytes, with zeros for its separators and after its end, unless one
+// is longer. Fields hold no separator, and all have the same. It notes the range of the other bytes.
+func copyKeysPortable(dst []byte, keys []scan.Span, data []byte, bounds []uint32, stride, fields int, seen *byteRange) bool {
+	*seen = byteRange{least: math.MaxUint8}
+	for i := range keys {
+		key, to := data[bounds[i*stride]+1:bounds[i*stride+fields]], dst[i*runSlack:][:runSlack]
+		if len(key) > runSlack {
 			return false
 		}
-		from, to := (*[runSlack]byte)(data[key.Start:key.Start+runSlack:key.Start+runSlack]), (*[runSlack]byte)(dst[at:at+runSlack:at+runSlack])
-		*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
-		keys[i] = scan.Span{Start: at, End: at + size}
+		clear(to)
+		for at, b := range key {
+			if b != data[bounds[1]] {
+				to[at], seen.least, seen.most = b, min(seen.least, b), max(seen.most, b)
+			}
+		}
+		keys[i] = scan.Span{Start: i * runSlack, End: i*runSlack + len(key)}
 	}
 	return true
-}
-
-//go:noinline
-func clearSeparators(keys []byte, bounds []uint32, stride, field, rows int) {
-	for at, k := 0, 0; at < rows*runSlack; at, k = at+runSlack, k+stride {
-		keys[at+int(bounds[k+field]-bounds[k]-1)] = 0
-	}
 }
 
 func (r *reader) joinColumns() {

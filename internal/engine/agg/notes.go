@@ -121,13 +121,10 @@ func unpadded(body []byte) []byte { return body[:len(body)-int(body[len(body)-1]
 
 // addSmalls is add for the commonest note, a value for a sample from each row of a batch (BenchmarkMedian).
 func (n *notes) addSmalls(groups []uint32, part int, values []decimal.Small) {
-	if len(n.tails) > cachedGroups {
-		n.warm(groups)
-	}
 	tag := smallNote.of(part)
 	for i := 0; i < len(groups); i++ {
 		if tag < 0x80 {
-			i += addWhileRoom(n.pages, n.tails, groups[i:], values[i:], byte(tag))
+			i += addWhileRoom(n.pages, n.tails, groups[i:], values[i:len(groups)], byte(tag))
 		}
 		if i < len(groups) && values[i] != decimal.None {
 			var room [8]byte
@@ -146,11 +143,8 @@ func (n *notes) warm(groups []uint32) {
 	keytable.Prefetch(n.pages, places, 1)
 }
 
-// addWhileRoom notes values until one is None or needs a new page, and returns how many it has noted.
-// Inlined, its loop would run out of registers.
-//
-//go:noinline
-func addWhileRoom(pages []byte, tails []tail, groups []uint32, values []decimal.Small, tag byte) int {
+// addWhileRoomPortable notes values until one is None or needs a new page, and returns how many it has noted.
+func addWhileRoomPortable(pages []byte, tails []tail, groups []uint32, values []decimal.Small, tag byte) int {
 	values = values[:len(groups)]
 	for i, group := range groups {
 		if int(group) >= len(tails) || values[i] == decimal.None {

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// ChunkSize is a good number of bytes for a batch of text: it and its vectors stay in the nearest caches.
+	// ChunkSize is a good number of bytes for a batch of text where memory is short. Up to four times as many are a little quicker.
 	ChunkSize = 8 << 10
 	// hugeText is the size from which a text's memory counts for more than its speed.
 	hugeText = 256 << 10
@@ -67,6 +67,7 @@ type reader struct {
 	keyColumns  []batch.Column
 	joined      []byte // keys that are no stretch of their rows
 	swapped     []byte // and those that end in a time
+	digits      bool   // the keys are known to hold nothing else
 	parts       []scan.Part
 	ends        []int
 	book        codeBook
@@ -99,6 +100,7 @@ func (r *reader) read(b batch.Batch, reject Reject, use func() error) error {
 		r.readValues(true)
 	}
 	r.cutKeys()
+	r.checkKeys()
 	var refusal error
 	if len(r.faults) > 0 || r.plan.SkipBlank && r.hasBlankKey() {
 		if refusal = r.dropBad(reject); len(r.rows) == 0 {
@@ -208,6 +210,9 @@ func (r *reader) readValues(partials bool) {
 		}
 	}
 	for at := range p.columns {
+		if p.columns[at].isKey {
+			continue
+		}
 		r.readColumn(at)
 		if p.columns[at].partner < 0 {
 			r.pairUp(at-1, at)

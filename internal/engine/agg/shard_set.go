@@ -8,15 +8,12 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/millrace/millrace/internal/batch"
-	"github.com/millrace/millrace/internal/engine/extsort"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
@@ -104,7 +101,15 @@ func (set *TableSet) Finish(w io.Writer) (written bool, err error) {
 	}
 	canShard := set.tables[0].memory > 0
 	if fits := int64(cost) <= min(set.memory, maxTable); !sharded && !spilled && groups > 0 && fits && (groups < mostUnited || !canShard) {
-		return true, set.writeUnion(w)
+		if set.plan.onlyCells {
+			err = set.addUp()
+		}
+		if err != nil {
+			return false, err
+		}
+		if spilled = set.tables[0].strays; !spilled {
+			return true, set.writeUnion(w)
+		}
 	}
 	return false, set.finishShards(w, sharded || canShard && !spilled && groups >= shardsFrom && set.order >= AnyOrder)
 }
@@ -201,10 +206,7 @@ type shardSorter struct {
 	worker *ShardedTable
 	table  *Table
 	limit  int
-	keys   batch.Builder
-	sorter extsort.Permutation
-	words  []uint64
-	order  []uint32
+	sorter keySorter
 }
 
 func newShardSorter(worker *ShardedTable) *shardSorter {
@@ -220,15 +222,7 @@ func (p *shardSorter) appendShard(dst []byte, shard int) (_ []byte, err error) {
 	if err := p.worker.gather(t, p.worker.set.tables, shard); err != nil {
 		return dst, err
 	}
-	p.words = t.keys.FirstWords(p.words)
-	p.order = p.sorter.OfWords(p.order, p.words, func(numbers []uint32) ([]byte, []batch.Span) {
-		p.keys.Reset()
-		for some := range slices.Chunk(numbers, resultRows) {
-			p.keys.Data, p.keys.Spans = t.keys.AppendKeys(p.keys.Data, p.keys.Spans, some, 0, math.MaxInt)
-		}
-		return p.keys.Done().Data, p.keys.Spans
-	})
-	for rest := p.order; len(rest) > 0 && err == nil; {
+	for rest := p.sorter.sort(t.keys); len(rest) > 0 && err == nil; {
 		dst, rest, err = t.results.encodeSome(dst, t, rest)
 		if len(dst) > p.limit {
 			return dst, errCrowded

@@ -2,7 +2,8 @@ package agg
 
 // As a rule no table has spilled when the input ends, and none has millions of keys. Then nothing need move. One more
 // index lists for each key its members: the groups that it has in the workers' tables. The keys are sorted, and workers
-// load the members of each from where they lie, and encode the results.
+// load the members of each from where they lie, and encode the results. Groups that are only cells are
+// no larger than such a list, so those are simply added up in one table.
 
 import (
 	"cmp"
@@ -28,12 +29,13 @@ const (
 )
 
 type union struct {
-	plan      *Plan
-	tables    []*Table
-	memory    int
-	onlyCells bool                           // so are all the tables
-	keys      *keytable.Table[decimal.Small] // its cell is the index of the key's last member
-	members   []member                       // from 1 on
+	plan    *Plan
+	tables  []*Table
+	memory  int
+	workers int
+	whole   *Table                         // if set, it holds all the groups and these keys, and there are no members
+	keys    *keytable.Table[decimal.Small] // its cell is the index of the key's last member
+	members []member                       // from 1 on
 
 	values   *keytable.Table[int64] // those of all tables, for distinct parts
 	renumber [][]uint32             // for each table, the numbers that its values have there
@@ -46,28 +48,49 @@ func (t *Table) unionCost() int {
 	return t.keys.Used() + 3*t.keys.Long() + unionPerKey*t.keys.Len() + t.distinct.values.Used() + t.swelling
 }
 
-// writeUnion writes the encoded results of all the tables, which stay as they are.
+// addUp moves all groups to the first worker's table, which gets the memory of the set.
+func (set *TableSet) addUp() error {
+	first := set.tables[0]
+	if old := first.table; int64(old.arena.Limit) < min(set.memory, maxTable) {
+		defer old.Close()
+		first.table = set.plan.NewTable(set.memory, old.spill)
+		if err := first.table.Absorb(old); err != nil {
+			return err
+		}
+	}
+	for _, s := range set.tables[1:] {
+		if err := first.table.Absorb(s.table); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeUnion writes the encoded results of all the tables, which stay as they are. If they are only cells, they must have been added up.
 func (set *TableSet) writeUnion(w io.Writer) error {
 	limit := int(min(set.memory, maxTable))
 	u := &union{
-		plan: set.outputPlan(), memory: limit, onlyCells: true, members: make([]member, 1),
+		plan: set.outputPlan(), memory: limit, workers: len(set.tables), members: make([]member, 1),
 		keys: keytable.New([]decimal.Small{0}, limit), values: keytable.New[int64](nil, limit),
 	}
 	defer u.keys.Close()
 	defer u.values.Close()
-	for _, s := range set.tables {
-		if err := u.add(s.table); err != nil {
+	if set.plan.onlyCells {
+		u.whole, u.keys = set.tables[0].table, set.tables[0].table.keys
+	}
+	for i := 0; i < len(set.tables) && u.whole == nil; i++ {
+		if err := u.add(set.tables[i].table); err != nil {
 			return err
 		}
 	}
 	order := u.sort(set)
-	return parallel.Ordered(len(u.tables),
+	return parallel.Ordered(u.workers,
 		func(t *unionTask) (bool, error) {
 			order = u.cut(t, order)
 			return len(t.keys) > 0, nil
 		},
 		func() func(*unionTask) error {
-			return (&unionWorker{union: u, results: u.plan.newResults(), folded: u.plan.newStore(), vectors: u.plan.newStates().vectors}).encode
+			return (&unionWorker{union: u, results: u.plan.newResults()}).encode
 		},
 		func(t *unionTask) (err error) {
 			if len(t.lines) > 0 {
@@ -82,7 +105,7 @@ func (u *union) add(t *Table) error {
 	if err != nil {
 		return err
 	}
-	u.members, u.onlyCells = slices.Grow(u.members, len(numbers)), u.onlyCells && t.isOnlyCells()
+	u.members = slices.Grow(u.members, len(numbers))
 	for group, number := range numbers {
 		last := &u.keys.Cells(int(number))[0]
 		u.members = append(u.members, member{uint32(len(u.tables)), uint32(group), uint32(*last)})
@@ -104,26 +127,61 @@ func (u *union) membersOf(key uint32) iter.Seq[member] {
 // sort returns the numbers of the keys in the set's order.
 func (u *union) sort(set *TableSet) []uint32 {
 	numbers := make([]uint32, u.keys.Len())
-	if scan.FillRange(numbers, 0); set.order == AnyOrder || set.order == ByPosition && len(u.tables) == 1 {
-		return numbers
-	}
-	var keys batch.Builder
-	var room [slack]byte
-	for _, number := range numbers {
-		switch set.order {
-		case ByPosition:
-			least := decimal.Small(math.MaxInt64)
-			for m := range u.membersOf(number) {
-				least = min(least, u.tables[m.table].cells(int(m.group))[len(u.plan.cells)-1])
-			}
-			keys.Add(binary.BigEndian.AppendUint64(keys.Data, uint64(least)))
-		case ByStates:
+	switch scan.FillRange(numbers, 0); set.order {
+	case ByBytes:
+		return new(keySorter).sort(u.keys)
+	case ByStates:
+		var keys batch.Builder
+		var room [slack]byte
+		for _, number := range numbers {
 			keys.Add(set.SortKey(keys.Data, u.keys.Key(int(number), &room)))
-		default:
-			keys.Add(appendShort(keys.Data, u.keys.Key(int(number), &room)))
 		}
+		return new(extsort.Permutation).Of(numbers, keys.Done().Data, keys.Spans)
+	case ByPosition:
+		positions := make([]uint64, len(numbers))
+		for key := range positions {
+			positions[key] = uint64(u.positionOf(key))
+		}
+		return new(extsort.Permutation).OfWords(numbers, positions, func(tied []uint32) ([]byte, []scan.Span) {
+			var keys batch.Builder
+			for _, key := range tied {
+				keys.Add(binary.BigEndian.AppendUint64(keys.Data, positions[key]))
+			}
+			return keys.Done().Data, keys.Spans
+		})
 	}
-	return new(extsort.Permutation).Of(numbers, keys.Done().Data, keys.Spans)
+	return numbers
+}
+
+func (u *union) positionOf(key int) decimal.Small {
+	least, last := decimal.Small(math.MaxInt64), len(u.plan.cells)-1
+	if u.whole != nil {
+		return u.whole.cells(key)[last]
+	}
+	for m := range u.membersOf(uint32(key)) {
+		least = min(least, u.tables[m.table].cells(int(m.group))[last])
+	}
+	return least
+}
+
+// A keySorter orders the keys of a table by their bytes. Its memory is reused.
+type keySorter struct {
+	permutation extsort.Permutation
+	words       []uint64
+	tied        batch.Builder
+	order       []uint32
+}
+
+func (s *keySorter) sort(keys *keytable.Table[decimal.Small]) []uint32 {
+	s.words = keys.Words(s.words)
+	s.order = s.permutation.OfWords(s.order, s.words, func(numbers []uint32) ([]byte, []batch.Span) {
+		s.tied.Reset()
+		for some := range slices.Chunk(numbers, resultRows) {
+			s.tied.Data, s.tied.Spans = keys.AppendKeys(s.tied.Data, s.tied.Spans, some, 0, math.MaxInt)
+		}
+		return s.tied.Done().Data, s.tied.Spans
+	})
+	return s.order
 }
 
 type unionTask struct {
@@ -148,7 +206,7 @@ func (u *union) cut(task *unionTask, keys []uint32) []uint32 {
 			size += u.sizeOf(keys[n])
 		}
 	}
-	task.keys, task.large = keys[:n], size > max(u.memory/8/len(u.tables), 4*unionBytes)
+	task.keys, task.large = keys[:n], size > max(u.memory/8/u.workers, 4*unionBytes)
 	return keys[n:]
 }
 
@@ -173,11 +231,6 @@ type unionWorker struct {
 	*union
 	results *results
 	set     numberSet
-
-	folded  store
-	vectors vectors
-	next    []uint32 // for each of some keys, its next member
-	targets []uint32
 }
 
 func (w *unionWorker) encode(task *unionTask) error {
@@ -185,10 +238,8 @@ func (w *unionWorker) encode(task *unionTask) error {
 	var room [slack]byte
 	task.lines, task.err = task.lines[:0], nil
 	keys := task.keys
-	for w.onlyCells && len(keys) > 0 && task.err == nil && w.fold(keys[:min(len(keys), resultRows)]) {
-		b := &w.vectors
-		task.lines, task.err = r.encodeRuns(task.lines, &w.folded, 0, b.data, b.keys)
-		keys = keys[len(b.keys):]
+	for w.whole != nil && len(keys) > 0 && task.err == nil {
+		task.lines, keys, task.err = r.encodeSome(task.lines, w.whole, keys)
 	}
 	for i := 0; i < len(keys) && task.err == nil; i++ {
 		w.load(r.scratch, keys[i])
@@ -199,37 +250,6 @@ func (w *unionWorker) encode(task *unionTask) error {
 		task.err = cmp.Or(task.err, err)
 	}
 	return nil
-}
-
-// fold is load for the first of some keys whose members are only cells, in loops that let the cache misses overlap. It
-// leaves the keys in w.vectors, and their groups in w.folded. It fails if a key is huge or a sum outgrows its cell.
-func (w *unionWorker) fold(keys []uint32) bool {
-	b := &w.vectors
-	b.data, b.keys = w.keys.AppendKeys(b.data[:0], b.keys[:0], keys, 0, resultBytes)
-	b.data, w.next, w.targets = slices.Grow(b.data, batch.Slack), w.next[:0], w.targets[:0]
-	for i, key := range keys[:len(b.keys)] {
-		w.next, w.targets = append(w.next, uint32(w.keys.Cells(int(key))[0])), append(w.targets, uint32(i))
-	}
-	for w.folded.reset(len(b.keys)); len(w.next) > 0; {
-		keytable.Prefetch(w.members, w.next, 1)
-		for cell := range b.inputs {
-			inputs := extended(b.inputs[cell][:0], len(w.next))
-			for i, at := range w.next {
-				m := w.members[at]
-				t := w.tables[m.table]
-				inputs[i] = t.words[int(m.group)*t.stride+cell]
-			}
-			b.inputs[cell] = inputs
-		}
-		w.folded.update(w.targets, b)
-		left := uint32(0)
-		for i, at := range w.next {
-			w.next[left], w.targets[left] = w.members[at].earlier, w.targets[i]
-			left += bit(w.next[left] > 0)
-		}
-		w.next, w.targets = w.next[:left], w.targets[:left]
-	}
-	return len(b.keys) > 0 && w.folded.isOnlyCells()
 }
 
 func (w *unionWorker) load(g *group, key uint32) {

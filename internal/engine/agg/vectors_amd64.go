@@ -1,6 +1,8 @@
 package agg
 
 import (
+	"slices"
+
 	"golang.org/x/sys/cpu"
 
 	"github.com/millrace/millrace/internal/decimal"
@@ -55,3 +57,22 @@ func traceRuns(list Keys, data []byte, keys []scan.Span) (Keys, trend) {
 //
 //go:noescape
 func traceAVX2(dst, data []byte, keys []scan.Span) (done, size, bytesAny, bytesAll, lengthAny, lengthAll int)
+
+func copyKeys(dst []byte, keys []scan.Span, data []byte, bounds []uint32, stride, fields int, seen *byteRange) bool {
+	if !hasAVX2 {
+		return copyKeysPortable(dst, keys, data, bounds, stride, fields, seen)
+	}
+	var least, most [runSlack]byte
+	_, _ = dst[len(keys)*runSlack-1], data[bounds[(len(keys)-1)*stride+fields]+runSlack] // the last that are touched
+	short := copyKeysAVX2(&dst[0], keys, &data[0], &bounds[0], stride, fields, &least, &most)
+	*seen = byteRange{slices.Min(least[:]), slices.Max(most[:])}
+	return short
+}
+
+//go:noescape
+func copyKeysAVX2(dst *byte, keys []scan.Span, data *byte, bounds *uint32, stride, fields int, least, most *[runSlack]byte) bool
+
+// addWhileRoom also starts to fetch the place of each note, some rows ahead.
+//
+//go:noescape
+func addWhileRoom(pages []byte, tails []tail, groups []uint32, values []decimal.Small, tag byte) int

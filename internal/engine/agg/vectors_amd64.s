@@ -270,3 +270,115 @@ done:
 	MOVQ R14, lengthAll+112(FP)
 	VZEROUPPER
 	RET
+
+// The 32 bytes that start n before the middle are a mask of n bytes.
+DATA  prefix<>+0(SB)/8, $-1
+DATA  prefix<>+8(SB)/8, $-1
+DATA  prefix<>+16(SB)/8, $-1
+DATA  prefix<>+24(SB)/8, $-1
+GLOBL prefix<>(SB), RODATA|NOPTR, $64
+
+// func copyKeysAVX2(dst *byte, keys []scan.Span, data *byte, bounds *uint32, stride, fields int, least, most *[runSlack]byte) bool
+TEXT ·copyKeysAVX2(SB), NOSPLIT, $0-81
+	MOVQ         dst+0(FP), R8
+	MOVQ         keys_base+8(FP), DI
+	MOVQ         keys_len+16(FP), CX
+	MOVQ         data+32(FP), R9
+	MOVQ         bounds+40(FP), SI
+	MOVQ         stride+48(FP), R10
+	MOVQ         fields+56(FP), R11
+	LEAQ         prefix<>(SB), R12
+	MOVL         4(SI), AX
+	VPBROADCASTB (R9)(AX*1), Y5      // the separator
+	VPXOR        Y6, Y6, Y6          // the highest bytes
+	VPXOR        Y7, Y7, Y7          // and the lowest, inverted
+	XORL         DX, DX
+	MOVB         $0, ret+80(FP)
+	PCALIGN      $32
+
+next:
+	MOVL     (SI), AX
+	INCL     AX
+	LEAL     const_runSlack(AX), BX
+	SUBL     (SI)(R11*4), BX        // the bytes that the key leaves free
+	JCS      done
+	VMOVDQU  (R9)(AX*1), Y0
+	VPCMPEQB Y5, Y0, Y1
+	VPANDN   (R12)(BX*1), Y1, Y1
+	VPANDN   Y1, Y0, Y2
+	VPAND    Y1, Y0, Y0
+	VPMAXUB  Y0, Y6, Y6
+	VPMAXUB  Y2, Y7, Y7
+	VMOVDQU  Y0, (R8)(DX*1)
+	MOVQ     DX, (DI)
+	ADDQ     $const_runSlack, DX
+	MOVQ     DX, AX
+	SUBQ     BX, AX
+	MOVQ     AX, 8(DI)
+	LEAQ     (SI)(R10*4), SI
+	ADDQ     $16, DI
+	DECQ     CX
+	JNZ      next
+	MOVB     $1, ret+80(FP)
+
+done:
+	VPCMPEQB Y0, Y0, Y0
+	VPXOR    Y0, Y7, Y7
+	MOVQ     least+64(FP), AX
+	MOVQ     most+72(FP), BX
+	VMOVDQU  Y7, (AX)
+	VMOVDQU  Y6, (BX)
+	VZEROUPPER
+	RET
+
+#define AHEAD 64
+
+// func addWhileRoom(pages []byte, tails []tail, groups []uint32, values []decimal.Small, tag byte) int
+TEXT ·addWhileRoom(SB), NOSPLIT, $0-112
+	MOVQ    pages_base+0(FP), R8
+	MOVQ    tails_base+24(FP), R9
+	MOVQ    tails_len+32(FP), R10
+	MOVQ    groups_base+48(FP), SI
+	MOVQ    groups_len+56(FP), R11
+	MOVQ    values_base+72(FP), DI
+	MOVBLZX tag+96(FP), R12
+	ORL     $(8<<8), R12             // and the size
+	LEAQ    -AHEAD(R11), R13
+	XORL    CX, CX
+	PCALIGN $32
+
+next:
+	CMPQ       CX, R13
+	JGE        last
+	MOVL       (4*AHEAD)(SI)(CX*4), AX
+	CMPQ       AX, R10
+	JAE        note
+	LEAQ       (AX)(AX*2), AX
+	MOVL       tail_at(R9)(AX*4), AX
+	PREFETCHT0 (const_smallNoteSize-1)(R8)(AX*1)
+
+note:
+	MOVL (SI)(CX*4), AX
+	MOVQ (DI)(CX*8), DX
+	CMPQ AX, R10
+	JAE  done
+	CMPQ DX, $31                    // None
+	JEQ  done
+	LEAQ (AX)(AX*2), AX
+	MOVL tail_at(R9)(AX*4), BX
+	ADDL $const_smallNoteSize, BX
+	CMPL BX, tail_end(R9)(AX*4)
+	JA   done
+	MOVL BX, tail_at(R9)(AX*4)
+	MOVW R12, -const_smallNoteSize(R8)(BX*1)
+	MOVQ DX, -8(R8)(BX*1)
+	INCQ CX
+	JMP  next
+
+last:
+	CMPQ CX, R11
+	JLT  note
+
+done:
+	MOVQ CX, ret+104(FP)
+	RET

@@ -18,3 +18,11 @@ func numberRuns(targets, starts []uint32, data []byte, keys []scan.Span) uint32 
 func traceRuns(list Keys, data []byte, keys []scan.Span) (Keys, trend) {
 	return list.appendAll(data, keys), trendOf(data, keys)
 }
+
+func copyKeys(dst []byte, keys []scan.Span, data []byte, bounds []uint32, stride, fields int, seen *byteRange) bool {
+	return copyKeysPortable(dst, keys, data, bounds, stride, fields, seen)
+}
+
+func addWhileRoom(pages []byte, tails []tail, groups []uint32, values []decimal.Small, tag byte) int {
+	return addWhileRoomPortable(pages, tails, groups, values, tag)
+}

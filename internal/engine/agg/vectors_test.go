@@ -68,3 +68,43 @@ func TestNumberRunsMatchesItsPortableTwin(t *testing.T) {
 		}
 	}
 }
+
+func TestCopyKeysMatchesItsPortableTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 2000 {
+		stride, keys, alphabet := 2+random.IntN(3), make([]scan.Span, 1+random.IntN(9)), "0123456789az\x01\xff"[:10+random.IntN(5)]
+		data, bounds, longest := []byte(nil), []uint32{1<<32 - 1}, 1+random.IntN(18)
+		for range stride * len(keys) {
+			for range random.IntN(longest) {
+				data = append(data, alphabet[random.IntN(len(alphabet))])
+			}
+			data, bounds = append(data, ','), append(bounds, uint32(len(data)))
+		}
+		data = append(data, make([]byte, 2*runSlack)...)
+		fields, twinKeys, got, want := 2+random.IntN(stride-1), slices.Clone(keys), make([]byte, 9*runSlack), make([]byte, 9*runSlack)
+		var seen, twinSeen byteRange
+		short := copyKeys(got, keys, data, bounds, stride, fields, &seen)
+		if short != copyKeysPortable(want, twinKeys, data, bounds, stride, fields, &twinSeen) ||
+			short && (!slices.Equal(got, want) || !slices.Equal(keys, twinKeys) || seen != twinSeen) {
+			t.Fatalf("%d of %d fields of %q: got %q in %v, want %q in %v", fields, stride, data, got, seen, want, twinSeen)
+		}
+	}
+}
+
+func TestAddWhileRoomMatchesItsPortableTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 500 {
+		groups := make([]uint32, random.IntN(80))
+		values := make([]decimal.Small, len(groups))
+		for i := range groups {
+			groups[i], values[i] = random.Uint32N(2)+bit(random.IntN(100) == 0), decimal.Small(random.IntN(100))
+		}
+		room := 1 + random.Uint32N(500)
+		tails, got, want := []tail{{0, 0, room}, {room, room, 2 * room}}, make([]byte, 2*room), make([]byte, 2*room)
+		twinTails := slices.Clone(tails)
+		if addWhileRoom(got, tails, groups, values, 8) != addWhileRoomPortable(want, twinTails, groups, values, 8) ||
+			!slices.Equal(got, want) || !slices.Equal(tails, twinTails) {
+			t.Fatalf("%v for %v: got %v, want %v", values, groups, got, want)
+		}
+	}
+}

@@ -44,8 +44,8 @@ func (p *Permutation) Of(buf []uint32, text []byte, keys []scan.Span) []uint32 {
 	return buf
 }
 
-// OfWords is Of for keys that are costly to fetch. It is given the first eight bytes of each as a number, padded
-// with zeros, and asks only for the keys that those do not tell apart.
+// OfWords is Of for keys that are costly to fetch. It is given a number for each that is lower only for a lower key,
+// such as its first eight bytes, and asks only for the keys that those do not tell apart.
 func (p *Permutation) OfWords(buf []uint32, words []uint64, fetch func(indices []uint32) ([]byte, []scan.Span)) []uint32 {
 	items, r := sized(p.records.items, len(words)), &p.records.radix
 	for i := range items {

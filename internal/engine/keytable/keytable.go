@@ -170,16 +170,29 @@ func unpackAll(data []byte, at int, spans []scan.Span, entries []uint64, width i
 	return at
 }
 
-// FirstWords returns the first eight bytes of each key as a number, padded with zeros. It reuses the memory of buf.
-func (t *Table[C]) FirstWords(buf []uint64) []uint64 {
-	words := slices.Grow(buf[:0], t.count)[:t.count]
+// Words returns a number for each key, which is lower only for a lower key. It reuses the memory of buf.
+func (t *Table[C]) Words(buf []uint64) []uint64 {
+	words, differ := slices.Grow(buf[:0], t.count)[:t.count], uint64(0)
 	for i := range words {
-		key := keyOf(t.entries[i*len(t.blank):])
-		if words[i] = bits.ReverseBytes64(key.a); key.c >= longKey {
-			words[i] = binary.BigEndian.Uint64(t.longKeys[key.b:])
+		words[i] = t.word(i, 0)
+		differ |= words[i] ^ words[0]
+	}
+	// The bytes that all keys start with make room for later ones, unless they are few.
+	if shared := uint(bits.LeadingZeros64(differ)) &^ 7; shared >= 24 {
+		for i := range words {
+			words[i] = words[i]<<shared | t.word(i, 1)>>(64-shared)
 		}
 	}
 	return words
+}
+
+// word returns the first or second 8 bytes of a key, padded with zeros.
+func (t *Table[C]) word(number, i int) uint64 {
+	entry := t.entries[number*len(t.blank):][:packedWords]
+	if uint64(entry[2]) >= longKey {
+		return binary.BigEndian.Uint64(t.longKeys[int(entry[1])+8*i:])
+	}
+	return bits.ReverseBytes64(uint64(entry[i]))
 }
 
 func keyOf[C ~int64](entry []C) packedKey {

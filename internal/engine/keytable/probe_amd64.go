@@ -33,12 +33,12 @@ func guess(b *Batch, t *view) {
 	b.trimMissed()
 }
 
-// guessAVX2 is the first loop of guessPortable. In a large table it first starts to fetch the slots, and afterwards the entries.
+// guessAVX2 is the first loop of guessPortable. In a large table it fetches slots ahead.
 //
 //go:noescape
 func guessAVX2(b *Batch, t *view)
 
-// compareAVX2 is the second. It reads one word past a key.
+// compareAVX2 is the second, and fetches entries ahead. It reads one word past a key.
 //
 //go:noescape
 func compareAVX2(b *Batch, t *view)

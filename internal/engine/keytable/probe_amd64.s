@@ -89,6 +89,34 @@ spread:
 	LONG(long2, back2)
 	LONG(long3, back3)
 
+#define AHEAD 96 // how many keys early a slot or an entry is fetched, in a large table
+
+// PLAN_FETCHES sets R8 to how many of R13 keys are fetched before the loop, and R15 to the key from which the loop fetches no more.
+#define PLAN_FETCHES \
+	XORL    CX, CX                            \
+	XORL    R15, R15                          \
+	CMPQ    view_count(R9), $const_cachedKeys \
+	JLE     start                             \
+	MOVL    $AHEAD, R8                        \
+	CMPQ    R13, R8                           \
+	CMOVQLT R13, R8                           \
+	LEAQ    -AHEAD(R13), R15
+
+#define FETCH_SLOT(i) \
+	MOVL       (8*(i))(SI)(CX*8), AX \
+	ANDL       R11, AX               \
+	PREFETCHT0 (R10)(AX*4)
+
+#define FETCH_SLOTS(i) FETCH_SLOT(i); FETCH_SLOT(i+1); FETCH_SLOT(i+2); FETCH_SLOT(i+3)
+
+#define FETCH_ENTRY(i) \
+	MOVL       (4*(i))(DI)(CX*4), AX \
+	IMULQ      R12, AX               \
+	PREFETCHT0 (R11)(AX*8)           \
+	PREFETCHT0 (R14)(AX*8)
+
+#define FETCH_ENTRIES(i) FETCH_ENTRY(i); FETCH_ENTRY(i+1); FETCH_ENTRY(i+2); FETCH_ENTRY(i+3)
+
 // SLOT sets to the first of the slots that are looked at for one of four keys.
 #define SLOT(i, to) \
 	MOVL    (8*i)(SI)(CX*8), to \
@@ -114,24 +142,24 @@ TEXT ·guessAVX2(SB), NOSPLIT, $0-16
 	VPADDD       X12, X11, X11             // the last number
 	ADDQ         $(const_mostAtOnce-1), R13 // compareAVX2 wants numbers for so many
 	ANDQ         $-const_mostAtOnce, R13
-	XORL         CX, CX
-	CMPQ         view_count(R9), $const_cachedKeys
-	JLE          slots
+	PLAN_FETCHES
 
-fetch:
-	MOVL       (SI)(CX*8), AX
-	MOVL       8(SI)(CX*8), BX
-	ANDL       R11, AX
-	ANDL       R11, BX
-	PREFETCHT0 (R10)(AX*4)
-	PREFETCHT0 (R10)(BX*4)
-	ADDQ       $2, CX
-	CMPQ       CX, R13
-	JB         fetch
-	XORL       CX, CX
-	PCALIGN    $64
+first:
+	FETCH_SLOTS(0)
+	ADDQ $const_lanes, CX
+	CMPQ CX, R8
+	JLT  first
+
+start:
+	XORL    CX, CX
+	PCALIGN $64
 
 slots:
+	CMPQ CX, R15
+	JGE  fetched
+	FETCH_SLOTS(AHEAD)
+
+fetched:
 	SLOT(0, AX)
 	SLOT(1, BX)
 	SLOT(2, DX)
@@ -159,27 +187,12 @@ slots:
 	CMPQ         CX, R13
 	JB           slots
 
-	CMPQ view_count(R9), $const_cachedKeys
-	JLE  done
-	MOVQ view_entries(R9), R10
-	MOVQ (view_blank+8)(R9), R11
-
-entries:
-	MOVL       (DI), AX
-	IMULQ      R11, AX
-	PREFETCHT0 (R10)(AX*8)
-	PREFETCHT0 24(R10)(AX*8)
-	ADDQ       $4, DI
-	DECQ       R13
-	JNZ        entries
-
-done:
 	VZEROUPPER
 	RET
 
 // EQUAL compares one of eight probes with the entry of its number, and one more word.
 #define EQUAL(i, y) \
-	MOVL     (4*i)(DI), AX            \
+	MOVL     (4*i)(DI)(CX*4), AX          \
 	IMULQ    R12, AX                  \
 	VMOVDQU  (probe__size*i)(SI), y   \
 	VPCMPEQQ (R11)(AX*8), y, y
@@ -200,15 +213,32 @@ TEXT ·compareAVX2(SB), NOSPLIT, $0-16
 	MOVQ     t+8(FP), R9
 	MOVQ     Batch_numbers(R8), DI
 	MOVQ     Batch_probes(R8), SI
-	MOVQ     (Batch_probes+8)(R8), CX
+	MOVQ     (Batch_probes+8)(R8), R13
 	MOVQ     Batch_missed(R8), R10
 	MOVQ     view_entries(R9), R11
 	MOVQ     (view_blank+8)(R9), R12
+	LEAQ     -1(R11)(R12*8), R14      // the last byte of the first entry
 	VPCMPEQD Y15, Y15, Y15
 	VPSLLD   $16, Y15, Y14            // the fourth words
-	PCALIGN  $64
+	PLAN_FETCHES
+
+first:
+	FETCH_ENTRIES(0)
+	ADDQ $const_lanes, CX
+	CMPQ CX, R8
+	JLT  first
+
+start:
+	XORL    CX, CX
+	PCALIGN $64
 
 next:
+	CMPQ CX, R15
+	JGE  fetched
+	FETCH_ENTRIES(AHEAD)
+	FETCH_ENTRIES(AHEAD+4)
+
+fetched:
 	FOUR(0, Y0)
 	FOUR(4, Y1)
 	VPERM2I128  $0x31, Y1, Y0, Y2
@@ -220,10 +250,10 @@ next:
 	NOTL        AX
 	MOVB        AX, (R10)
 	INCQ        R10
-	ADDQ        $(const_mostAtOnce*4), DI
 	ADDQ        $(const_mostAtOnce*probe__size), SI
-	SUBQ        $const_mostAtOnce, CX
-	JG          next
+	ADDQ        $const_mostAtOnce, CX
+	CMPQ        CX, R13
+	JB          next
 
 	VZEROUPPER
 	RET

@@ -118,5 +118,5 @@ func (r *run) start(config agg.Config) (err error) {
 	if r.plan, err = agg.NewPlan(config); err != nil {
 		return err
 	}
-	return r.in.expect(r.plan, r.Grouping, r.bound)
+	return r.in.expect(r.plan, r.Grouping, r.bound, r.Memory/int64(r.Workers))
 }
