@@ -69,7 +69,7 @@ func resolve(scan *plan.Scan, operands []string) {
 		if err != nil || !info.Mode().IsRegular() {
 			return
 		}
-		if size += info.Size(); !scan.Rows.Input.Verbatim && (input.Packed(name) || strings.HasSuffix(name, ".parquet")) {
+		if size += info.Size(); !scan.Rows.Input.Verbatim && (strings.HasSuffix(name, ".parquet") || input.Packed(name)) {
 			size += info.Size() * (input.Packing - 1)
 		}
 	}

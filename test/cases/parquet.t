@@ -57,8 +57,11 @@ y,first(a)
 {"y":1,"a":"1"}
 {"y":2,"a":"n/a"}
 
-== a stream waits in the temporary folder
-$ echo a | mapper -H --to parquet | mapper -T nowhere
+== a stream waits in the temporary folder, unless it is small beside -S
+$ echo a | mapper -H --to parquet | TMPDIR=nowhere mapper
+a
+$ seq 99999 | mapper -H --to parquet >in; cat in | mapper -S 1M | cmp - <(seq 99999)
+$ cat in | TMPDIR=nowhere mapper -S 1M
 ? 1
 ! nowhere
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/io/spill"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // A ContainerFormat is that of files which hold their rows in another form than lines, and are read at offsets.
@@ -69,7 +70,7 @@ func (f *file) openContainer(verbatim bool) (bool, error) {
 	return true, nil
 }
 
-// atOffsets returns the file itself if it can, and else a copy in the temporary folder.
+// atOffsets returns the file itself if it can, and else a copy: in memory if that fits, or in the temporary folder.
 func (f *file) atOffsets() (Stored, error) {
 	stored := Stored{Name: f.name, Size: f.size, Partition: f.partition, Close: func() {}}
 	if f.preloaded != nil {
@@ -96,6 +97,28 @@ func (f *file) atOffsets() (Stored, error) {
 }
 
 func (f *file) copyTo(stored *Stored) error {
+	if f.name != Stdin || f.opts.Held == 0 {
+		return f.copyToDisk(stored, f.text)
+	}
+	held, free, err := mem.Reserve[byte](f.opts.Held)
+	if err != nil {
+		return err
+	}
+	for len(held) < f.opts.Held {
+		n, err := f.text.Read(held[len(held):f.opts.Held])
+		if held = held[:len(held)+n]; errors.Is(err, io.EOF) {
+			stored.ReaderAt, stored.Size, stored.Close = bytes.NewReader(held), int64(len(held)), free
+			return nil
+		} else if err != nil {
+			free()
+			return err
+		}
+	}
+	defer free()
+	return f.copyToDisk(stored, io.MultiReader(bytes.NewReader(held), f.text))
+}
+
+func (f *file) copyToDisk(stored *Stored, from io.Reader) error {
 	dir := cmp.Or(f.opts.TempDir, os.TempDir())
 	scratch, err := disk.Scratch(dir)
 	if err != nil {
@@ -103,7 +126,7 @@ func (f *file) copyTo(stored *Stored) error {
 	}
 	stored.ReaderAt, stored.Size, stored.Close = scratch, 0, func() { _ = scratch.Close() } // it has no name, and is gone with that
 	for buffer := make([]byte, DefaultBlockSize); ; {
-		n, err := f.text.Read(buffer)
+		n, err := from.Read(buffer)
 		if _, failure := scratch.Write(buffer[:n]); failure != nil {
 			err = spill.FolderError(dir, failure)
 		}

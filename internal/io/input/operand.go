@@ -69,7 +69,7 @@ func Files(operands []string) ([]string, error) {
 // Packed reports whether a file is compressed. Of a pipe, which cannot be read twice, only the name can tell.
 func Packed(name string) bool {
 	if info, err := os.Stat(name); err == nil && name != Stdin && info.Mode().IsRegular() {
-		f := file{operand: operand{name: name, size: info.Size()}, opts: new(Options)}
+		f := file{operand: operand{name: name}, opts: new(Options)} // with no size, only its head is read
 		defer f.close()
 		if f.openStored() == nil { // a fault is reported when the file is read
 			format, _ := codec.Sniff(name, f.text)

@@ -70,8 +70,9 @@ type Options struct {
 
 	// Containers, if set, opens the files that are not made of lines.
 	Containers ContainerFormat `json:"-"`
-	// TempDir is where such a file is copied to, if it comes as a stream.
+	// TempDir is where such a file is copied to, if it comes as a stream. Stdin stays in memory if it has under Held bytes.
 	TempDir string `json:"-"`
+	Held    int    `json:"-"`
 
 	// Roomy says that there is memory to spare for larger blocks.
 	Roomy bool `json:"-"`
