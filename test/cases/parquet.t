@@ -60,8 +60,8 @@ y,first(a)
 == a stream waits in the temporary folder, unless it is small beside -S
 $ echo a | mapper -H --to parquet | TMPDIR=nowhere mapper
 a
-$ seq 99999 | mapper -H --to parquet >in; cat in | mapper -S 1M | cmp - <(seq 99999)
-$ cat in | TMPDIR=nowhere mapper -S 1M
+$ seq 99999 | mapper -H --to parquet >in; cat in | mapper -S 64K | cmp - <(seq 99999)
+$ cat in | TMPDIR=nowhere mapper -S 64K
 ? 1
 ! nowhere
 
