@@ -124,6 +124,7 @@ type Chunk struct {
 	chosen []uint32
 	passed batch.Column // their keys
 	staged *table
+	fill   func()  // if set, staged still holds rows that have been added, and this copies them
 	routed *router // the rows after those, which came once the join was on disk
 	hashed keytable.Batch
 }
@@ -173,6 +174,7 @@ func (j *Join) RightRows() int64 { return j.counts.Right }
 
 // Stage copies rows to the end of a chunk. It asks only for the texts of those that it keeps. Many goroutines may call it at once.
 func (j *Join) Stage(c *Chunk, rows *Rows, texts Texts) (err error) {
+	c.emptyStaged()
 	some := Rows{Keys: rows.Keys}
 	c.rows, c.Places = c.rows+int64(rows.Len()), append(c.Places, rows.Places...)
 	if wanted := j.wanted.Load(); wanted != nil {
@@ -208,9 +210,8 @@ func (j *Join) Stage(c *Chunk, rows *Rows, texts Texts) (err error) {
 func (j *Join) Add(c *Chunk) error {
 	defer c.reset()
 	j.counts.Right += c.rows
-	if staged := c.staged; staged != nil && staged.keys.Len() > 0 {
-		staged.places = c.Places
-		if err := j.addStaged(staged); err != nil {
+	if c.staged != nil && c.fill == nil && c.staged.keys.Len() > 0 {
+		if err := j.addStaged(c); err != nil {
 			return err
 		}
 	}
@@ -220,9 +221,10 @@ func (j *Join) Add(c *Chunk) error {
 	return j.disk.parts.writeRight(c.routed)
 }
 
-func (j *Join) addStaged(staged *table) error {
-	if j.disk == nil {
-		if fitted, err := j.table.addTable(staged); err != nil || fitted {
+func (j *Join) addStaged(c *Chunk) (err error) {
+	staged := c.staged
+	if staged.places = c.Places; j.disk == nil {
+		if c.fill, err = j.table.addTable(staged); err != nil || c.fill != nil {
 			return err
 		}
 		j.disk, j.out.behind = newDiskJoin(&j.opts, staged.keys.Key(0, new([keytable.Slack]byte))), true
@@ -240,8 +242,20 @@ func (c *Chunk) reset() {
 	if c.staged == nil {
 		return
 	}
-	c.staged.places = nil
-	if len(c.staged.texts)+c.staged.keys.Long() > largestKept {
+	if c.staged.places = nil; c.fill == nil {
+		c.fill = func() {}
+	}
+	if c.staged.isLarge() {
+		c.emptyStaged()
+	}
+}
+
+func (c *Chunk) emptyStaged() {
+	if c.fill == nil {
+		return
+	}
+	c.fill()
+	if c.fill = nil; c.staged.isLarge() {
 		c.staged.close()
 	}
 	c.staged.clear()

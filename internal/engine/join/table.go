@@ -3,7 +3,7 @@ package join
 // RIGHT's rows in memory.
 //
 // To insert them one by one would keep all cores but one waiting. So rows are only appended, each with a number of its own:
-// a worker puts a block's rows in a small table, which is then copied to the end of the large one. The index is made
+// a worker puts a block's rows in a small table, the commit makes room for them in the large one, and a worker copies them. The index is made
 // when all are there, on every core, each of which enters the keys of some hash values.
 //
 // The index leads to the first row of a key, and each row to the key's next. Beside each key lies a head, which says
@@ -40,8 +40,9 @@ type table struct {
 	next    []uint32 // the key's next row, or 0
 	matched []uint32 // a bit, if the join wants to know
 
-	repeats   bool // some key has several rows
-	compactAt int  // the number of rows at which repeats are next dropped, where they may be
+	moves     []*move // those that may be unfinished
+	repeats   bool    // some key has several rows
+	compactAt int     // the number of rows at which repeats are next dropped, where they may be
 	peak      struct{ texts, rows int }
 	arena     mem.Arena
 
@@ -200,29 +201,62 @@ func (t *table) append(rows *Rows, hashed *keytable.Batch, size int) error {
 	return nil
 }
 
-// addTable appends the rows of a staged table, and reports whether they fitted.
-func (t *table) addTable(staged *table) (bool, error) {
+// addTable makes room for the rows of a staged table, and returns nil if they do not fit. Otherwise it returns a
+// function that copies them, for any goroutine to call before the staged table is changed.
+func (t *table) addTable(staged *table) (fill func(), err error) {
 	rows := staged.keys.Len()
 	if fits, err := t.fits(rows, staged.keys.Long(), len(staged.texts), t.opts.Workers); err != nil || !fits {
-		return false, err
+		return nil, err
 	}
-	first := t.keys.Len()
-	if err := errors.Join(t.grow(rows, len(staged.texts)), t.keys.AppendTable(staged.keys)); err != nil {
-		return false, err
+	if err := t.grow(rows, len(staged.texts)); err != nil {
+		return nil, err
 	}
-	if len(staged.texts) > 0 {
-		heads, stride := t.keys.AllCells()
-		for at := first * stride; at < len(heads); at += stride {
-			heads[at] += int64(len(t.texts)) &^ (heads[at] >> 63)
-		}
+	fillKeys, err := t.keys.AppendTable(staged.keys)
+	if err != nil {
+		return nil, err
 	}
-	t.texts, t.owners, t.places = append(t.texts, staged.texts...), append(t.owners, staged.owners...), append(t.places, staged.places...)
+	start := len(t.texts)
+	t.texts, t.owners, t.places = t.texts[:start+len(staged.texts)], append(t.owners, staged.owners...), append(t.places, staged.places...)
 	t.peak.texts = max(t.peak.texts, len(t.texts))
-	return true, nil
+	texts, move := t.texts[start:], new(move)
+	move.fill = sync.OnceFunc(func() {
+		heads := fillKeys()
+		_, stride := staged.keys.AllCells()
+		for at := 0; len(texts) > 0 && at < len(heads); at += stride {
+			heads[at] += int64(start) &^ (heads[at] >> 63)
+		}
+		copy(texts, staged.texts)
+		move.done.Store(true)
+	})
+	t.moves = append(slices.DeleteFunc(t.moves, isDone), move)
+	if !t.keys.Fixed() || !mem.IsFixed(&t.arena, t.texts) || staged.isLarge() {
+		t.settle()
+	}
+	return move.fill, nil
 }
+
+// A move is the copying of a staged table.
+type move struct {
+	fill func()
+	done atomic.Bool
+}
+
+func isDone(m *move) bool { return m.done.Load() }
+
+// settle finishes all moves. It must come before the rows are read.
+func (t *table) settle() {
+	for _, m := range t.moves {
+		m.fill()
+	}
+	t.moves = nil
+}
+
+// isLarge reports whether a staged table's memory is not worth keeping.
+func (t *table) isLarge() bool { return len(t.texts)+t.keys.Long() > largestKept }
 
 // index makes the table ready to be searched. A Unique join's repeat is its error.
 func (t *table) index(workers int) error {
+	t.settle()
 	rows := t.keys.Len()
 	if t.repeats {
 		clear(t.next) // otherwise its pages have never been touched, and need not be
@@ -349,6 +383,7 @@ func (t *table) settleMatches() (rows int64) {
 
 // drain gives all the rows back in order, some at a time.
 func (t *table) drain(take func(*Rows) error) error {
+	t.settle()
 	var keys, texts batch.Builder
 	var room [keytable.Slack]byte
 	for first, number := 0, 0; number < t.keys.Len(); {
@@ -379,6 +414,7 @@ func (t *table) clear() {
 
 // close removes all rows, and frees the memory. The table may be used again.
 func (t *table) close() {
+	t.settle()
 	t.keys.Close()
 	t.arena.Free()
 	*t = table{opts: t.opts, keys: t.keys, arena: t.arena, compactAt: rowsPerWorker}

@@ -63,20 +63,31 @@ func (t *Table[C]) Append(b *Batch) error {
 	return err
 }
 
-// AppendTable is Append for all the keys of another table, with their cells.
-func (t *Table[C]) AppendTable(other *Table[C]) error {
+// AppendTable is Append for all the keys of another table, with their cells. It only makes room: fill copies them, and
+// returns their entries' cells as AllCells does. Unless the table is Fixed, that must come before any other use of it.
+func (t *Table[C]) AppendTable(other *Table[C]) (fill func() []C, err error) {
 	entries, err := t.extend(other.count, len(other.longKeys))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	copy(entries, other.entries)
-	for at := 0; len(other.longKeys) > 0 && at < len(entries); at += len(t.blank) {
-		if uint64(entries[at+2]) >= longKey {
-			entries[at+1] += C(len(t.longKeys))
+	longStart := len(t.longKeys)
+	t.longKeys = t.longKeys[:longStart+len(other.longKeys)]
+	long := t.longKeys[longStart:]
+	return func() []C {
+		copy(entries, other.entries)
+		for at := 0; len(long) > 0 && at < len(entries); at += len(other.blank) {
+			if uint64(entries[at+2]) >= longKey {
+				entries[at+1] += C(longStart)
+			}
 		}
-	}
-	t.longKeys = append(t.longKeys, other.longKeys...)
-	return nil
+		copy(long, other.longKeys)
+		return entries[packedWords:]
+	}, nil
+}
+
+// Fixed reports whether what the table holds stays where it is, while it grows up to its limit.
+func (t *Table[C]) Fixed() bool {
+	return mem.IsFixed(&t.arena, t.entries) && mem.IsFixed(&t.arena, t.longKeys)
 }
 
 // Keep numbers anew the keys for which keep is true, and removes the others. The index is void until it is made again.

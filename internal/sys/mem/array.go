@@ -38,6 +38,11 @@ func Grow[T any](a *Arena, array *[]T, n int) error {
 	return nil
 }
 
+// IsFixed reports whether an array is empty, or else is not moved by a Grow that keeps within the limit.
+func IsFixed[T any](a *Arena, array []T) bool {
+	return len(array) == 0 || cap(array)*int(unsafe.Sizeof(*new(T))) >= a.Limit
+}
+
 // Free gives back the memory outside the heap. The arrays must not be used afterwards.
 func (a *Arena) Free() {
 	for _, free := range a.frees {
