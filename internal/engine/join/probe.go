@@ -181,7 +181,7 @@ func (p *Prober) print(r *Result, data []byte, texts []scan.Span, numbers []uint
 // dropped stands for the head of a row that is not printed. Unlike any inline head, it has the second bit too.
 const dropped = -1 << 62
 
-// fetchHeads returns the head of each key, and starts to fetch its first text. Where the line takes the
+// fetchHeads returns the head of each key, and fetches its first text. Where the line takes the
 // fill, the head is 0, or holds the fill if that is short.
 func (p *Prober) fetchHeads(numbers []uint32) []int64 {
 	t, kind, fill := p.join.table, p.join.opts.Kind, p.join.opts.Shape.Fill
@@ -202,12 +202,23 @@ func (p *Prober) fetchHeads(numbers []uint32) []int64 {
 	gatherHeads(heads, cells, stride, numbers, none)
 	p.heads, p.places = heads, p.places[:0]
 	for i := 0; len(t.texts) > 0 && i < len(heads); i++ {
-		if head := heads[i]; head > 0 && head < chained { // its start and its end
+		if head := heads[i]; head >= 1<<32 && head < chained { // its start and its end
 			p.places = append(p.places, uint32(head), uint32(head)+uint32(head>>32)-1)
 		}
 	}
-	keytable.Prefetch(t.texts, p.places, 1)
+	touch(t.texts, p.places)
 	return heads
+}
+
+// touch loads some bytes, whose cache misses then overlap. Of so many prefetches a processor would drop a good part.
+// If it were inlined, the loads would be dropped too.
+//
+//go:noinline
+func touch(data []byte, places []uint32) (sum byte) { //nolint:unparam // as said
+	for _, place := range places {
+		sum += data[place]
+	}
+	return sum
 }
 
 // gatherHeads does not branch on an absent key, which could not be predicted. Inlined, it would run out of registers.
