@@ -37,7 +37,7 @@ func merge(opts options) error {
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
 		return err
 	}
-	opts.rows.Input.BlockSize = max(2*input.DefaultBlockSize/max(len(files), 2), smallestBlock)
+	opts.rows.Input.BlockSize = max(4*input.DefaultBlockSize/max(len(files), 2), smallestBlock)
 	opts.rows.Input.Unpackers = 1
 	m := &merger{opts: opts, parts: files, sorter: extsort.New(opts.engine)}
 	defer m.sorter.Close()
