@@ -4,8 +4,6 @@ package extsort
 // that is only collected is not sorted, and needs no merge. So an input of some times the memory is still sorted once.
 
 import (
-	"errors"
-	"io"
 	"math"
 	"slices"
 
@@ -85,36 +83,35 @@ func (c *collector) release(next int) {
 	}
 	c.given = c.given[1:]
 	for i := range c.held {
-		if b := &c.held[i]; b.frames != nil {
-			c.sorter.file.ReleaseUpTo(&b.released, b.frames[c.given[0]])
+		if r := c.held[i].spilled; r != nil {
+			r.file.ReleaseUpTo(&r.released, r.offsets[c.given[0]])
 		}
 	}
 }
 
 // collect appends some ranges of each batch to data.
-func collect(data []byte, held []heldBatch, first, end int, pages *spill.Reader) (_ []byte, err error) {
+func collect(data []byte, held []heldBatch, first, end int) (_ []byte, err error) {
 	for len(held) > 0 && err == nil {
-		n := slices.IndexFunc(held, func(b heldBatch) bool { return b.frames != nil })
+		n := slices.IndexFunc(held, func(b heldBatch) bool { return b.spilled != nil })
 		if n < 0 {
 			return collectFromMemory(data, held, first, end), nil
 		}
-		data, err = held[n].appendSpilled(collectFromMemory(data, held[:n], first, end), first, end, pages)
+		data, err = held[n].spilled.appendTo(collectFromMemory(data, held[:n], first, end), first, end)
 		held = held[n+1:]
 	}
 	return data, err
 }
 
-func (b *heldBatch) appendSpilled(data []byte, first, end int, pages *spill.Reader) ([]byte, error) {
-	pages.Reset(spill.Extent{Offset: b.frames[first], Size: b.frames[end] - b.frames[first]})
-	for {
-		page, err := pages.Next()
-		if errors.Is(err, io.EOF) {
-			return data, nil
-		} else if err != nil {
-			return nil, err
-		}
-		data = append(data, page...)
-	}
+// spilledRanges are those of a batch on disk.
+type spilledRanges struct {
+	file     *spill.File
+	offsets  []int64 // of each, and then their end
+	sums     []uint32
+	released int64 // what lies before this has been given back
+}
+
+func (r *spilledRanges) appendTo(data []byte, first, end int) ([]byte, error) {
+	return r.file.ReadBare(data, r.offsets[first:end+1], r.sums[first:end])
 }
 
 func collectFromMemory(data []byte, held []heldBatch, first, end int) []byte {
@@ -139,13 +136,12 @@ func collectFromMemory(data []byte, held []heldBatch, first, end int) []byte {
 
 // sortPieces makes runs of what each batch holds of some ranges, by sorting it in place.
 func (s *Sorter) sortPieces(rest []heldBatch, first, end int) (runs []run, err error) {
-	pages := s.file.Reader(spill.Extent{})
 	next := func(piece *[]byte) (_ bool, err error) {
 		switch {
 		case len(rest) == 0:
 			return false, nil
-		case rest[0].frames != nil:
-			*piece, err = rest[0].appendSpilled(nil, first, end, pages)
+		case rest[0].spilled != nil:
+			*piece, err = rest[0].spilled.appendTo(nil, first, end)
 		default:
 			*piece = rest[0].piece(first, end)
 		}
@@ -184,44 +180,39 @@ func (s *Sorter) canSpillUnsorted() bool {
 	return total/len(sizes) <= s.plan.largest/2 && slices.Max(sizes) <= 2*s.plan.largest
 }
 
-// spillUnsorted writes the held batches to disk as one, with a frame for each range, and keeps that.
+// spillUnsorted writes the held batches to disk as one, range by range, and keeps that.
 func (s *Sorter) spillUnsorted() error {
 	type task struct {
 		first, end int
-		frames     []byte
-		sizes      []int // of each range's frame
+		data       []byte
 	}
 	s.opts.Spill.Meter.Spill()
 	c := s.newCollector(s.held)
-	spilled := heldBatch{starts: make([]uint32, len(c.sizes)+1), frames: make([]int64, len(c.sizes)+1)}
-	for i, size := range c.sizes {
-		spilled.starts[i+1] = spilled.starts[i] + uint32(size) // it may wrap, since only differences count
-	}
+	starts := make([]uint32, len(c.sizes)+1)
+	spilled := &spilledRanges{file: s.file, offsets: make([]int64, len(starts)), sums: make([]uint32, len(c.sizes))}
 	err := parallel.Ordered(s.plan.workers, func(t *task) (bool, error) {
 		t.first = c.next
 		_, t.end, _ = c.choose()
 		return t.first < t.end, nil
 	}, func() func(*task) error {
-		var page []byte
 		return func(t *task) error {
-			t.frames, t.sizes = t.frames[:0], t.sizes[:0]
+			t.data = t.data[:0]
 			for i := t.first; i < t.end; i++ {
-				before := len(t.frames)
-				page = collectFromMemory(page[:0], s.held, i, i+1)
-				t.frames = s.file.Frame(t.frames, page)
-				t.sizes = append(t.sizes, len(t.frames)-before)
+				t.data = collectFromMemory(t.data, s.held, i, i+1)
+				spilled.sums[i] = spill.Sum(t.data[len(t.data)-c.sizes[i]:])
 			}
 			return nil
 		}
 	}, func(t *task) error {
-		extent, err := s.file.Append(t.frames)
-		spilled.frames[t.first] = extent.Offset
-		for i, size := range t.sizes {
-			spilled.frames[t.first+i+1] = spilled.frames[t.first+i] + int64(size)
+		extent, err := s.file.Append(t.data)
+		spilled.offsets[t.first] = extent.Offset
+		for i := t.first; i < t.end; i++ {
+			// Starts may wrap, since only their differences count.
+			starts[i+1], spilled.offsets[i+1] = starts[i]+uint32(c.sizes[i]), spilled.offsets[i]+int64(c.sizes[i])
 		}
 		return err
 	})
-	spilled.released = spilled.frames[0]
-	s.kept = append(slices.Clip(s.kept), spilled)
+	spilled.released = spilled.offsets[0]
+	s.kept = append(slices.Clip(s.kept), heldBatch{starts: starts, spilled: spilled})
 	return err
 }

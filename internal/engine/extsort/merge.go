@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
@@ -52,13 +51,12 @@ func sortGathered[Result any](s *Sorter, from gatherer, newWorker func() func(*R
 			var records Records
 			records.radix.wantsTies = s.opts.Unique
 			var collected []byte
-			pages := s.file.Reader(spill.Extent{})
 			work := newWorker()
 			return func(t *sortTask[Result]) error {
 				data := t.data
 				if t.held != nil {
 					var err error
-					if collected, err = collect(collected[:0], t.held, t.first, t.end, pages); err != nil {
+					if collected, err = collect(collected[:0], t.held, t.first, t.end); err != nil {
 						return err
 					}
 					collected = slices.Grow(collected, slack)

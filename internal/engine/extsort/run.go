@@ -31,12 +31,10 @@ func memoryRun(data []byte) run {
 
 // A heldBatch is records that are not yet part of a run on disk. They are sorted, unless they were distributed.
 type heldBatch struct {
-	data   []byte
-	starts []uint32 // of the ranges of a distributed batch, and then its end
-	home   *slab
-
-	frames   []int64 // if they were spilled unsorted, where the ranges start on disk, and then their end
-	released int64   // and how far that is given back
+	data    []byte
+	starts  []uint32 // of the ranges of a distributed batch, and then its end
+	home    *slab
+	spilled *spilledRanges // in place of data, if they are on disk
 }
 
 // piece returns the records of the ranges from first up to end.

@@ -266,7 +266,7 @@ func TestBorrowedRowsThatAreSpilledUnsortedComeBackInOrder(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if slices.ContainsFunc(s.kept, func(b heldBatch) bool { return b.frames != nil }) {
+		if slices.ContainsFunc(s.kept, func(b heldBatch) bool { return b.spilled != nil }) {
 			unsorted++
 		}
 		err := s.Each(func(key, value []byte) error {

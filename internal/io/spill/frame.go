@@ -60,8 +60,25 @@ func (c Codec) appendFrame(frames, page []byte) []byte {
 	header, stored := frames[start-headerSize:], frames[start:]
 	binary.LittleEndian.PutUint32(header, uint32(len(stored)))
 	binary.LittleEndian.PutUint32(header[4:], uint32(len(page)))
-	binary.LittleEndian.PutUint32(header[8:], crc32.Checksum(stored, castagnoli()))
+	binary.LittleEndian.PutUint32(header[8:], Sum(stored))
 	return frames
+}
+
+// Sum returns the checksum of a page.
+func Sum(page []byte) uint32 { return crc32.Checksum(page, castagnoli()) }
+
+// ReadBare appends to dst some pages that were stored end to end with no frames, which spares them two copies. The
+// caller has kept their sums, and where they start and the last one ends.
+func (f *File) ReadBare(dst []byte, offsets []int64, sums []uint32) ([]byte, error) {
+	start, size := len(dst), int(offsets[len(sums)]-offsets[0])
+	dst = slices.Grow(dst, size)[:start+size]
+	err := f.readAt(dst[start:], offsets[0])
+	for i := 0; i < len(sums) && err == nil; i++ {
+		if Sum(dst[start:][offsets[i]-offsets[0]:offsets[i+1]-offsets[0]]) != sums[i] {
+			err = errDamaged
+		}
+	}
+	return dst, f.describe(err)
 }
 
 func (c Codec) appendPacked(dst, page []byte) []byte {
@@ -130,7 +147,7 @@ func (r *Reader) readFrame() ([]byte, error) {
 	}
 	stored := r.stored[:storedSize]
 	r.known = copy(r.header[:], r.stored[storedSize:]) == headerSize
-	if crc32.Checksum(stored, castagnoli()) != checksum {
+	if Sum(stored) != checksum {
 		return nil, errDamaged
 	}
 	if storedSize == pageSize {

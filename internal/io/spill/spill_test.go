@@ -107,3 +107,21 @@ func TestConsumeReleasesItsOwnExtentAlone(t *testing.T) {
 		t.Errorf("%d bytes of the consumed extent are still there", len(got))
 	}
 }
+
+func TestABarePageThatHasChangedIsAnError(t *testing.T) {
+	f := New(Options{Dir: t.TempDir()})
+	defer f.Close()
+	if _, err := f.Append([]byte("onetwo")); err != nil {
+		t.Fatal(err)
+	}
+	offsets, sums := []int64{0, 3, 3, 6}, []uint32{Sum([]byte("one")), Sum(nil), Sum([]byte("two"))}
+	if got, err := f.ReadBare([]byte("+"), offsets[1:], sums[1:]); string(got) != "+two" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := f.file.WriteAt([]byte("T"), 3); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := f.ReadBare(nil, offsets, sums); !errors.Is(err, errDamaged) {
+		t.Errorf("the error is %v", err)
+	}
+}
