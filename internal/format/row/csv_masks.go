@@ -40,8 +40,8 @@ func (r *Reader) findQuotedBounds(chunk []byte) (rows int) {
 		if q.Scan(chunk, c.Sep[0], c.end, false); !c.masksHold(q, chunk, false) {
 			return 0
 		}
-		chunk = chunk[:pastLastMark(q.Ends)]
 	}
+	chunk = chunk[:max(pastLastMarkBefore(q.Ends, from+len(chunk))-from, 0)]
 	if len(chunk) > 0 {
 		r.bounds, rows = q.AppendEdges(r.bounds, from, from+len(chunk))
 	}
@@ -66,6 +66,14 @@ func (b *Batch) unquoteAll(spans []Span) {
 			spans[at] = b.decode(s)
 		}
 	}
+}
+
+func pastLastMarkBefore(marks []uint64, end int) int {
+	last := (end - 1) / 64
+	if word := marks[last] << (-end & 63); word != 0 {
+		return end - bits.LeadingZeros64(word)
+	}
+	return pastLastMark(marks[:last])
 }
 
 func pastLastMark(marks []uint64) int {
@@ -108,8 +116,9 @@ func (c *csvSyntax) mark(q *scan.Quotes, lines []byte, open, guessed bool) (whol
 			}
 		}
 		c.markRowEnds(q.Ends, lines, open, false)
+		return pastLastMark(q.Ends), false
 	}
-	return pastLastMark(q.Ends), false
+	return pastLastMark(q.Ends), !open && !q.HasCR && q.Rows > 0
 }
 
 // UnifyEnds implements input.Framer.

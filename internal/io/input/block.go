@@ -161,10 +161,10 @@ func (b *Block) load() error {
 
 // unifyEnds gives all lines the same end, and counts them. As a rule that takes one look at the bytes.
 func (b *Block) unifyEnds() {
-	if b.marked {
-		b.Lines = b.quotes.Rows
+	if b.marked && !b.quotes.Multiline {
+		b.Lines, b.counted = b.quotes.Rows, true
 	}
-	if b.marked || b.counted {
+	if b.counted {
 		return
 	}
 	opts := b.from.opts

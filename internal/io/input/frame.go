@@ -25,11 +25,11 @@ type Framer interface {
 
 // A Marker is a Framer of CSV, whose masks can also spare the counting of a block's lines, and most of their cutting.
 type Marker interface {
-	// Mark is Frame in the memory of q. It reports whether each line is a record with no CR, and q has their edges.
+	// Mark is Frame in the memory of q. It reports whether the records have no CR, and q has their edges.
 	Mark(q *scan.Quotes, lines []byte, open bool) (whole int, marked bool)
 }
 
-// Quotes returns the masks that a marker has made of Data as it was loaded, or nil. No field then holds a line end.
+// Quotes returns the masks that a marker has made of Data as it was loaded, or nil.
 func (b *Block) Quotes(by Framer) *scan.Quotes {
 	if !b.marked || by != b.from.framer {
 		return nil
