@@ -5,13 +5,13 @@ import (
 	"iter"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/scan"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // A filter is a Bloom filter in which a key sets three bits of one word, so that a test is one load. About one
@@ -24,8 +24,10 @@ type filter struct {
 const (
 	// filterBytes is the filter's size for each key.
 	filterBytes = 2
-	// shortKey is the longest key that its first and last word cover.
-	shortKey = 16
+	// shortKey is the longest key that its first, middle and last word cover.
+	shortKey = 24
+	// middleTurn moves the bytes of the middle word off those of the first, to which it is added.
+	middleTurn = 29
 )
 
 // lowBytes selects the bytes of a word that belong to a key of each length.
@@ -49,8 +51,10 @@ func newFilter(keys iter.Seq[[]byte], count int) *filter {
 
 func (f *filter) reset(keys int) {
 	size := keys*filterBytes/8 + 512
-	f.words, f.seeds = slices.Grow(f.words[:0], size)[:size], [2]uint64{rand.Uint64(), rand.Uint64()}
-	clear(f.words)
+	if clear(f.words[:min(size, cap(f.words))]); size > cap(f.words) {
+		f.words = mem.Slab[uint64](size)
+	}
+	f.words, f.seeds = f.words[:size], [2]uint64{rand.Uint64(), rand.Uint64()}
 }
 
 func (f *filter) fill(table *keytable.Table[int64], workers int) {
@@ -105,8 +109,9 @@ func (f *filter) locate(key []byte) (word *uint64, mask uint64) {
 	if size := len(key); size > shortKey {
 		hash = xxh3.HashSeed(key, f.seeds[0])
 	} else {
-		first, last := binary.LittleEndian.Uint64(key[:8]), binary.LittleEndian.Uint64(key[max(size-8, 0):][:8])
-		hi, lo := bits.Mul64(first&lowBytes[size]^f.seeds[0], last&lowBytes[size]^f.seeds[1])
+		word := func(at int) uint64 { return binary.LittleEndian.Uint64(key[at:][:8]) & lowBytes[size] }
+		last := max(size-8, 0)
+		hi, lo := bits.Mul64((word(0)+bits.RotateLeft64(word(last/2), middleTurn))^f.seeds[0], word(last)^f.seeds[1])
 		hash = hi ^ lo
 	}
 	return &f.words[hash>>32*uint64(len(f.words))>>32], 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63)
@@ -130,12 +135,14 @@ func (f *filter) pass(rows []uint32, data []byte, keys []scan.Span) []uint32 {
 
 // test returns a bit for each of 1 to 64 keys, set if it may be in the table.
 func (f *filter) test(data []byte, keys []scan.Span) (passed uint64) {
-	for _, key := range slices.Backward(keys) {
-		word, mask := f.locate(data[key.Start:key.End])
-		passed <<= 1
-		if *word&mask == mask {
-			passed++
-		}
+	var words [64]*uint64
+	var masks [len(words)]uint64
+	for i, key := range keys {
+		words[i], masks[i] = f.locate(data[key.Start:key.End])
+	}
+	for i := range keys { // apart from the hashing, whose branches would keep the cache misses from overlapping
+		_, set := bits.Sub64(masks[i]&^*words[i], 1, 0)
+		passed |= set << i
 	}
 	return passed
 }

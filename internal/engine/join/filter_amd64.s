@@ -25,8 +25,14 @@ next:
 
 	MOVQ (R12)(BX*8), AX
 	MOVQ AX, DX
+	LEAQ (R14)(R15*1), BX
+	SHRQ $1, BX
+	MOVQ (R8)(BX*1), BX
+	ANDQ AX, BX
+	ROLQ $const_middleTurn, BX
 	ANDQ (R8)(R14*1), AX
 	ANDQ (R8)(R15*1), DX
+	ADDQ BX, AX
 	XORQ filter_seeds(R9), AX
 	XORQ (filter_seeds+8)(R9), DX
 	MULQ DX
