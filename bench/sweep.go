@@ -146,38 +146,61 @@ func (s *sweep) compare(f feature) error {
 		if err := b.prepare(work{input: f.input(), side: "users.csv"}); err != nil {
 			return err
 		}
-		var own [3]result
-		var want *result
-		for i, command := range f.ways() {
-			if command == "" {
-				continue
-			}
-			var err error
-			if own[i], err = b.try(f, b.inShell(command)); err != nil {
+		// A slow run is timed only once in a round. Where that may have decided much, both sides get more rounds.
+		const doubtful = 0.75
+		var best round
+		for rounds := 0; rounds == 0 || rounds < b.runs && best.lowest() < doubtful; rounds++ {
+			if err := s.improve(&best, b, f); err != nil {
 				return err
-			} else if want != nil && !own[i].agrees(*want) {
-				return fmt.Errorf("the answer of %s differs from the tool's", command)
-			}
-			want = &own[i]
-		}
-		name, theirs, err := s.fastestPeer(b, f, *want)
-		if err != nil {
-			return err
-		}
-		lowest := 1.0
-		for _, r := range own {
-			if cells = append(cells, ""); r.elapsed > 0 {
-				ratio := theirs.Seconds() / r.elapsed.Seconds()
-				cells[len(cells)-1], s.ratios[size], lowest = fmt.Sprintf("%.2f", ratio), append(s.ratios[size], ratio), min(lowest, ratio)
 			}
 		}
-		cells = append(cells, fmt.Sprintf("%s, %.1f ms", name, theirs.Seconds()*1000))
-		if lowest < 1 {
-			s.slower[size] = append(s.slower[size], fmt.Sprintf("%s (%.2f)", f.name, lowest))
+		for _, own := range best.own {
+			if cells = append(cells, ""); own.elapsed > 0 {
+				cells[len(cells)-1], s.ratios[size] = fmt.Sprintf("%.2f", best.ratio(own)), append(s.ratios[size], best.ratio(own))
+			}
+		}
+		cells = append(cells, fmt.Sprintf("%s, %.1f ms", best.peer, best.theirs.Seconds()*1000))
+		if best.lowest() < 1 {
+			s.slower[size] = append(s.slower[size], fmt.Sprintf("%s (%.2f)", f.name, best.lowest()))
 		}
 	}
 	printRow(cells...)
 	return nil
+}
+
+// A round holds the times of a feature at one size: Millrace's in each of its ways, and the fastest peer's.
+type round struct {
+	own    [3]timing
+	peer   string
+	theirs time.Duration
+}
+
+func (r *round) ratio(own timing) float64 { return r.theirs.Seconds() / own.elapsed.Seconds() }
+
+func (r *round) lowest() float64 {
+	return r.ratio(slices.MaxFunc(r.own[:], func(a, b timing) int { return cmp.Compare(a.elapsed, b.elapsed) }))
+}
+
+// improve times all sides, and keeps each time that is better.
+func (s *sweep) improve(best *round, b *bench, f feature) error {
+	var want *result
+	for i, command := range f.ways() {
+		if command == "" {
+			continue
+		}
+		got, err := b.try(f, b.inShell(command))
+		if err != nil {
+			return err
+		} else if want != nil && !got.agrees(*want) {
+			return fmt.Errorf("the answer of %s differs from the tool's", command)
+		}
+		want, best.own[i] = &got, best.own[i].orBetter(timing{elapsed: got.elapsed})
+	}
+	name, theirs, err := s.fastestPeer(b, f, *want)
+	if best.theirs == 0 || theirs < best.theirs {
+		best.peer, best.theirs = name, theirs
+	}
+	return err
 }
 
 // A rival is one peer's way to do a feature.

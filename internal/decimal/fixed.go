@@ -81,30 +81,40 @@ type fixedTables struct {
 
 var tables = sync.OnceValue(func() *fixedTables {
 	var c RatioCalc
-	var x, z Ratio
-	ln := func(num *big.Int, den uint64) fixed {
-		x.num.Set(num)
-		x.den.SetUint64(den)
-		c.ln(&z, &x)
-		n := c.a.Quo(c.a.Lsh(&z.num, unitBits), &z.den)
+	cut := func(n *big.Int) fixed {
+		n = c.a.Rsh(n, fixedBits-unitBits)
 		return fixed{c.b.Rsh(n, 64).Uint64(), c.c.And(n, c.d.SetUint64(1<<64-1)).Uint64()}
 	}
+	// ln(a / b) is 2 (u + u³/3 + u⁵/5 + ...) for u = (a - b) / (a + b). That is short where they are near.
+	var term, part, factor big.Int
+	addLn := func(sum *big.Int, a, b uint64) {
+		term.Quo(term.Lsh(term.SetUint64(a-b), fixedBits+1), factor.SetUint64(a+b))
+		for k := uint64(1); term.BitLen() > fixedBits-unitBits-32; k += 2 {
+			part.QuoRem(&term, factor.SetUint64(k), &c.d)
+			sum.Add(sum, &part)
+			term.QuoRem(part.Mul(&term, factor.SetUint64((a-b)*(a-b))), factor.SetUint64((a+b)*(a+b)), &c.d)
+		}
+	}
 	t := new(fixedTables)
+	ln10, sum := new(big.Int).Mul(fixedLn2, big.NewInt(3)), new(big.Int)
+	addLn(ln10, 5, 4)
 	for n := range t.twos {
-		t.twos[n] = ln(new(big.Int).Lsh(bigOne, uint(n)), 1)
+		t.twos[n] = cut(part.Mul(fixedLn2, factor.SetInt64(int64(n))))
 	}
 	for n := range t.tens {
-		t.tens[n] = ln(bigPow10(n), 1)
+		t.tens[n] = cut(part.Mul(ln10, factor.SetInt64(int64(n))))
 	}
+	last := uint64(1 << 13)
 	for n := range t.steps {
 		step := &t.steps[n]
 		step.factor = (256<<13 + uint64(255+n)) / uint64(256+n)
-		step.ln = ln(big.NewInt(1<<13), step.factor)
+		addLn(sum, last, step.factor)
+		step.ln, last = cut(sum), step.factor
 	}
-	power, factor := new(big.Int).Set(fixedOne), new(big.Int).Set(c.fixedExp(c.d.Rsh(fixedOne, stepBits)))
+	power, growth := new(big.Int).Set(fixedOne), new(big.Int).Set(c.fixedExp(c.d.Rsh(fixedOne, stepBits)))
 	for n := range t.powers {
 		t.powers[n] = c.a.Rsh(power, fixedBits-60).Uint64()
-		power.Rsh(power.Mul(power, factor), fixedBits)
+		power.Rsh(power.Mul(power, growth), fixedBits)
 	}
 	return t
 })

@@ -138,3 +138,28 @@ func TestQuickQuotientsAreThoseOfRatios(t *testing.T) {
 		t.Errorf("only %d of %d were answered", answered, *realChecks)
 	}
 }
+
+func TestTheTablesAgreeWithTheLongLogarithm(t *testing.T) {
+	var c RatioCalc
+	var x, z Ratio
+	check := func(got fixed, num *big.Int, den uint64) {
+		x.num.Set(num)
+		x.den.SetUint64(den)
+		c.ln(&z, &x)
+		want := new(big.Int).Lsh(&z.num, unitBits)
+		want.Quo(want, &z.den)
+		if gap := want.Sub(want, new(big.Int).SetBits([]big.Word{big.Word(got.lo), big.Word(got.hi)})); gap.Sign() != 0 {
+			t.Errorf("the logarithm of %v / %d is off by %v", num, den, gap)
+		}
+	}
+	tab := tables()
+	for n, ln := range tab.twos {
+		check(ln, new(big.Int).Lsh(bigOne, uint(n)), 1)
+	}
+	for n, ln := range tab.tens {
+		check(ln, bigPow10(n), 1)
+	}
+	for _, step := range tab.steps {
+		check(step.ln, big.NewInt(1<<13), step.factor)
+	}
+}
