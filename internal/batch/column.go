@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/scan"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // Slack is how many bytes of spare capacity follow the text of a column, so that a hot loop may load whole words
@@ -90,13 +91,13 @@ func (b *Builder) Repeat(text string, n int) Column {
 // AddAll adds a copy of each text of a column.
 func (b *Builder) AddAll(more *Column) {
 	at, first := len(b.Data), len(b.Spans)
-	b.Spans = slices.Grow(b.Spans, len(more.Spans))[:first+len(more.Spans)]
+	b.Spans = mem.Stretch(b.Spans, len(more.Spans))[:first+len(more.Spans)]
 	spans := b.Spans[first:]
 	for i, span := range more.Spans {
 		spans[i] = Span{Start: at, End: at + span.End - span.Start}
 		at = spans[i].End
 	}
-	data := slices.Grow(b.Data, at-len(b.Data)+Slack)
+	data := mem.Stretch(b.Data, at-len(b.Data)+Slack)
 	for _, span := range more.Spans {
 		data = scan.AppendShort(data, more.Data[span.Start:span.End])
 	}

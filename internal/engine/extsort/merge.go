@@ -10,6 +10,8 @@ import (
 	"sort"
 
 	"github.com/millrace/millrace/internal/sys/parallel"
+
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // A gatherer cuts all the records into batches, each of which holds lower keys than the next. The last is empty.
@@ -151,6 +153,7 @@ func (m *merger) gather(g *gathered) error {
 			heap.Pop(&m.offers)
 		}
 	}
+	g.data = mem.Stretch(g.data, min(size, m.batch)*3/2) // with what the others have up to the pivot
 	for _, c := range m.cursors {
 		c.takeUpTo(m.pivot, m.wholeKeys || c.rank < rank)
 		g.data = c.handOver(g.data)

@@ -69,7 +69,9 @@ func Stretch[T any](s []T, more int) []T {
 	}
 	room := min(4*cap(s), 2*maxOnHeap/int(unsafe.Sizeof(*new(T))))
 	if room < max(len(s)+more, cap(s)+cap(s)/4) {
-		return slices.Grow(s, more)
+		s = slices.Grow(s, more)
+		follow(s)
+		return s
 	}
 	return append(Buffer[T](0, room), s...)
 }

@@ -30,8 +30,13 @@ func Prepare() {
 // Buffer is make for a hundred kilobytes or more, which is what the heap grows by.
 func Buffer[T any](n, capacity int) []T {
 	buffer := make([]T, n, capacity)
-	adviseHeap(uintptr(unsafe.Pointer(unsafe.SliceData(buffer))) + uintptr(capacity)*unsafe.Sizeof(buffer[0]))
+	follow(buffer)
 	return buffer
+}
+
+// follow advises what the heap has grown by for a new array.
+func follow[T any](array []T) {
+	adviseHeap(uintptr(unsafe.Pointer(unsafe.SliceData(array))) + uintptr(cap(array))*unsafe.Sizeof(array[0]))
 }
 
 // adviseHeap advises the rest of the step in which something ends.
