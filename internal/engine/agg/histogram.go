@@ -87,8 +87,13 @@ func (h *histogram) addBin(b bin, times int64) {
 }
 
 func (h *histogram) useDense() {
-	if h.dense == nil {
-		h.dense = new(denseCounts)
+	if h.dense != nil {
+		return
+	}
+	sparse := h.counts
+	h.dense, h.counts = new(denseCounts), map[bin]int64{}
+	for b, times := range sparse {
+		h.addBin(b, times)
 	}
 }
 
@@ -97,16 +102,23 @@ func densePlace(b bin) (row, at int) {
 	return 2*(power-lowestPower) - sign, (digits ^ sign) - sign - 100
 }
 
-// all yields the bins with their counts. One may come twice.
+// all yields the bins with their counts. Those of dense ascend, with the others in the place of zero, which spares most of a sort.
 func (h *histogram) all(yield func(bin, int64) bool) {
+	for power := densePowers - 1; h.dense != nil && power >= 0; power-- {
+		for row, at := h.dense[2*power+1], 899; row != nil && at >= 0; at-- {
+			if row[at] > 0 && !yield(bin{Digits: int16(-100 - at), Power: int16(power + lowestPower)}, row[at]) {
+				return
+			}
+		}
+	}
 	for b, times := range h.counts {
 		if !yield(b, times) {
 			return
 		}
 	}
-	for i := 0; h.dense != nil && i < len(h.dense); i++ {
-		for at := 0; h.dense[i] != nil && at < len(h.dense[i]); at++ {
-			if times := h.dense[i][at]; times > 0 && !yield(bin{Digits: int16((100 + at) * (1 - i%2*2)), Power: int16(i/2 + lowestPower)}, times) {
+	for power := 0; h.dense != nil && power < densePowers; power++ {
+		for row, at := h.dense[2*power], 0; row != nil && at < len(row); at++ {
+			if row[at] > 0 && !yield(bin{Digits: int16(100 + at), Power: int16(power + lowestPower)}, row[at]) {
 				return
 			}
 		}

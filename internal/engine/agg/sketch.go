@@ -85,7 +85,7 @@ func (h *hashSketch) addHash(hash uint64) {
 	default:
 		if 2*h.count >= len(h.hashes) && len(h.hashes) < 2*fewHashes {
 			known := slices.Clone(h.hashes)
-			h.hashes = extended(h.hashes[:0], max(4*len(known), 16))
+			h.hashes = extended(h.hashes[:0], max(16*len(known), 16))
 			clear(h.hashes)
 			for _, hash := range known {
 				*h.slotOf(hash) = hash
@@ -125,8 +125,12 @@ func (h *hashSketch) useRegisters() {
 	}
 	h.registers, h.stale = extended(h.registers, registers), true
 	clear(h.registers)
-	for hash := range h.all {
-		h.raise(registerOf(hash))
+	for _, hash := range h.hashes { // with no branch on a free slot
+		register, value := registerOf(hash)
+		h.registers[register] = byte(max(uint32(h.registers[register]), uint32(value)*bit(hash != 0)))
+	}
+	if h.hasZero {
+		h.raise(registerOf(0))
 	}
 	h.hashes, h.hasZero = nil, false
 }
@@ -140,12 +144,20 @@ func (h *hashSketch) raise(register int, value byte) {
 }
 
 func (h *hashSketch) recount() {
-	if h.stale {
-		h.holding, h.stale = [maxRegister + 1]int32{}, false
-		for _, value := range h.registers {
-			h.holding[value]++
-		}
+	if !h.stale {
+		return
 	}
+	var counts [4][64]int32 // in one alone, each count would wait for the last, as most values are equal
+	for rest := h.registers; len(rest) >= 4; rest = rest[4:] {
+		counts[0][rest[0]%64]++
+		counts[1][rest[1]%64]++
+		counts[2][rest[2]%64]++
+		counts[3][rest[3]%64]++
+	}
+	for value := range h.holding {
+		h.holding[value] = counts[0][value] + counts[1][value] + counts[2][value] + counts[3][value]
+	}
+	h.stale = false
 }
 
 func (h *hashSketch) merge(later part) {
@@ -157,8 +169,11 @@ func (h *hashSketch) merge(later part) {
 		h.useRegisters()
 		h.stale = true
 	}
-	for register, value := range other.registers {
-		h.registers[register] = byte(max(uint32(h.registers[register]), uint32(value)))
+	for at := 0; at < len(other.registers); at += 8 { // eight at a time; none has its top bit set
+		const tops = 0x8080808080808080
+		own, theirs := binary.LittleEndian.Uint64(h.registers[at:]), binary.LittleEndian.Uint64(other.registers[at:])
+		keep := ((own | tops) - theirs) & tops >> 7 * 0xff
+		binary.LittleEndian.PutUint64(h.registers[at:], own&keep|theirs&^keep)
 	}
 }
 

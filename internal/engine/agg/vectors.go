@@ -111,7 +111,9 @@ func (b *vectors) addText(line int, text []byte, parts []int) {
 }
 
 func (b *vectors) addNote(line int, tag noteTag, text []byte) {
-	b.extras, b.noted = append(b.extras, extra{line, tag, text}), b.noted+len(text)
+	b.extras, b.noted = append(b.extras, extra{}), b.noted+len(text)
+	e := &b.extras[len(b.extras)-1] // a whole one would be built on the stack, and its copy wait for those stores
+	e.line, e.tag, e.text = line, tag, text
 }
 
 func textOf(data []byte, span scan.Span) []byte { return data[span.Start:span.End] }
