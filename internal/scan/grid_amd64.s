@@ -48,8 +48,7 @@ apart:
 	VZEROUPPER
 	RET
 
-// LINE looks at the line after the bound in before, whose own is at place. A doubt leaves a bit in R10 or R14:
-// in one alone, each line would wait two cycles for the one before it.
+// LINE looks at the line after the bound in before, whose own is at place. A doubt leaves a bit in the low byte of R10.
 #define LINE(before, own, place) \
 	INCL    before                     \
 	MOVL    place, own                 \
@@ -57,7 +56,7 @@ apart:
 	MOVBLZX (R8)(own*1), R15           \
 	ORB     Doubts_First(DI)(DX*1), R10 \
 	XORL    R11, R15                   \
-	ORL     R15, R14
+	ORL     R15, R10
 
 // MEASURE follows LINE, and leaves at a line of the doubted length.
 #define MEASURE(start, own) \
@@ -78,7 +77,6 @@ TEXT ·skipFours(SB), NOSPLIT, $0-48
 	LEAQ    (R9)(R9*2), R13
 	MOVL    (SI), AX
 	XORL    R10, R10
-	XORL    R14, R14
 	TESTL   R12, R12
 	JNZ     measured
 	PCALIGN $32
@@ -88,7 +86,6 @@ plain:
 	LINE(BX, AX, (SI)(R9*2))
 	LINE(AX, BX, (SI)(R13*1))
 	LINE(BX, AX, (SI)(R9*4))
-	ORL  R10, R14
 	JNZ  done
 	LEAQ (SI)(R9*4), SI
 	DECQ CX
@@ -103,7 +100,6 @@ measured:
 	LINE(AX, BX, (SI)(R13*1))
 	MEASURE(AX, BX)
 	LINE(BX, AX, (SI)(R9*4))
-	ORL  R10, R14
 	JNZ  done
 	MEASURE(BX, AX)
 	LEAQ (SI)(R9*4), SI

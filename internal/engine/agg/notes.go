@@ -96,15 +96,16 @@ func (n *notes) add(group int, tag noteTag, body []byte) {
 }
 
 // addExtreme notes a least or greatest text only if it beats the best so far, and in its place if it can.
-// So these take no more room for more rows, even in sorted input. slot is the text's index in n.best.
-func (n *notes) addExtreme(group, slot int, kind partKind, e *extra) {
+// So these take no more room for more rows, even in sorted input. slot is the text's index in n.best. If the text is known
+// to be above all before it, as one is that starts with its position, the best is spared a look, which would miss the cache.
+func (n *notes) addExtreme(group, slot int, kind partKind, above bool, e *extra) {
 	if known := len(n.best); slot >= known {
 		n.best = extended(n.best, slot+1-known)
 		clear(n.best[known:])
 	}
 	best := &n.best[slot]
 	body := n.pages[best.start:][:best.size]
-	if best.size > 0 && !kind.prefers(e.text, unpadded(body)) {
+	if best.size > 0 && (above && kind == leastText || !above && !kind.prefers(e.text, unpadded(body))) {
 		return
 	}
 	if room := len(body) - len(e.text); room < 1 || room > math.MaxUint8 {

@@ -109,7 +109,8 @@ func (s *store) addRest(targets []uint32, b *vectors) {
 		e := &b.extras[i]
 		group := int(targets[e.line])
 		if kind := e.tag.kind(s.plan); kind.isExtremeText() {
-			s.notes.addExtreme(group, group*s.plan.extremes+s.plan.parts[e.tag>>formBits].cell, kind, e)
+			spec := &s.plan.parts[e.tag>>formBits]
+			s.notes.addExtreme(group, group*s.plan.extremes+spec.cell, kind, spec.positioned && b.inOrder, e)
 		} else {
 			s.notes.add(group, e.tag, e.text)
 		}

@@ -112,14 +112,15 @@ func (s *shaper) addKeys() {
 		}
 	}
 	keys := &s.out.keys
+	if len(s.gathered) == 1 && !s.Open {
+		keys.AddAll(&s.gathered[0])
+		return
+	}
 	for r := range s.rows {
 		key := keys.Data
 		for i := range s.gathered {
 			text := s.gathered[i].At(r)
-			if len(s.gathered) > 1 || s.Open {
-				key = binary.AppendUvarint(key, uint64(len(text)))
-			}
-			key = append(key, text...)
+			key = append(binary.AppendUvarint(key, uint64(len(text))), text...)
 		}
 		keys.Add(key)
 	}
