@@ -98,7 +98,7 @@ func (s *source) expect(p *agg.Plan, g *plan.Grouping, bound *plan.BoundGrouping
 		return nil
 	}
 	s.needs, s.chunk = row.Needs{Most: p.LastField(), Skip: row.SkipSeparators}, agg.ChunkSize
-	s.chunk = min(max(s.chunk, len(s.columns.Names)<<11, int(memory>>9)), 4*s.chunk) // a batch of wide rows should still have some hundreds
+	s.chunk = min(max(s.chunk, len(s.columns.Names)<<11, int(memory>>11)), 4*s.chunk) // a batch of wide rows should still have some hundreds
 	toEnd := p.Key[len(p.Key)-1].Last == agg.ToEnd
 	if s.needs.Most == agg.ToEnd || (toEnd || p.Mode != agg.Reduce) && (p.AnyBytes || s.options.Trim || s.options.To != row.AsInput || g.Select != nil) {
 		s.needs.Most = row.ToEnd
