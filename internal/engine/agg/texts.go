@@ -272,6 +272,9 @@ func (t *texts) ordered(yield func(int, []byte) bool) {
 		t.all(yield)
 		return
 	}
+	if t.positioned && t.byMerging(yield) {
+		return
+	}
 	if t.count >= fewestByRadix && 48*t.count+len(t.data) <= mostByRadix {
 		t.byRadix(yield)
 		return
@@ -294,6 +297,41 @@ func (t *texts) ordered(yield func(int, []byte) bool) {
 		if value, _ := t.at(s.place); !yield(s.place, value) {
 			return
 		}
+	}
+}
+
+// byMerging is ordered for values that lie in a few ascending runs, as those with positions do: one from each worker.
+// If there are more, it yields nothing and reports false.
+func (t *texts) byMerging(yield func(int, []byte) bool) bool {
+	type run struct{ at, end int }
+	var room [8]run
+	var last []byte
+	runs := room[:1]
+	for place, value := range t.all {
+		if bytes.Compare(value, last) < 0 {
+			if len(runs) == len(room) {
+				return false
+			}
+			runs[len(runs)-1].end, runs = place, append(runs, run{at: place})
+		}
+		last = value
+	}
+	runs[len(runs)-1].end = len(t.data)
+	for {
+		var least []byte
+		from, after := -1, 0
+		for i, r := range runs {
+			if r.at == r.end {
+				continue
+			}
+			if value, next := t.at(r.at); from < 0 || bytes.Compare(value, least) < 0 {
+				least, from, after = value, i, next
+			}
+		}
+		if from < 0 || !yield(runs[from].at, least) {
+			return true
+		}
+		runs[from].at = after
 	}
 }
 

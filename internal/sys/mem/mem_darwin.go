@@ -16,3 +16,6 @@ func Allowed() int64 {
 func AddressSpace() int64 { return math.MaxInt64 }
 
 func adviseRange(_, _ uintptr) {}
+
+// Populate needs Linux.
+func Populate([]byte) {}

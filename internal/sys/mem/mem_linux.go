@@ -36,3 +36,6 @@ func AddressSpace() int64 {
 func adviseRange(start, size uintptr) {
 	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size, unix.MADV_HUGEPAGE) // only advice
 }
+
+// Populate maps some reserved pages ahead of their use. It changes no byte, so it may race with their writer, or with their end.
+func Populate(pages []byte) { _ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE) } // only advice
