@@ -1,6 +1,7 @@
 package extsort
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/millrace/millrace/internal/scan"
@@ -36,8 +37,8 @@ func (w *Worker) borrow(text []byte, offset int, keys, values []scan.Span) bool 
 	size := 0
 	for i := 0; i < len(values); i++ {
 		if hasAVX2 {
-			done, bytes := borrowAVX2(items[n+i:], words[n+i:], text, offset, keys[i:], values[i:], d.shared)
-			if i, size = i+done, size+bytes; i == len(values) {
+			done, more := borrowAVX2(items[n+i:], words[n+i:], text, offset, keys[i:], values[i:], d.shared)
+			if i, size = i+done, size+more; i == len(values) {
 				break
 			}
 		}
@@ -46,7 +47,12 @@ func (w *Worker) borrow(text []byte, offset int, keys, values []scan.Span) bool 
 			return false
 		}
 		header := value.End - value.Start | (key.Start-value.Start)<<8 | (key.End-key.Start)<<16
-		items[n+i], words[n+i] = uint64(header)<<headerShift|uint64(offset+value.Start), Word(text[offset+key.Start:offset+key.End], d.shared)
+		items[n+i] = uint64(header)<<headerShift | uint64(offset+value.Start)
+		if own := text[offset+key.Start : offset+key.End]; len(d.shared) == 0 || bytes.HasPrefix(own, d.shared) {
+			words[n+i] = base(own).keyWord(layout{keyLen: len(own)}, len(d.shared))
+		} else {
+			words[n+i] = Word(own, d.shared)
+		}
 		size += value.End - value.Start
 	}
 	r.items, r.radix.words = items, words

@@ -162,14 +162,29 @@ func (d *splitter) findRanges(items, words []uint64, counts []uint32) {
 		findRangesAVX2(items[:most], words, counts, d)
 		items, words = items[most:], words[most:]
 	}
-	for i, word := range words[:len(items)] {
-		number := uint64(d.guide[word>>48])
-		for step := d.reach; step > 0; step /= 2 {
-			_, below := bits.Sub64(d.bounds[number+step-1], word, 0)
-			number += step & -below
+	// Some searches take each step together, since one alone would wait for its last step before it could take the next.
+	var room [256]uint64
+	for first := 0; first < len(items); first += len(room) {
+		some := words[first:min(first+len(room), len(items))]
+		numbers := room[:len(some)]
+		for i, word := range some {
+			numbers[i] = uint64(d.guide[word>>48])
 		}
-		items[i] |= number << highDigit
-		counts[number]++
+		for step := d.reach; step > 0; step /= 2 {
+			stepUp(numbers, some, d.bounds[step-1:], step)
+		}
+		for i, number := range numbers {
+			items[first+i] |= number << highDigit
+			counts[number]++
+		}
+	}
+}
+
+//go:noinline
+func stepUp(numbers, words, bounds []uint64, step uint64) {
+	for i, word := range words[:len(numbers)] {
+		_, below := bits.Sub64(bounds[numbers[i]], word, 0)
+		numbers[i] += step & -below
 	}
 }
 

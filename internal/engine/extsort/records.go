@@ -61,8 +61,9 @@ func (r *Records) sort(data []byte, count int, cutoff *[]byte) (rest []byte) {
 func (r *Records) listFrom(data []byte, count, depth int) (end int) {
 	items, words := r.items[:0], r.radix.words[:0]
 	for end < len(data) && len(items) < count {
-		items, words = mem.Stretch(items, 1), mem.Stretch(words, 1)
-		if n, room := len(items), min(cap(items), cap(words), count); hasAVX2 {
+		if hasAVX2 {
+			items, words = mem.Stretch(items, 1), mem.Stretch(words, 1)
+			n, room := len(items), min(cap(items), cap(words), count)
 			var listed int
 			if listed, end = listShortAVX2(items[n:room], words[n:room], data, end, depth); listed > 0 {
 				items, words = items[:n+listed], words[:n+listed]

@@ -214,7 +214,7 @@ func (p *Prober) fetchHeads(numbers []uint32) []int64 {
 // If it were inlined, the loads would be dropped too.
 //
 //go:noinline
-func touch(data []byte, places []uint32) (sum byte) { //nolint:unparam // as said
+func touch(data []byte, places []uint32) (sum byte) {
 	for _, place := range places {
 		sum += data[place]
 	}

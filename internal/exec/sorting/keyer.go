@@ -1,6 +1,7 @@
 package sorting
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
@@ -91,10 +92,11 @@ func (k *keyer) values(b *row.Batch) (*batch.Column, error) {
 
 // source returns the block, and where the text of some values starts in it, if those are the rows as they came.
 func (k *keyer) source(b *row.Batch, values *batch.Column) (block []byte, offset int) {
-	if values != &k.lines || k.reader.Block.Piece != nil {
-		return nil, 0
+	block = k.reader.Block.Data
+	if values != &k.lines || k.reader.Block.Piece != nil || !bytes.HasPrefix(block[b.Origin(0):], b.Line(0)) {
+		return nil, 0 // a reader that hides columns ends each row early, in a copy
 	}
-	return k.reader.Block.Data, b.Origin(0) - b.Row(0).Start
+	return block, b.Origin(0) - b.Row(0).Start
 }
 
 // thin prints the rows less what the next stage never looks at, if that pays.
