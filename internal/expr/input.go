@@ -32,6 +32,11 @@ type Rows interface {
 	Field(r, i int) batch.Span
 }
 
+// lines are Rows that can give many whole rows at once.
+type lines interface {
+	Rows(buf []batch.Span, rows []uint32) []batch.Span
+}
+
 // Cut is in.Column for any field, negative ones too. data is the text that the rows lie in.
 func Cut(dst *batch.Column, in Rows, data []byte, field int, rows []uint32) {
 	if field >= 0 {
@@ -39,6 +44,10 @@ func Cut(dst *batch.Column, in Rows, data []byte, field int, rows []uint32) {
 		return
 	}
 	*dst = batch.Column{Data: data, Spans: dst.Spans[:0], Types: dst.Types[:0]}
+	if lines, ok := in.(lines); ok && field == WholeRow && len(rows) > 0 {
+		dst.Spans = lines.Rows(dst.Spans, rows)
+		return
+	}
 	for _, r := range rows {
 		if field == WholeRow {
 			dst.Spans = append(dst.Spans, in.Row(int(r)))

@@ -311,6 +311,10 @@ func (s *stage) matches(text *node[*texts], patterns *setting[*pattern.Pattern])
 	return s.truths(func(out *truths, rows []uint8) {
 		in := text.eval(rows)
 		if patterns.constant && patterns.err == nil {
+			if len(rows) > 0 && int(rows[len(rows)-1]) == len(rows)-1 { // they have no gaps
+				patterns.prepared.MatchEach(out.is[:], in.data, in.spans[:len(rows)])
+				return
+			}
 			for k, r := range rows {
 				spans[uint8(k)] = in.spans[r]
 			}

@@ -60,7 +60,7 @@ func (c *Cutter) Cut(b *row.Batch) []batch.Column {
 			continue
 		}
 		if k.SpansLine() && stretches && b.Format().Syntax == row.Separated {
-			column.Data, column.Spans = b.Data, b.Rows(column.Spans)
+			column.Data, column.Spans = b.Data, b.Rows(column.Spans, nil)
 			continue
 		}
 		column.Data, column.Spans = b.Data, slices.Grow(column.Spans[:0], b.Len())[:b.Len()]

@@ -31,7 +31,12 @@ func (p *Pattern) MatchEach(found []bool, data []byte, spans []scan.Span) {
 	var busy [lanes]lane
 	n, start := 0, d.start(nil, 0)
 	stretch, hit := p.stretchOf(spans), -1 // hit is where a literal comes next
-	for i, span := range spans {
+	clear(found[:len(spans)])
+	for i := 0; i < len(spans); i++ {
+		if i += endingBy(spans[i:], hit); i == len(spans) {
+			break
+		}
+		span := spans[i]
 		if stretch > 0 && hit < span.Start {
 			hit = stretch
 			if at := p.literals.index(data[span.Start:stretch]); at >= 0 {
@@ -41,11 +46,9 @@ func (p *Pattern) MatchEach(found []bool, data []byte, spans []scan.Span) {
 		text := data[span.Start:span.End]
 		switch {
 		case hit >= span.End:
-			found[i] = false
 		case len(text) < shortText || p.anchored:
 			found[i] = p.settle(d.finish(start, text, 0), text)
 		case stretch == 0 && !p.mayMatch(text):
-			found[i] = false
 		default:
 			busy[n] = lane{text: text, state: start, index: i}
 			for n++; n == lanes; {
@@ -56,6 +59,16 @@ func (p *Pattern) MatchEach(found []bool, data []byte, spans []scan.Span) {
 	for _, l := range busy[:n] {
 		found[l.index] = p.settle(d.finish(l.state, l.text, l.pos), l.text)
 	}
+}
+
+// endingBy returns how many of the first spans end at pos or before it.
+//
+//go:noinline
+func endingBy(spans []scan.Span, pos int) (n int) {
+	for n < len(spans) && spans[n].End <= pos {
+		n++
+	}
+	return n
 }
 
 // stretchOf returns where the last text ends, if the texts lie in order and fill so much of their stretch of data that

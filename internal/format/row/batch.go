@@ -75,19 +75,31 @@ func (b *Batch) Line(r int) []byte {
 }
 
 // Lines returns where each row lies, with its end. It reuses the memory of buf.
-func (b *Batch) Lines(buf []Span) []Span { return b.rowSpans(buf, 1) }
-
-// Rows is Lines without the ends.
-func (b *Batch) Rows(buf []Span) []Span { return b.rowSpans(buf, 0) }
-
-func (b *Batch) rowSpans(buf []Span, past uint32) []Span {
-	spans := slices.Grow(buf[:0], b.count)[:b.count]
+func (b *Batch) Lines(buf []Span) []Span {
+	lines := slices.Grow(buf[:0], b.count)[:b.count]
 	if b.stride > 0 {
-		scan.Gather(spans, b.before, b.stride, b.stride, past)
+		scan.Gather(lines, b.before, b.stride, b.stride, 1)
+		return lines
+	}
+	for r, p := range b.places[:len(lines)] {
+		lines[r] = Span{Start: int(p.start), End: int(p.end) + 1}
+	}
+	return lines
+}
+
+// Rows is Row for the given rows, or for all if rows is nil. It reuses the memory of buf.
+func (b *Batch) Rows(buf []Span, rows []uint32) []Span {
+	n := len(rows)
+	if rows == nil {
+		n = b.count
+	}
+	spans := slices.Grow(buf[:0], n)[:n]
+	if b.stride > 0 {
+		gather(spans, b.before, b.stride, b.stride, rows)
 		return spans
 	}
-	for r, p := range b.places[:len(spans)] {
-		spans[r] = Span{Start: int(p.start), End: int(p.end + past)}
+	for at := range spans {
+		spans[at] = b.Row(rowAt(rows, at))
 	}
 	return spans
 }
