@@ -13,6 +13,7 @@ import (
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/format/row"
+	"github.com/millrace/millrace/internal/pattern"
 	"github.com/millrace/millrace/internal/problem"
 )
 
@@ -366,6 +367,11 @@ func (c *compiler) binary(tree *ast.BinaryNode) *value {
 	case "==", "<", "<=", ">", ">=":
 		return c.testValue(label, c.comparison(op, a, b))
 	case "contains", "startsWith", "endsWith":
+		if part, constant := b.constant(); constant && op == "contains" {
+			if literal := pattern.Literal(part); literal != nil {
+				return c.testValue(label, c.matchesFixed(a.text(), literal))
+			}
+		}
 		return c.testValue(label, c.textTest(textTests[op], a.text(), b.text()))
 	case "matches":
 		return c.testValue(label, c.matches(a.text(), c.pattern(b)))

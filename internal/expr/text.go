@@ -169,8 +169,15 @@ func caseMapper(to int) func(dst, text []byte) []byte {
 		first = 'a'
 	}
 	return func(dst, text []byte) []byte {
-		dst = slices.Grow(dst, len(text))
+		dst = slices.Grow(dst, len(text)+8)
 		for at := 0; at < len(text); {
+			const ones, tops = 0x0101010101010101, 0x8080808080808080
+			size := min(len(text)-at, 8)
+			if word := binary.LittleEndian.Uint64(text[at:at+8]) & (1<<(8*size) - 1); word&tops == 0 {
+				letters := (word + uint64(0x80-first)*ones) &^ (word + uint64(0x80-first-26)*ones) & tops
+				dst, at = binary.LittleEndian.AppendUint64(dst, word^letters>>2)[:len(dst)+size], at+size
+				continue
+			}
 			if b := text[at]; b < utf8.RuneSelf {
 				dst = append(dst, b^byte(count(b-first < 26))<<5)
 				at++
@@ -306,30 +313,36 @@ func (c *compiler) pattern(v *value) *setting[*pattern.Pattern] {
 }
 
 func (s *stage) matches(text *node[*texts], patterns *setting[*pattern.Pattern]) *node[*truths] {
-	var spans [windowSize]batch.Span
-	var found [windowSize]bool
+	if patterns.constant && patterns.err == nil {
+		return s.matchesFixed(text, patterns.prepared)
+	}
 	return s.truths(func(out *truths, rows []uint8) {
 		in := text.eval(rows)
-		if patterns.constant && patterns.err == nil {
-			if len(rows) > 0 && int(rows[len(rows)-1]) == len(rows)-1 { // they have no gaps
-				patterns.prepared.MatchEach(out.is[:], in.data, in.spans[:len(rows)])
-				return
-			}
-			for k, r := range rows {
-				spans[uint8(k)] = in.spans[r]
-			}
-			patterns.prepared.MatchEach(found[:], in.data, spans[:len(rows)])
-			for k, r := range rows {
-				out.is[r] = found[uint8(k)]
-			}
-			return
-		}
 		patterns.eval(rows)
 		for _, r := range rows {
 			p, ok := patterns.at(r)
 			out.is[r] = ok && p.Match(in.at(r))
 		}
 	}, text, patterns)
+}
+
+func (s *stage) matchesFixed(text *node[*texts], p *pattern.Pattern) *node[*truths] {
+	var spans [windowSize]batch.Span
+	var found [windowSize]bool
+	return s.truths(func(out *truths, rows []uint8) {
+		in := text.eval(rows)
+		if len(rows) > 0 && int(rows[len(rows)-1]) == len(rows)-1 { // they have no gaps
+			p.MatchEach(out.is[:], in.data, in.spans[:len(rows)])
+			return
+		}
+		for k, r := range rows {
+			spans[uint8(k)] = in.spans[r]
+		}
+		p.MatchEach(found[:], in.data, spans[:len(rows)])
+		for k, r := range rows {
+			out.is[r] = found[uint8(k)]
+		}
+	}, text)
 }
 
 // extract returns group 1 of the first match, or all of the match if the pattern has no group.

@@ -19,6 +19,7 @@ type link struct {
 	class    *[256]verdict // on each byte
 	min, max int           // how many of the class; max is -1 for no limit
 	lazy     bool
+	whole    bool // only the longest run need be tried
 	anchor   syntax.EmptyOp
 	ways     []chain
 	inner    []int // the places of the groups in those, which the way that is taken may not pass
@@ -81,7 +82,52 @@ func newChain(re *syntax.Regexp, rest chain) chain {
 	if links == nil || rest == nil {
 		return nil
 	}
-	return slices.Concat(links, rest)
+	links = slices.Concat(links, rest)
+	for i := range len(links) - len(rest) {
+		if l := &links[i]; l.class != nil {
+			mayFail := slices.ContainsFunc(links[i+1:], func(next link) bool { return next.place == 0 })
+			l.whole = l.min == l.max || !mayFail && !l.lazy || links[i+1:].needsOtherThan(l.class)
+		}
+	}
+	return links
+}
+
+// needsOtherThan reports whether the chain can match only at a byte that is not of a class.
+func (c chain) needsOtherThan(class *[256]verdict) bool {
+	for _, l := range c {
+		switch {
+		case l.text != "":
+			return class[l.text[0]] == no
+		case l.ways != nil:
+			return !slices.ContainsFunc(l.ways, func(way chain) bool { return !way.needsOtherThan(class) })
+		case l.anchor != 0:
+			return false
+		case l.class != nil:
+			for b := range class {
+				if class[b] != no && l.class[b] != no {
+					return false
+				}
+			}
+			if l.min > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// leadingRun returns the class of the run without a limit that the chain starts with, or nil. If no match starts where
+// such a run does, none starts inside it: that would go on from some of the same places.
+func (c chain) leadingRun() *[256]verdict {
+	for _, l := range c {
+		if l.class != nil && l.max < 0 {
+			return l.class
+		}
+		if l.place == 0 {
+			break
+		}
+	}
+	return nil
 }
 
 // maxLinks bounds the copying that making a chain takes.
@@ -193,6 +239,9 @@ func (p *Pattern) followChain(room []int, text []byte, pos int) ([]int, verdict)
 		if result := s.follow(p.chain, pos); result != no {
 			return groups, result
 		}
+		for p.leading != nil && pos+1 < len(text) && p.leading[text[pos]] == yes && p.leading[text[pos+1]] == yes {
+			pos++
+		}
 	}
 	return nil, no
 }
@@ -201,13 +250,21 @@ func (p *Pattern) followChain(room []int, text []byte, pos int) ([]int, verdict)
 func (s *search) follow(links chain, pos int) verdict {
 	for i := range links {
 		switch l := &links[i]; {
+		case l.whole:
+			end, known := s.runEnd(l, pos)
+			if !known {
+				return undecided
+			} else if end < pos+l.min {
+				return no
+			}
+			pos = end
 		case l.class != nil:
 			return s.followRun(l, links[i+1:], pos)
 		case l.ways != nil:
 			return s.followChoice(l, pos)
 		case l.text != "":
 			end := pos + len(l.text)
-			if end > len(s.text) || s.text[pos] != l.text[0] || string(s.text[pos:end]) != l.text {
+			if end > len(s.text) || s.text[pos] != l.text[0] || len(l.text) > 1 && string(s.text[pos:end]) != l.text {
 				return no
 			}
 			pos = end
@@ -235,29 +292,40 @@ func (s *search) followChoice(choice *link, pos int) verdict {
 	return no
 }
 
-// followRun tries each length of a run, in the order that the pattern prefers, until the rest matches.
-func (s *search) followRun(run *link, rest chain, pos int) verdict {
+// runEnd returns where the longest run from pos ends, unless a character past ASCII may belong to it.
+func (s *search) runEnd(run *link, pos int) (end int, known bool) {
 	text, class := s.text, run.class
 	if run.max >= 0 {
 		text = text[:min(len(text), pos+run.max)]
 	}
-	end := pos
-	for ; ; end++ {
-		if run.lazy && end >= pos+run.min {
+	for end = pos; end < len(text) && class[text[end]] == yes; end++ {
+		continue
+	}
+	s.steps, s.furthest = s.steps+end-pos, max(s.furthest, end)
+	return end, (end == len(text) || class[text[end]] == no) && s.affords(end)
+}
+
+// followRun tries each length of a run, in the order that the pattern prefers, until the rest matches.
+func (s *search) followRun(run *link, rest chain, pos int) verdict {
+	for end := pos; run.lazy; end++ {
+		if end >= pos+run.min {
 			if result := s.retry(rest, end); result != no {
 				return result
 			}
 		}
-		if end == len(text) || class[text[end]] != yes {
-			break
+		if end == len(s.text) || end-pos == run.max {
+			return no
 		}
+		if result := run.class[s.text[end]]; result != yes {
+			return result
+		}
+		s.steps, s.furthest = s.steps+1, max(s.furthest, end)
 	}
-	if end < len(text) && class[text[end]] == undecided {
+	end, known := s.runEnd(run, pos)
+	if !known {
 		return undecided
 	}
-	s.steps += end - pos
-	s.furthest = max(s.furthest, end)
-	for ; !run.lazy && end >= pos+run.min; end-- {
+	for ; end >= pos+run.min; end-- {
 		if result := s.retry(rest, end); result != no {
 			return result
 		}
@@ -265,11 +333,15 @@ func (s *search) followRun(run *link, rest chain, pos int) verdict {
 	return no
 }
 
+// affords reports whether the steps so far are few enough for a search that has come to pos.
+func (s *search) affords(pos int) bool {
+	const grace = 64
+	return s.steps <= stepsPerByte*(max(s.furthest, pos)-s.from+grace)
+}
+
 // retry is follow at the price of one step.
 func (s *search) retry(rest chain, pos int) verdict {
-	const grace = 64
-	s.steps++
-	if s.steps > stepsPerByte*(max(s.furthest, pos)-s.from+grace) {
+	if s.steps++; !s.affords(pos) {
 		return undecided
 	}
 	return s.follow(rest, pos)

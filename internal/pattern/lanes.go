@@ -46,6 +46,8 @@ func (p *Pattern) MatchEach(found []bool, data []byte, spans []scan.Span) {
 		text := data[span.Start:span.End]
 		switch {
 		case hit >= span.End:
+		case p.isLiteral:
+			found[i] = stretch > 0 && hit+len(p.prefix) <= span.End || stretch == 0 && p.mayMatch(text)
 		case len(text) < shortText || p.anchored:
 			found[i] = p.settle(d.finish(start, text, 0), text)
 		case stretch == 0 && !p.mayMatch(text):

@@ -30,8 +30,10 @@ type Pattern struct {
 	anchored  bool      // it matches only at the start of a text
 	starts    [256]bool // at least the bytes that a match can start at
 	prefix    []byte    // what every match starts with
+	isLiteral bool      // a match is just that, and it is the one member of literals
 	literals  literalSet
-	chain     chain // nil if the pattern is too rich for one
+	chain     chain         // nil if the pattern is too rich for one
+	leading   *[256]verdict // its leadingRun
 }
 
 // Compile parses a pattern in the syntax of RE2.
@@ -52,12 +54,25 @@ func Compile(expr string) (*Pattern, error) {
 		plain: plain, prog: prog, looksBack: slices.ContainsFunc(prog.Inst, looksBack), anchored: prog.StartCond()&syntax.EmptyBeginText != 0,
 		starts: firstBytes(prog), literals: newLiteralSet(required(tree)), chain: newChain(tree, chain{}),
 	}
-	prefix, _ := prog.Prefix()
-	p.prefix = []byte(prefix)
+	prefix, complete := prog.Prefix()
+	p.prefix, p.leading = []byte(prefix), p.chain.leadingRun()
+	p.isLiteral = complete && len(p.literals.members) == 1 && string(p.literals.members[0].text) == prefix
 	if p.looksBack {
 		p.afterOne, err = regexp.Compile(`(?s:.)(` + tree.String() + `)`)
 	}
 	return p, err
+}
+
+// Literal returns the pattern that finds what bytes.Contains does, or nil if there is none.
+func Literal(text string) *Pattern {
+	if len(text) > maxLiteral {
+		return nil
+	}
+	p, err := Compile(regexp.QuoteMeta(text))
+	if err != nil || !p.isLiteral {
+		return nil
+	}
+	return p
 }
 
 // Regexp returns the same pattern as package regexp has it, which knows its groups.
@@ -140,6 +155,11 @@ func (p *Pattern) nextStart(text []byte, pos int) int {
 			return pos + at
 		}
 		return len(text)
+	}
+	for s := &p.starts; pos+4 <= len(text); pos += 4 {
+		if four := text[pos : pos+4]; s[four[0]] || s[four[1]] || s[four[2]] || s[four[3]] {
+			break
+		}
 	}
 	for pos < len(text) && !p.starts[text[pos]] {
 		pos++

@@ -87,6 +87,26 @@ func TestMatchesAreThoseOfPackageRegexp(t *testing.T) {
 	}
 }
 
+func TestALiteralFindsWhatContainsDoes(t *testing.T) {
+	rng, tried := rand.New(rand.NewPCG(7, 9)), 0
+	for range 2000 {
+		part, text := jumble(rng, 3, "a", ".", "é", "\xa9", "\ufffd"), []byte(jumble(rng, 200, "a", ".", "x", "x", "é", "\xc3", "\xa9"))
+		p, found := Literal(part), make([]bool, 2)
+		if p == nil {
+			continue
+		}
+		tried++
+		half := len(text) / 2
+		p.MatchEach(found, text, []scan.Span{{End: half}, {Start: half, End: len(text)}})
+		if found[0] != bytes.Contains(text[:half], []byte(part)) || found[1] != bytes.Contains(text[half:], []byte(part)) {
+			t.Fatalf("%q in the halves of %q: got %v", part, text, found)
+		}
+	}
+	if tried < 200 {
+		t.Errorf("only %d parts had a pattern", tried)
+	}
+}
+
 func TestManyLines(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	for _, expr := range []string{`a(b*) a{3}`, `(a|b)`, `(?:ab)+ b\b`} {

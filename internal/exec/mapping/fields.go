@@ -167,7 +167,7 @@ func (m *fieldMapper) mapBlock(out *sink) error {
 		m.plain = out.use != nil && m.kept*8 >= batch.Len() && m.table.Input.CREndsLine() && !m.reader.Block.HasCR && batch.Unbroken()
 		m.kept = 0
 		m.grid = nil
-		if _, _, isGrid := batch.Grid(); isGrid && !m.Pairs && m.printer.Keeps() && m.table.Input.CREndsLine() && !m.reader.Block.HasCR {
+		if batch.Stretches() && !m.Pairs && m.printer.Keeps() && m.table.Input.CREndsLine() && !m.reader.Block.HasCR {
 			m.grid = batch
 		}
 		if err := cmp.Or(m.shape(out, batch, batch.Data), m.noteTotals(out)); err != nil {

@@ -226,6 +226,9 @@ func (s *shaper) nextPiece(at *cursor, column, storeNumber int) batch.Column {
 	}
 	end, most := from.From+1, min(s.end(&s.Sources[at.source]), s.width)
 	for end < most && s.latest(row.Pick{From: end}).Kind == row.Fields && !s.omit.omits(column+end-from.From) {
+		if !s.grid.Bare(end, s.rows) || end == from.From+1 && !s.grid.Bare(from.From, s.rows) {
+			break
+		}
 		end, at.field = end+1, at.field+1
 	}
 	if end == from.From+1 {

@@ -10,20 +10,25 @@ import (
 	"strconv"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // StringEnd returns the place after the string that opens at pos.
 func StringEnd(text []byte, pos int) int {
 	for {
-		pos = NextQuote(text, pos+1)
-		count := 0
-		for text[pos-1-count] == '\\' {
-			count++
-		}
-		if count%2 == 0 {
+		if pos = NextQuote(text, pos+1); !isEscaped(text, pos) {
 			return pos + 1
 		}
 	}
+}
+
+// isEscaped reports whether an odd number of backslashes stands before pos.
+func isEscaped(text []byte, pos int) bool {
+	start := pos
+	for start > 0 && text[start-1] == '\\' {
+		start--
+	}
+	return (pos-start)%2 == 1
 }
 
 // NextQuote returns the first from pos on, or -1. It looks at words, since most strings end before a call of
@@ -169,27 +174,49 @@ func AppendWithout(dst, object []byte, paths [][]string) []byte {
 
 // AppendCompact appends valid JSON with no blanks between its tokens. Python's NaN becomes null, and its infinities texts.
 func AppendCompact(dst, text []byte) []byte {
+	const window = 1 << 10
+	var quotesRoom, oddRoom [window/64 + 2]uint64
+	var inside uint64
+	done, escapes := 0, bytes.IndexByte(text, '\\') >= 0
 	dst = slices.Grow(dst, len(text))
-	done := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			i = StringEnd(text, i) - 1
-		case ' ', '\t', '\r', '\n':
-			dst, done = append(dst, text[done:i]...), i+1
-		case 'N':
-			dst, done = append(append(dst, text[done:i]...), "null"...), i+len("NaN")
-			i = done - 1
-		case 'I':
-			start, end := i, i+len("Infinity")
-			if i > 0 && text[i-1] == '-' {
-				start--
+	for from := 0; from < len(text); from += window {
+		size := min(window, len(text)-from)
+		piece := text[from:min(from+(size+63)&^63, cap(text))] // whole words of masks take a third of the time
+		odd := notCompact.Mark(oddRoom[:0], piece)
+		for i, quotes := range scan.Masks(quotesRoom[:0], piece, '"', '"') {
+			within := uint64(1)<<(size-64*i) - 1
+			quotes &= within
+			for rest := quotes; escapes && rest != 0; rest &= rest - 1 {
+				if isEscaped(text, from+64*i+bits.TrailingZeros64(rest)) {
+					quotes ^= rest & -rest
+				}
 			}
-			dst, done = append(append(append(append(dst, text[done:start]...), '"'), text[start:end]...), '"'), end
-			i = done - 1
+			inside = scan.PrefixXOR(quotes) ^ uint64(int64(inside)>>63)
+			for rest := odd[i] & within &^ inside; rest != 0; rest &= rest - 1 {
+				dst, done = appendRespelt(dst, text, done, from+64*i+bits.TrailingZeros64(rest))
+			}
 		}
 	}
 	return append(dst, text[done:]...)
+}
+
+// notCompact are the blanks, and the first letters of NaN and Infinity.
+var notCompact = scan.NewSet(" \t\r\nNI")
+
+// appendRespelt appends the text from done on, up to and with one of those, and returns where that ends.
+func appendRespelt(dst, text []byte, done, at int) (_ []byte, end int) {
+	switch {
+	case at < done: // the end of NaN
+		return dst, done
+	case text[at] == 'N':
+		return append(append(dst, text[done:at]...), "null"...), at + len("NaN")
+	case text[at] == 'I':
+		if end = at + len("Infinity"); at > 0 && text[at-1] == '-' {
+			at--
+		}
+		return append(append(append(append(dst, text[done:at]...), '"'), text[at:end]...), '"'), end
+	}
+	return append(dst, text[done:at]...), at + 1
 }
 
 // TypeOf tells a value's type by its ends. Python's infinities are texts.

@@ -257,7 +257,28 @@ func (b *Batch) Bounds(r int) (before, ends []uint32) {
 	return b.before[first : first+width], b.ends[first : first+width]
 }
 
-// Stretch is Column for the fields from i up to end together. The batch must be a Grid that has them all, and the column
+// Stretches reports whether Stretch may be called: the batch is a Grid, or would be one but for the quotes of some fields.
+func (b *Batch) Stretches() bool {
+	f := b.format
+	onlyQuotes := f.Syntax == CSV && !f.Trim && !f.Single && f.Escape == 0 && (!b.filled || !b.lacking)
+	return b.stride > 0 && (onlyQuotes || b.Verbatim())
+}
+
+// Bare reports whether field i is written without quotes in all the given rows of a batch that Stretches.
+func (b *Batch) Bare(i int, rows []uint32) bool {
+	if !b.coded {
+		return true
+	}
+	data, before, stride := b.Data, b.before[i:], b.stride
+	for _, r := range rows {
+		if data[before[int(r)*stride]+1] == '"' {
+			return false
+		}
+	}
+	return true
+}
+
+// Stretch is Column for the fields from i up to end together. The batch must have them all, and they must be Bare, and the column
 // can go only to a printer that Keeps the format.
 func (b *Batch) Stretch(dst *batch.Column, i, end int, rows []uint32) {
 	*dst = batch.Column{Data: b.Data, Spans: b.stretches(dst.Spans, i, end, rows), Types: dst.Types[:0], Inner: end - i - 1}
