@@ -165,7 +165,7 @@ func (w *leafWriter) addPage(header *format.PageHeader, content []byte, plain in
 	packed := w.packer.pack(content, plain/8, &w.how)
 	header.UncompressedPageSize, header.CompressedPageSize, header.CRC = int32(len(content)), int32(len(packed)), int32(crc32.ChecksumIEEE(packed))
 	head := encodeThrift(header)
-	w.pages = append(append(w.pages, head...), packed...)
+	w.pages = append(append(roomFor(w.pages, len(head)+len(packed), 2), head...), packed...)
 	w.unpacked, w.packed = w.unpacked+int64(len(head)+len(content)), int64(len(w.pages))
 }
 
