@@ -45,7 +45,7 @@ type Constant interface {
 
 // Tokens is a Batch whose first column is words in the order of their text, with no TAB or line end in them.
 type Tokens interface {
-	// Tokens returns that column. The caller may overwrite the spans.
+	// Tokens returns that column.
 	Tokens() (text []byte, spans []Span)
 }
 

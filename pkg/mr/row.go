@@ -54,10 +54,17 @@ func (r *Row) Len() int { return r.in.batch.Width(r.in.at) - len(r.picked) }
 
 // Field returns the text of field n, counted from 1 as in the tools, with any quotes taken off. If the row has no such
 // field, and no --fill is given, it returns nothing, and the task fails when MapRow returns.
-func (r *Row) Field(n int) []byte {
-	if i := uint(n - 1); i < uint(len(r.ends)) && i < uint(len(r.before)) {
+func (r *Row) Field(n int) []byte { return r.atHand(n, (*Row).decoded) }
+
+// atHand takes the other way as an argument, since the compiler would not inline Field with a plain call in it.
+func (r *Row) atHand(n int, otherwise func(*Row, int) []byte) []byte {
+	if i := uint(n - 1); i < uint(len(r.ends)) {
 		return r.data[r.before[i]+1 : r.ends[i] : r.ends[i]]
 	}
+	return otherwise(r, n)
+}
+
+func (r *Row) decoded(n int) []byte {
 	b, at := r.in.batch, r.in.at
 	if n < 1 || n > r.Len() && (r.in.table.Fill == nil || r.in.table.Syntax == row.JSON) {
 		r.lacks(n)

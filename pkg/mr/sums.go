@@ -38,19 +38,19 @@ func addTerm[Text string | []byte](t *terms, key Text, n int64) (full bool) {
 // shortKey is how many bytes one wide move copies.
 const shortKey = 16
 
-// addField is addTerm for a count of a short key that lies in data, where the bytes after it may be read too. One move
-// of a fixed size then takes the place of memmove and its guesses at the length. It reports whether it took the key.
-// It is just small enough to be inlined.
-func (t *terms) addField(key, data []byte) bool {
+// addField is addTerm for a count of a short key after which more bytes may be read. One move of a fixed size then takes
+// the place of memmove and its guesses at the length. The room for that is made by newSums.
+func (t *terms) addField(key []byte) {
+	start, n := len(t.text), len(t.keys)
+	*(*[shortKey]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(t.text)), start)) = *(*[shortKey]byte)(unsafe.Pointer(unsafe.SliceData(key)))
+	t.text, t.keys = t.text[:start+len(key)], t.keys[:n+1]
+	t.keys[n] = row.Span{Start: start, End: start + len(key)}
+}
+
+// takesField reports whether addField may have a key, which must lie in data, since that has slack.
+func (t *terms) takesField(key, data []byte) bool {
 	at := uintptr(unsafe.Pointer(unsafe.SliceData(key))) - uintptr(unsafe.Pointer(unsafe.SliceData(data)))
-	if at >= uintptr(len(data)) || len(key) > shortKey || len(t.keys) >= termCount-1 {
-		return false
-	}
-	start := len(t.text)
-	*(*[shortKey]byte)(t.text[start : start+shortKey]) = [shortKey]byte(data[at : at+shortKey])
-	t.text = t.text[:start+len(key)]
-	t.keys = append(t.keys, row.Span{Start: start, End: len(t.text)})
-	return true
+	return at < uintptr(len(data)) && len(key) <= shortKey && len(t.keys) < termCount-1
 }
 
 // allNumbers returns a number for each key.
@@ -79,16 +79,17 @@ func newSums(memory int64, out io.Writer, spellings *row.KeySpellings) (*sums, e
 	}
 	text := make([]byte, 0, termBytes+termCount*shortKey) // addField counts on this room
 	table := plan.NewTable(memory, func(full *agg.Table) error { return full.WriteResults(out) })
-	return &sums{spellings: spellings, terms: terms{text: text}, table: table}, nil
+	return &sums{spellings: spellings, terms: terms{text: text, keys: make([]row.Span, 0, termCount)}, table: table}, nil
 }
 
 // appendSums prints keys, which have been escaped, and their sums.
 func appendSums(dst []byte, rows batch.Columns) ([]byte, error) {
-	for r := range rows.Len() {
-		dst = append(scan.AppendShort(append(scan.AppendShort(dst, rows[0].At(r)), '\t'), rows[1].At(r)), '\n')
-	}
-	return dst, nil
+	parts := []scan.Part{{Data: rows[0].Data, Spans: rows[0].Spans, After: separators[:1]}, {Data: rows[1].Data, Spans: rows[1].Spans, After: separators[1:]}}
+	return scan.Interleave(dst, parts, rows.Len(), nil), nil
 }
+
+// separators has the capacity that a scan.Part wants.
+var separators = append(make([]byte, 0, 2+scan.Short), '\t', '\n')
 
 // fold moves the terms into the table.
 func (s *sums) fold() error {

@@ -38,6 +38,9 @@ type Task struct {
 	property  func(name string) string
 	inputName func(file string) string
 	status    func(text string)
+
+	// Parallel tasks lie side by side. Without a gap, each row that one of them takes would evict the other's fields.
+	_ [128]byte
 }
 
 func newTask(parent context.Context, out io.Writer, memory int64, state any) *Task {
@@ -134,9 +137,17 @@ func (t *Task) Add(key string, n int64) {
 
 // AddBytes is [Task.Add] for bytes, which it does not keep.
 func (t *Task) AddBytes(key []byte, n int64) {
-	if n == 1 && t.sums != nil && t.in.batch != nil && t.sums.addField(key, t.in.batch.Data) {
-		return
+	if s := t.sums; n == 1 && s != nil && t.in.batch != nil && s.takesField(key, t.in.batch.Data) {
+		s.addField(key)
+	} else {
+		t.addBytes(key, n)
 	}
+}
+
+// Apart from its caller, this spares that the saving of its arguments.
+//
+//go:noinline
+func (t *Task) addBytes(key []byte, n int64) {
 	if t.combines {
 		t.Add(string(key), n)
 	} else if (t.sums != nil || t.startSums()) && addTerm(&t.sums.terms, key, n) {
