@@ -116,7 +116,7 @@ type cursor struct {
 // newMerger returns a merger in which ties go to the earlier run.
 func (s *Sorter) newMerger(runs []run) (*merger, error) {
 	// Only so many runs that each would give too little make the batch grow.
-	batch := max(min(s.plan.batch, s.plan.collect), min(len(runs)*512, s.plan.largest/2))
+	batch := max(min(s.plan.collect, 512<<10), min(len(runs)*512, s.plan.largest/2))
 	m := &merger{batch: batch, step: max(batch/max(len(runs), 1), 256), wholeKeys: s.opts.Unique || s.opts.WholeKeys}
 	for rank, r := range runs {
 		c := &cursor{run: r, rank: rank}

@@ -34,6 +34,8 @@ type Options struct {
 	Spill   spill.Options
 	// Headroom is what a merge may use even if Memory is less, which saves passes.
 	Headroom int64
+	// ToFile says that the result goes to a file, which takes long writes with less work, where a pipe would be kept waiting.
+	ToFile bool
 
 	Unique bool // keep only the first record of each key
 	Limit  int  // if above 0, keep only so many records, the lowest
@@ -88,19 +90,24 @@ func newPlan(opts Options) plan {
 	// Each of the Memory/batch batches in memory should give some cache lines to every later sort. But a batch that
 	// outgrows the cache is slow, so more memory must not make it larger until those pieces become too short.
 	root := int(math.Sqrt(float64(opts.Memory)))
-	batch := min(max(min(45*root, 512<<10), 8*root, 64<<10), 8<<20)
+	usual := 512 << 10
+	if opts.ToFile {
+		usual = 1 << 20
+	}
+	batch := min(max(min(45*root, usual), 8*root, 64<<10), 8<<20)
 	// The first two workers' buffers count as overhead. Others pay for theirs, with up to half of the memory.
 	perWorker := 12 * int64(batch)
 	workers := max(1, min(opts.Workers, 2+int(opts.Memory/2/perWorker)))
+	arena := opts.Memory - int64(max(workers-2, 0))*perWorker
 	return plan{
 		workers: workers,
 		batch:   batch,
-		collect: min(batch, 512<<10),
+		collect: min(batch, usual),
 		largest: max(2*batch, int(min(opts.Memory/128/int64(workers), 16<<20))),
 		page:    int(min(max(opts.Memory>>10, 8<<10), 128<<10)),
 		huge:    int(min(max(opts.Memory/64, 256<<10), 64<<20)),
-		span:    32 << 10,
-		arena:   opts.Memory - int64(max(workers-2, 0))*perWorker,
+		span:    min(max(arena/2048, 32<<10), 1<<20),
+		arena:   arena,
 		rolling: max(opts.Memory/8, 64<<20),
 		merge:   max(opts.Memory/2, opts.Headroom, 256<<10),
 	}

@@ -56,7 +56,7 @@ func Run(p *piece.Piece, node *plan.Sort) error {
 
 // sort writes the rows in the order of their keys.
 func sort(opts options) error {
-	opts.engine.Join = true
+	opts.engine.Join, opts.engine.ToFile = true, opts.rows.Input.Output != nil
 	sorter := extsort.New(opts.engine)
 	defer sorter.Close()
 	opts.rows.Input.BlockSize, opts.rows.Input.Fill = sorter.BatchSize(), true
