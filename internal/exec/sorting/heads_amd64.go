@@ -8,6 +8,17 @@ import (
 
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
+// shapes has, for each length of a short key, a mask of its bytes and a vector whose last byte is that length.
+var shapes = func() (all [32]struct{ keep, length [32]byte }) {
+	for n := range all {
+		for i := range n {
+			all[n].keep[i] = 0xff
+		}
+		all[n].length[31] = byte(n)
+	}
+	return all
+}()
+
 // findHeads is findHeadsPortable, for data that has batch.Slack.
 func findHeads(heads []uint32, data []byte, spans []batch.Span) (count, ascending int) {
 	if hasAVX2 {

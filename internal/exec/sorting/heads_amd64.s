@@ -1,5 +1,12 @@
 #include "textflag.h"
 
+// SHAPED loads a key whose length is in BX, in its shape.
+#define SHAPED(key, y) \
+	SHLQ    $6, BX              \
+	VMOVDQU (key), y            \
+	VPAND   (R14)(BX*1), y, y   \
+	VPOR    32(R14)(BX*1), y, y
+
 // func findHeadsAVX2(heads []uint32, data []byte, spans []batch.Span) (count, ascending int)
 //
 // Two keys compare as their first bytes that differ do, or else as their lengths. Nothing branches on which it is,
@@ -15,6 +22,47 @@ TEXT ·findHeadsAVX2(SB), NOSPLIT, $0-88
 	MOVQ 8(R8), R12
 	SUBQ R11, R12 // the length of its key
 	ADDQ SI, R11  // and the key
+	MOVQ spans_len+56(FP), R13
+	DECQ R13
+	LEAQ ·shapes(SB), R14
+	CMPQ R12, $32
+	JGE  next
+	MOVQ R12, BX
+	SHAPED(R11, Y1)
+
+	// While keys are short, each is a vector that ends with its length, and the one before stays in a register.
+short:
+	CMPQ      DX, R13
+	JGE       next
+	MOVQ      16(R8), R9
+	MOVQ      24(R8), BX
+	SUBQ      R9, BX
+	CMPQ      BX, $32
+	JGE       long
+	ADDQ      SI, R9
+	SHAPED(R9, Y0)
+	INCQ      DX
+	ADDQ      $16, R8
+	VPMINUB   Y0, Y1, Y2
+	VPCMPEQB  Y2, Y1, Y2
+	VPCMPEQB  Y0, Y1, Y3
+	VMOVDQA   Y0, Y1
+	VPMOVMSKB Y2, CX       // the bytes that are not below those before
+	VPMOVMSKB Y3, BX
+	MOVL      DX, (DI)(AX*4)
+	LEAL      1(BX), R10
+	ANDNL     R10, BX, R10 // the first that differs
+	ANDNL     R10, CX, CX
+	JNZ       done
+	CMPL      R10, $1
+	SBBQ      $-1, AX
+	JMP       short
+
+long:
+	MOVQ (R8), R11
+	MOVQ 8(R8), R12
+	SUBQ R11, R12
+	ADDQ SI, R11
 
 next:
 	INCQ    DX
