@@ -7,12 +7,20 @@ peer.py serve does the same for each line of stdin, which is [ENGINE, FOLDER, SQ
 import functools
 import json
 import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 VERSION = "SELECT version()"
+
+
+def piped(name: str) -> bytes:
+    """Returns a file as it comes from cat, through a pipe as large as Millrace makes it."""
+    with subprocess.Popen(["cat", name], stdout=subprocess.PIPE, pipesize=1 << 20) as cat:
+        assert cat.stdout is not None
+        return cat.stdout.read(os.path.getsize(name))  # in one allocation
 
 
 @functools.cache
@@ -30,7 +38,7 @@ def connect(engine: str) -> Callable[[str], str]:
 
         def run(code: str) -> str:
             if code != VERSION:
-                exec(code, {"pl": polars, "col": polars.col})
+                exec(code, {"pl": polars, "col": polars.col, "piped": piped})
             return str(polars.__version__)
 
         polars.LazyFrame({"a": [1]}).group_by("a").len().collect()  # starts its threads

@@ -77,7 +77,7 @@ func (f feature) ways() [3]string {
 	}
 	tool, source := inputMark.ReplaceAllString(f.millrace, "$1"), "cat "
 	switch {
-	case f.is("sdk"):
+	case f.is("single"):
 		return [3]string{tool}
 	case f.is("plan"):
 		return [3]string{2: asPlan(tool)}
