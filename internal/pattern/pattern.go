@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -58,7 +59,10 @@ func Compile(expr string) (*Pattern, error) {
 	p.prefix, p.leading = []byte(prefix), p.chain.leadingRun()
 	p.isLiteral = complete && len(p.literals.members) == 1 && string(p.literals.members[0].text) == prefix
 	if p.looksBack {
-		p.afterOne, err = regexp.Compile(`(?s:.)(` + tree.String() + `)`)
+		if strings.Contains(expr, `\Q`) { // which may run to the end. Spelling the tree can take milliseconds.
+			expr = tree.String()
+		}
+		p.afterOne, err = regexp.Compile(`(?s:.)(` + expr + `)`)
 	}
 	return p, err
 }
