@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/millrace/millrace/internal/exec"
 	"github.com/millrace/millrace/internal/io/disk"
@@ -49,23 +48,13 @@ func (c *Call) Resources() (Resources, error) {
 	}
 	// Peak RSS is promised to stay under 1.25 x -S + 64 MiB. The rest of that is for code, and for the collector's lag.
 	debug.SetMemoryLimit(memory + memory/8 + 28<<20)
-	putOffCollector()
+	mem.Prepare(memory)
 	return Resources{
 		Memory: memory, Parallel: parallel, Workers: min(parallel, 4+int(memory/(32<<20))),
 		Unpackers: min(parallel, 2+int(memory/(96<<20)), 1+disk.SpareDescriptors()/8),
 		Spill:     spill.Options{Dir: dir, Meter: c.Meter}, Meter: c.Meter,
 	}, nil
 }
-
-// putOffCollector has the first collection wait for a heap of 28 MiB instead of 4, which the buffers of even a tiny
-// input reach. It would take a quarter of such a run.
-var putOffCollector = sync.OnceFunc(func() {
-	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(700)
-		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-		mem.Prepare()
-	}
-})
 
 func defaultMemory() int64 {
 	// A hash table maps several times what it may use.

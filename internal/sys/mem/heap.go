@@ -4,6 +4,10 @@ package mem
 // Advice for those holds only for what the runtime has mapped already, and only until it is touched.
 
 import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 )
@@ -18,9 +22,27 @@ const (
 // The heap has been advised from heapStart up to heapAdvised.
 var heapStart, heapAdvised atomic.Uintptr
 
-// Prepare has the runtime map more of the heap than is in use, and advises that. It does so by an allocation of a little
+var prepared sync.Once
+
+// Prepare readies the heap for a command that may hold so much memory. The first collection then waits for a heap of 16 MiB
+// or more, in place of the 4 that the buffers of even a tiny input reach: it would take a quarter of such a run.
+func Prepare(memory int64) {
+	prepared.Do(func() {
+		if os.Getenv("GOGC") != "" {
+			return
+		}
+		usual := debug.SetGCPercent(400)
+		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+		if memory >= 2*heapReach { // the memory bound then has room for pages that are half used
+			debug.SetGCPercent(700)
+			adviseStart()
+		}
+	})
+}
+
+// adviseStart has the runtime map more of the heap than is in use, and advises that. It does so by an allocation of a little
 // over one step, which makes it map two and is never touched. The first collection must have been put off past that.
-func Prepare() {
+func adviseStart() {
 	pad := make([]byte, heapStep+1)
 	end := uintptr(unsafe.Pointer(&pad[heapStep]))
 	heapStart.Store(end &^ (hugePage - 1))
