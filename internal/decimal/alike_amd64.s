@@ -97,10 +97,7 @@ spread:                                \
 	ADDQ    R14, BX                  \
 	ADDQ    $4, CX                   \
 	CMPQ    CX, R13                  \
-	JB      next                     \
-done:                                \
-	MOVQ    CX, ret+80(FP)           \
-	VZEROUPPER
+	JB      next
 
 // func parseAlikeAVX2(dst []Small, data []byte, bounds *uint32, stride int, forms *[2]wordForm, scale int) int
 TEXT ·parseAlikeAVX2(SB), NOSPLIT, $448-88
@@ -118,6 +115,10 @@ next:
 	VPSLLVQ     Y0, Y1, Y1
 	JOIN(0, Y1)
 	FINISH
+
+done:
+	MOVQ CX, ret+80(FP)
+	VZEROUPPER
 	RET
 
 // func parseLongAlikeAVX2(dst []Small, data []byte, bounds *uint32, stride int, forms *[2]wordForm, scale int) int
@@ -162,4 +163,8 @@ next:
 	VPMULUDQ FORM(0, wordForm_whole), Y1, Y1
 	VPADDQ   Y2, Y1, Y1
 	FINISH
+
+done:
+	MOVQ CX, ret+80(FP)
+	VZEROUPPER
 	RET
