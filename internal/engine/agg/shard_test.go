@@ -271,3 +271,44 @@ func TestAUnionCountsDifferentValuesOnce(t *testing.T) {
 		t.Errorf("got %q (%v), want %q", &got, err, &want)
 	}
 }
+
+// Each worker's sums fit their cells. Added up they do not, and the groups that they become may outgrow the set's memory.
+func TestTablesMaySpillWhileTheyAreAddedUp(t *testing.T) {
+	const keys, columns, value = 2000, 16, 99_999_999_999_999_999
+	var sums, want []string
+	var lines []byte
+	for column := range columns {
+		sums = append(sums, fmt.Sprintf("sum:%d", 2+column))
+	}
+	line := func(key, n int) string {
+		return fmt.Sprintf("%04d%s\n", key, strings.Repeat("\t"+strconv.Itoa(n), columns))
+	}
+	for key := range keys {
+		lines, want = append(lines, line(key, value)+line(key, value)...), append(want, line(key, 4*value))
+	}
+	for memory, spills := range map[int64]bool{1 << 20: true, 1 << 30: false} {
+		plan := newPlan(t, strings.Join(sums, ","), false)
+		set, spilled, turn := plan.NewTableSet(ByBytes), plan.NewTable(1<<30, nil), new(sync.Mutex)
+		defer spilled.Close()
+		defer set.Close()
+		for range 2 {
+			table := set.Add(memory, func(full *Table) error {
+				turn.Lock()
+				defer turn.Unlock()
+				return spilled.Absorb(full)
+			})
+			table.sequence = nil
+			if err := addLines(table, lines); err != nil || table.strays {
+				t.Fatalf("spilled before the end: %v (%v)", table.strays, err)
+			}
+		}
+		var out strings.Builder
+		written, err := set.Finish(&out)
+		if err := errors.Join(err, spilled.WriteResults(&out)); err != nil || written == spills || set.tables[1].strays {
+			t.Fatalf("in %d bytes: written is %v, and the second table has spilled: %v (%v)", memory, written, set.tables[1].strays, err)
+		}
+		if got := slices.Sorted(strings.Lines(out.String())); !slices.Equal(got, want) {
+			t.Errorf("in %d bytes: %d lines that start with %q, want %d with %q", memory, len(got), got[:min(len(got), 1)], keys, want[0])
+		}
+	}
+}
