@@ -9,6 +9,8 @@ import (
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
 // shapes has, for each length of a short key, a mask of its bytes and a vector whose last byte is that length.
+//
+//nolint:unused // the assembly reads it
 var shapes = func() (all [32]struct{ keep, length [32]byte }) {
 	for n := range all {
 		for i := range n {
