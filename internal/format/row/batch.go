@@ -259,10 +259,11 @@ func (b *Batch) Bounds(r int) (before, ends []uint32) {
 
 // Stretches reports whether Stretch may be called: the batch is a Grid, or would be one but for the quotes of some fields.
 func (b *Batch) Stretches() bool {
-	f := b.format
-	onlyQuotes := f.Syntax == CSV && !f.Trim && !f.Single && f.Escape == 0 && (!b.filled || !b.lacking)
-	return b.stride > 0 && (onlyQuotes || b.Verbatim())
+	return b.stride > 0 && (b.Verbatim() || b.format.isUsualCSV() && (!b.filled || !b.lacking))
 }
+
+// isUsualCSV reports whether a field differs from its text only by quotes, as RFC 4180 has them.
+func (f *Format) isUsualCSV() bool { return f.Syntax == CSV && !f.Trim && !f.Single && f.Escape == 0 }
 
 // Bare reports whether field i is written without quotes in all the given rows of a batch that Stretches.
 func (b *Batch) Bare(i int, rows []uint32) bool {
@@ -325,7 +326,7 @@ func (b *Batch) decodeAll(spans []Span) {
 	if onlyQuotes {
 		spans = fromFirstQuote(data, spans)
 	}
-	if onlyQuotes && !b.format.Single && b.format.Escape == 0 && len(spans) > 0 && b.size <= 2*DefaultChunk {
+	if b.format.isUsualCSV() && len(spans) > 0 && b.size <= 2*DefaultChunk {
 		b.unquoteAll(spans)
 		return
 	}

@@ -100,15 +100,14 @@ func (f *file) copyTo(stored *Stored) error {
 	if f.name != Stdin || f.opts.Held == 0 {
 		return f.copyToDisk(stored, f.text)
 	}
-	const hugePage = 2 << 20
 	held, free, err := mem.Reserve[byte](f.opts.Held)
 	if err != nil {
 		return err
 	}
 	for ready := 0; len(held) < f.opts.Held; {
 		if len(held) > ready { // an idle core clears the pages that come next
-			ready += hugePage
-			go mem.Populate(held[:cap(held)][min(ready, cap(held)):min(ready+hugePage, cap(held))])
+			ready += mem.HugePage
+			go mem.Populate(held[:cap(held)][min(ready, cap(held)):min(ready+mem.HugePage, cap(held))])
 		}
 		n, err := f.text.Read(held[len(held):f.opts.Held])
 		if held = held[:len(held)+n]; errors.Is(err, io.EOF) {

@@ -12,9 +12,12 @@ import (
 	"unsafe"
 )
 
+// HugePage is the size of one.
+const HugePage = 2 << 20
+
 const (
-	// heapStep is how much the runtime maps at a time, and hugePage the size of one.
-	heapStep, hugePage = 4 << 20, 2 << 20
+	// heapStep is how much the runtime maps at a time.
+	heapStep = 4 << 20
 	// heapReach is how much of the heap is advised. A run that needs more is not short.
 	heapReach = 64 << 20
 )
@@ -45,7 +48,7 @@ func Prepare(memory int64) {
 func adviseStart() {
 	pad := make([]byte, heapStep+1)
 	end := uintptr(unsafe.Pointer(&pad[heapStep]))
-	heapStart.Store(end &^ (hugePage - 1))
+	heapStart.Store(end &^ (HugePage - 1))
 	adviseHeap(end + heapStep)
 }
 

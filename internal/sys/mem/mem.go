@@ -19,7 +19,7 @@ func Slab[T any](n int) []T {
 }
 
 func adviseHugePages(slab []byte) {
-	if pages := wholePages(slab, hugePage); len(pages) > 0 {
+	if pages := wholePages(slab, HugePage); len(pages) > 0 {
 		adviseRange(uintptr(unsafe.Pointer(&pages[0])), uintptr(len(pages)))
 	}
 }

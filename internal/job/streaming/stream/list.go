@@ -60,14 +60,21 @@ func (w *Writer) PutList(key, list []byte) error {
 			if err := w.Put(key, value); err != nil {
 				return err
 			}
-			if size := len(w.buffer) - start; count > 1 && size > 0 && len(key)+len(value) <= longRecord {
-				copies := min(count-1, (writeSize-len(w.buffer))/size)
-				for end := len(w.buffer) + copies*size; len(w.buffer) < end; {
-					w.buffer = append(w.buffer, w.buffer[start:min(len(w.buffer), start+end-len(w.buffer))]...)
-				}
-				count -= copies
+			if count > 1 && len(w.buffer) > start && len(key)+len(value) <= longRecord { // the line is still in the buffer
+				count -= w.repeat(start, count-1)
 			}
 		}
 	}
 	return nil
+}
+
+// repeat adds up to most copies of the buffer's last line, which lies from start on, and returns how many.
+// It leaves the one that fills the buffer to Put.
+func (w *Writer) repeat(start, most int) (copies int) {
+	size := len(w.buffer) - start
+	copies = min(most, (writeSize-len(w.buffer))/size)
+	for end := len(w.buffer) + copies*size; len(w.buffer) < end; {
+		w.buffer = append(w.buffer, w.buffer[start:min(len(w.buffer), start+end-len(w.buffer))]...)
+	}
+	return copies
 }
