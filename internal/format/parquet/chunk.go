@@ -15,7 +15,7 @@ import (
 type chunk struct {
 	file *File
 	leaf *leaf
-	meta *chunkMeta
+	meta *chunkEntry
 	rows int64
 
 	mu             sync.Mutex
@@ -27,19 +27,18 @@ type chunk struct {
 	dictionary     func() (*dictionary, error)
 }
 
-func (f *File) newChunk(l *leaf, entry *chunkEntry, rows int64) (*chunk, error) {
-	meta := &entry.Meta.V
-	c := &chunk{file: f, leaf: l, meta: meta, rows: rows, offset: meta.Data, last: new(page)}
+func (f *File) newChunk(l *leaf, meta *chunkEntry, rows int64) (*chunk, error) {
+	c := &chunk{file: f, leaf: l, meta: meta, rows: rows, offset: meta.data, last: new(page)}
 	c.first = c.last
-	if meta.Dictionary > 0 && meta.Dictionary < meta.Data {
-		c.offset = meta.Dictionary
+	if meta.dictionary > 0 && meta.dictionary < meta.data {
+		c.offset = meta.dictionary
 	}
 	switch {
-	case entry.Cipher.Valid:
+	case meta.encrypted:
 		return nil, errEncrypted()
-	case entry.Path != "":
+	case meta.elsewhere:
 		return nil, problem.Hint(errors.New("its values are in another file"), "give the folder, and not the summary of it")
-	case !entry.Meta.Valid || meta.Type != l.physical || c.offset < int64(len(magic)) || c.offset >= f.dataEnd:
+	case !meta.described || meta.physical != l.physical || c.offset < int64(len(magic)) || c.offset >= f.dataEnd:
 		return nil, damaged("the footer does not say where its values are")
 	}
 	c.dictionary = sync.OnceValues(func() (dict *dictionary, err error) {
@@ -70,7 +69,7 @@ func (c *chunk) pageWith(row int64, p *page) (*page, error) {
 
 // longest returns how long a value may be that a page takes from the dictionary, at no cost in its own size.
 func (c *chunk) longest(p *page) (int, error) {
-	if encoding := p.encoding(); c.leaf.size > 0 || c.dictionaryPage == nil || encoding != format.RLEDictionary && encoding != oldDictionary {
+	if c.leaf.size > 0 || c.dictionaryPage == nil || p.encoding != format.RLEDictionary && p.encoding != oldDictionary {
 		return c.leaf.size, nil
 	}
 	dict, err := c.dictionary()
@@ -89,7 +88,7 @@ func (c *chunk) pageAfter(p *page) (*page, error) {
 }
 
 func (c *chunk) findAfter(p *page) error {
-	for p.next == nil && c.entries < c.meta.Entries && c.err == nil {
+	for p.next == nil && c.entries < c.meta.entries && c.err == nil {
 		c.err = guard(c.findPage)
 	}
 	if p.next == nil {
@@ -104,11 +103,11 @@ func (c *chunk) findPage() error {
 		return err
 	}
 	c.offset = p.end()
-	switch kind := p.header.Type; {
-	case kind == format.DictionaryPage && c.dictionaryPage == nil && c.entries == 0:
+	switch {
+	case p.kind == format.DictionaryPage && c.dictionaryPage == nil && c.entries == 0:
 		c.dictionaryPage = p
 		return nil
-	case kind != format.DataPage && kind != format.DataPageV2 && kind != format.IndexPage:
+	case p.kind == format.DictionaryPage:
 		return damaged("it has fewer values than the footer says")
 	case p.entries == 0:
 		return nil
@@ -119,7 +118,7 @@ func (c *chunk) findPage() error {
 			return err
 		}
 	}
-	if c.entries += int64(p.entries); p.from < 0 || p.to > c.rows || c.entries > c.meta.Entries {
+	if c.entries += int64(p.entries); p.from < 0 || p.to > c.rows || c.entries > c.meta.entries {
 		return damaged("it has more rows than its row group")
 	}
 	p.unread, c.last.next, c.last = p.to-p.from, p, p
@@ -171,18 +170,18 @@ func (c *chunk) release(from, to int64) {
 	for c.first.unread == 0 && c.first.next != nil {
 		c.first = c.first.next
 	}
-	if c.first.unread == 0 && c.first.to == c.rows && c.entries == c.meta.Entries && c.dictionaryPage != nil {
+	if c.first.unread == 0 && c.first.to == c.rows && c.entries == c.meta.entries && c.dictionaryPage != nil {
 		c.dictionaryPage.memory.free()
 	}
 }
 
 func (c *chunk) loadDictionary() (*dictionary, error) {
 	p := c.dictionaryPage
-	data, err := p.read(c.meta.Codec)
+	data, err := p.read(c.meta.codec)
 	if err != nil {
 		return nil, err
 	}
-	encoding := p.header.Dictionary.V.Encoding
+	encoding := p.encoding
 	if encoding == oldDictionary {
 		encoding = format.Plain
 	}

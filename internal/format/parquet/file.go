@@ -7,7 +7,7 @@
 // batches. Tasks of one row group share its pages: the first that needs a page unpacks it, and the last gives its
 // memory back. So memory does not grow with the size of a row group, and even a file with only one uses every core.
 //
-// Of parquet-go this uses the metadata, Thrift and the kernels of the encodings. Its own readers take whole pages
+// Of parquet-go this uses the types of the metadata, their writing, and the kernels of the encodings. Its own readers take whole pages
 // on trust, and its top package would add to the start of every tool.
 package parquet
 
@@ -49,7 +49,6 @@ type File struct {
 	r       io.ReaderAt
 	limit   int
 	dataEnd int64 // where the footer starts
-	raw     []byte
 	footer  footer
 	schema  *schema
 }
@@ -85,24 +84,25 @@ func (f *File) readFooter(size int64) error {
 	if err := f.afford("its footer", length); err != nil {
 		return err
 	}
-	f.raw = make([]byte, length)
-	if err := f.readAt(f.raw, f.dataEnd); err != nil {
+	raw := make([]byte, length)
+	if err := f.readAt(raw, f.dataEnd); err != nil {
 		return err
 	}
-	if _, err := decodeThrift(f.raw, &f.footer); err != nil {
+	d := newDecoder(raw)
+	if f.footer = d.footer(); d.err != nil {
 		return damaged("its footer does not parse")
 	}
 	var rows int64
-	for _, group := range f.footer.Groups {
+	for _, group := range f.footer.groups {
 		if rows += group.rows; group.rows < 0 || rows < 0 {
 			return damaged("a row group has %d rows", group.rows)
 		}
 	}
-	if rows != f.footer.Rows && f.footer.Rows != 0 { // some writers leave the total at 0
-		return damaged("it claims %d rows, and its row groups %d", f.footer.Rows, rows)
+	if rows != f.footer.rows && f.footer.rows != 0 { // some writers leave the total at 0
+		return damaged("it claims %d rows, and its row groups %d", f.footer.rows, rows)
 	}
 	var err error
-	if f.schema, err = parseSchema(f.footer.Schema); err != nil {
+	if f.schema, err = parseSchema(f.footer.schema); err != nil {
 		return err
 	}
 	f.Columns = fieldsOf(f.schema.columns)

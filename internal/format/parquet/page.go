@@ -18,9 +18,8 @@ import (
 
 // A page is some entries of a chunk. Once loaded it does not change, and any number of cursors may read it.
 type page struct {
-	header   pageHeader
+	pageHeader
 	offset   int64 // of what follows the header
-	entries  int
 	from, to int64 // the rows that have entries here; in a list, a row may span pages
 
 	next   *page // both under the chunk's lock
@@ -43,29 +42,20 @@ func (f *File) readHeader(offset int64) (*page, error) {
 		if err := f.readAt(buffer, offset); err != nil {
 			return nil, err
 		}
-		size, err := decodeThrift(buffer, &p.header)
+		d := newDecoder(buffer)
+		p.pageHeader = d.pageHeader()
 		freeBuffer(buffer)
 		switch {
-		case err == nil:
-			p.offset = offset + int64(size)
-		case !errors.Is(err, io.ErrUnexpectedEOF) || len(buffer) < int(window) || window >= maxHeaderSize:
+		case d.err == nil:
+			p.offset = offset + int64(len(buffer)-len(d.rest))
+		case !errors.Is(d.err, io.ErrUnexpectedEOF) || len(buffer) < int(window) || window >= maxHeaderSize:
 			return nil, damaged("the header of the page at byte %d does not parse", offset)
 		}
 	}
-	h := &p.header
-	known := true
-	switch h.Type {
-	case format.DataPage:
-		p.entries, known = int(h.V1.V.Entries), h.V1.Valid
-	case format.DataPageV2:
-		p.entries, known = int(h.V2.V.Entries), h.V2.Valid && min(h.V2.V.RepSize, h.V2.V.DefSize) >= 0 && p.levelsSize() <= int(min(h.Size, h.Packed))
-	case format.DictionaryPage:
-		p.entries, known = int(h.Dictionary.V.NumValues), h.Dictionary.Valid
-	}
-	if !known || p.entries < 0 || h.Size < 0 || h.Packed < 0 || p.end() > f.dataEnd {
+	if min(p.entries, p.repSize, p.defSize) < 0 || p.levelsSize() > min(p.size, p.packed) || p.end() > f.dataEnd {
 		return nil, damaged("the page at byte %d has impossible sizes", offset)
 	}
-	return p, f.afford("a page", int64(max(h.Size, h.Packed)))
+	return p, f.afford("a page", int64(max(p.size, p.packed)))
 }
 
 const (
@@ -74,41 +64,27 @@ const (
 	oldDictionary = format.PlainDictionary //nolint:staticcheck // it must be read all the same
 )
 
-func (p *page) end() int64 { return p.offset + int64(p.header.Packed) }
-
-// encoding returns that of a data page's values.
-func (p *page) encoding() format.Encoding {
-	if p.header.Type == format.DataPageV2 {
-		return p.header.V2.V.Encoding
-	}
-	return p.header.V1.V.Encoding
-}
+func (p *page) end() int64 { return p.offset + int64(p.packed) }
 
 // levelsSize returns how many bytes at the start of the page are never packed.
-func (p *page) levelsSize() int {
-	if p.header.Type != format.DataPageV2 {
-		return 0
-	}
-	return int(p.header.V2.V.RepSize) + int(p.header.V2.V.DefSize)
-}
+func (p *page) levelsSize() int { return p.repSize + p.defSize }
 
 // read returns the page's content, unpacked.
 func (p *page) read(codec format.CompressionCodec) ([]byte, error) {
-	h := &p.header
-	stored := newBuffer(int(h.Packed))
+	stored := newBuffer(p.packed)
 	if err := p.memory.file.readAt(stored, p.offset); err != nil {
 		return nil, err
 	}
-	if h.CRC.Valid && crc32.ChecksumIEEE(stored) != uint32(h.CRC.V) {
+	if p.crc.Valid && crc32.ChecksumIEEE(stored) != uint32(p.crc.V) {
 		return nil, damaged("the page at byte %d does not match its checksum", p.offset)
 	}
 	plain := p.levelsSize()
-	if isPacked, says := h.V2.V.IsPacked.Get(); codec == format.Uncompressed || says && !isPacked || plain == len(stored) {
+	if codec == format.Uncompressed || p.unpacked || plain == len(stored) {
 		p.memory.buffers = append(p.memory.buffers, stored)
 		return stored, nil
 	}
 	defer freeBuffer(stored)
-	data, err := p.memory.take(int(h.Size), 1)
+	data, err := p.memory.take(p.size, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -131,17 +107,17 @@ func (p *page) unload() {
 }
 
 func (p *page) decode(c *chunk) error {
-	data, err := p.read(c.meta.Codec)
+	data, err := p.read(c.meta.codec)
 	if err != nil {
 		return err
 	}
 	p.rep.width, p.def.width = uint(bits.Len32(c.leaf.rep)), uint(bits.Len32(c.leaf.def))
-	encoding := p.encoding()
-	if v2 := &p.header.V2.V; p.header.Type == format.DataPageV2 {
-		p.rep.data, p.def.data, data = data[:v2.RepSize], data[v2.RepSize:p.levelsSize()], data[p.levelsSize():]
-	} else if data, err = p.cutLevels(&p.rep, p.header.V1.V.RepEncoding, data); err != nil {
+	encoding := p.encoding
+	if p.kind == format.DataPageV2 {
+		p.rep.data, p.def.data, data = data[:p.repSize], data[p.repSize:p.levelsSize()], data[p.levelsSize():]
+	} else if data, err = p.cutLevels(&p.rep, p.repEncoding, data); err != nil {
 		return err
-	} else if data, err = p.cutLevels(&p.def, p.header.V1.V.DefEncoding, data); err != nil {
+	} else if data, err = p.cutLevels(&p.def, p.defEncoding, data); err != nil {
 		return err
 	}
 	switch isBoolean := c.leaf.physical == format.Boolean; {

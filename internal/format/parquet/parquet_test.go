@@ -415,7 +415,7 @@ func TestHybridMatchesTheFormatsExamples(t *testing.T) {
 		t.Errorf("got %d", got)
 	}
 	// The same eight, as the first writers packed them.
-	p, old := page{entries: 8, memory: arena{file: &File{limit: testLimit}}}, hybrid{width: 3}
+	p, old := page{pageHeader: pageHeader{entries: 8}, memory: arena{file: &File{limit: testLimit}}}, hybrid{width: 3}
 	if _, err := p.cutLevels(&old, format.BitPacked, []byte{0x05, 0x39, 0x77}); err != nil || !old.read(got[:8]) || !slices.Equal(got[:8], []uint32{0, 1, 2, 3, 4, 5, 6, 7}) {
 		t.Errorf("got %d, %v", got, err)
 	}

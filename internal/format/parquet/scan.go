@@ -102,7 +102,7 @@ func (t *Task) Release() {
 // A Group is a row group.
 type Group struct {
 	file         *File
-	meta         groupMeta
+	meta         []chunkEntry
 	scan         *Scan
 	before, rows int64
 	size         float64 // of the values that are picked
@@ -113,7 +113,7 @@ type Group struct {
 // Next returns the next task, or false after the last. It reads no page.
 func (s *Scan) Next() (Task, bool, error) {
 	for s.group == nil || s.from == s.group.rows {
-		if s.group = nil; s.next == len(s.File.footer.Groups) {
+		if s.group = nil; s.next == len(s.File.footer.groups) {
 			return Task{}, false, nil
 		}
 		if err := guard(s.nextGroup); err != nil {
@@ -151,15 +151,16 @@ func (r *Reader) NotePrinted(size int) {
 const textSize = 8
 
 func (s *Scan) nextGroup() error {
-	f, extent := s.File, s.File.footer.Groups[s.next]
-	g := &Group{file: f, scan: s, before: s.before, rows: extent.rows}
+	f, entry := s.File, s.File.footer.groups[s.next]
+	g := &Group{file: f, scan: s, before: s.before, rows: entry.rows}
 	s.next, s.before = s.next+1, s.before+g.rows
-	if _, err := decodeThrift(f.raw[extent.start:extent.end], &g.meta); err != nil || len(g.meta.Chunks) != len(f.schema.leaves) {
+	d := newDecoder(entry.encoded)
+	if g.meta = d.chunkEntries(len(f.schema.leaves)); d.err != nil {
 		return damaged("its footer does not describe row group %d", s.next)
 	}
 	for i, l := range f.schema.leaves { // wanted or not, since a count of rows reads nothing else
-		if meta, ok := g.meta.Chunks[i].Meta.Get(); ok && (meta.Entries < g.rows || l.rep == 0 && meta.Entries != g.rows) {
-			return l.blame(damaged("it claims %d values in %d rows", meta.Entries, g.rows))
+		if meta := &g.meta[i]; meta.described && (meta.entries < g.rows || l.rep == 0 && meta.entries != g.rows) {
+			return l.blame(damaged("it claims %d values in %d rows", meta.entries, g.rows))
 		}
 	}
 	if g.rows == 0 || len(f.schema.leaves) == 0 || s.Keep != nil && !s.Keep(g) {
@@ -172,11 +173,11 @@ func (s *Scan) nextGroup() error {
 			continue
 		}
 		for at := pick.node.from; at < pick.node.to; at++ {
-			c, err := f.newChunk(f.schema.leaves[at], &g.meta.Chunks[at], g.rows)
+			c, err := f.newChunk(f.schema.leaves[at], &g.meta[at], g.rows)
 			if err != nil {
 				return f.schema.leaves[at].blame(err)
 			}
-			g.chunks[i], g.size = append(g.chunks[i], c), g.size+max(float64(c.meta.Size), textSize*float64(c.meta.Entries))
+			g.chunks[i], g.size = append(g.chunks[i], c), g.size+max(float64(c.meta.size), textSize*float64(c.meta.entries))
 		}
 	}
 	s.group, s.from = g, 0

@@ -20,14 +20,14 @@ func (g *Group) Bounds(pick Pick) datatype.Bounds {
 		return datatype.Bounds{}
 	}
 	b := datatype.Bounds{Kind: n.Type.Kind}
-	l, stats := g.file.schema.leaves[n.from], &g.meta.Chunks[n.from].Meta.V.Statistics
-	if nulls, ok := stats.Nulls.Get(); ok {
+	l, stats := g.file.schema.leaves[n.from], &g.meta[n.from].statistics
+	if nulls, ok := stats.nulls.Get(); ok {
 		b.OnlyNulls = nulls == g.rows
 	}
-	low, high := stats.Min, stats.Max
-	if orders := g.file.footer.Orders; n.from >= len(orders) || orders[n.from].Value == nil || low == nil {
+	low, high := stats.min, stats.max
+	if ordered := g.file.footer.ordered; n.from >= len(ordered) || !ordered[n.from] || low == nil {
 		// The older fields were ordered as signed numbers, whatever the type.
-		if low, high = stats.OldMin, stats.OldMax; l.Unsigned || l.physical >= format.ByteArray {
+		if low, high = stats.oldMin, stats.oldMax; l.Unsigned || l.physical >= format.ByteArray {
 			return b
 		}
 	}

@@ -1,7 +1,7 @@
 package parquet
 
-// The metadata that a reader needs. The library's structures hold all that the format has, and so take ten times the
-// size of a footer. These pass over the rest, and leave each row group's description undecoded until its turn.
+// Thrift's compact protocol, in which all metadata is stored. The library writes it. Its decoder takes 0.3 ms to set up
+// by reflection, follows any depth until the stack is gone, and makes a structure for each byte of a list.
 
 import (
 	"encoding/binary"
@@ -10,137 +10,14 @@ import (
 	"reflect"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
 )
 
-type footer struct {
-	Schema thrift.Slice[format.SchemaElement] `thrift:"2,required"`
-	Rows   int64                              `thrift:"3,required"`
-	Groups thrift.Slice[groupExtent]          `thrift:"4,required"`
-	Orders thrift.Slice[format.ColumnOrder]   `thrift:"7,optional"`
-}
-
-// A groupExtent is where in the footer a row group is described.
-type groupExtent struct {
-	start, end int
-	rows       int64
-}
-
-func (groupExtent) Type() thrift.Type                                   { return thrift.STRUCT }
-func (groupExtent) EncodeFunc(thrift.EncodeFuncCache) thrift.EncodeFunc { return nil }
-func (groupExtent) NullFunc() thrift.NullFunc                           { return nil }
-
-func (groupExtent) DecodeFunc(cache thrift.DecodeFuncCache) thrift.DecodeFunc {
-	type count struct {
-		Rows int64 `thrift:"3,required"`
-	}
-	decode := thrift.DecodeFuncFor[count](cache)
-	return func(r thrift.Reader, v reflect.Value, flags thrift.Flags) error {
-		var group count
-		start := r.BytesRead()
-		err := decode(r, reflect.ValueOf(&group).Elem(), flags)
-		v.Set(reflect.ValueOf(groupExtent{start, r.BytesRead(), group.Rows}))
-		return err
-	}
-}
-
-// A newFooter is one that is written. Its row groups are encoded one at a time, for the same reason.
-type newFooter struct {
-	Version   int32                              `thrift:"1,required"`
-	Schema    thrift.Slice[format.SchemaElement] `thrift:"2,required"`
-	Rows      int64                              `thrift:"3,required"`
-	Groups    thrift.Slice[encodedStruct]        `thrift:"4,required"`
-	CreatedBy string                             `thrift:"6,optional"`
-	Orders    thrift.Slice[format.ColumnOrder]   `thrift:"7,optional"`
-}
-
-type encodedStruct []byte
-
-func (encodedStruct) Type() thrift.Type                                   { return thrift.STRUCT }
-func (encodedStruct) DecodeFunc(thrift.DecodeFuncCache) thrift.DecodeFunc { return nil }
-func (encodedStruct) NullFunc() thrift.NullFunc                           { return nil }
-
-func (encodedStruct) EncodeFunc(thrift.EncodeFuncCache) thrift.EncodeFunc {
-	return func(w thrift.Writer, v reflect.Value, _ thrift.Flags) error {
-		_, err := w.Writer().Write(v.Bytes())
-		return err
-	}
-}
-
-type groupMeta struct {
-	Chunks thrift.Slice[chunkEntry] `thrift:"1,required"`
-}
-
-type chunkEntry struct {
-	Path   string                 `thrift:"1,optional"`
-	Meta   thrift.Null[chunkMeta] `thrift:"3,optional"`
-	Cipher thrift.Null[struct{}]  `thrift:"8,optional"`
-}
-
-type chunkMeta struct {
-	Type       format.Type             `thrift:"1,required"`
-	Codec      format.CompressionCodec `thrift:"4,required"`
-	Entries    int64                   `thrift:"5,required"`
-	Size       int64                   `thrift:"6,required"`
-	Data       int64                   `thrift:"9,required"`
-	Dictionary int64                   `thrift:"11,optional"`
-	Statistics statistics              `thrift:"12,optional"`
-}
-
-type statistics struct {
-	OldMax []byte             `thrift:"1,optional"`
-	OldMin []byte             `thrift:"2,optional"`
-	Nulls  thrift.Null[int64] `thrift:"3,optional"`
-	Max    []byte             `thrift:"5,optional"`
-	Min    []byte             `thrift:"6,optional"`
-}
-
-type pageHeader struct {
-	Type       format.PageType                          `thrift:"1,required"`
-	Size       int32                                    `thrift:"2,required"`
-	Packed     int32                                    `thrift:"3,required"`
-	CRC        thrift.Null[int32]                       `thrift:"4,optional"`
-	V1         thrift.Null[dataHeader]                  `thrift:"5,optional"`
-	Dictionary thrift.Null[format.DictionaryPageHeader] `thrift:"7,optional"`
-	V2         thrift.Null[dataHeaderV2]                `thrift:"8,optional"`
-}
-
-type dataHeader struct {
-	Entries     int32           `thrift:"1,required"`
-	Encoding    format.Encoding `thrift:"2,required"`
-	DefEncoding format.Encoding `thrift:"3,required"`
-	RepEncoding format.Encoding `thrift:"4,required"`
-}
-
-type dataHeaderV2 struct {
-	Entries  int32             `thrift:"1,required"`
-	Encoding format.Encoding   `thrift:"4,required"`
-	DefSize  int32             `thrift:"5,required"`
-	RepSize  int32             `thrift:"6,required"`
-	IsPacked thrift.Null[bool] `thrift:"7,optional"`
-}
-
-// decodeThrift decodes the structure that data starts with, and returns its length. The result points into data.
-// If data is too short, the error is io.ErrUnexpectedEOF.
-func decodeThrift(data []byte, into any) (int, error) {
-	m := measurer{rest: data}
-	if m.value(thrift.STRUCT, 0); m.err != nil {
-		return 0, m.err
-	}
-	size := len(data) - len(m.rest)
-	return size, thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(data[:size])).Decode(into)
-}
-
-func encodeThrift(v any) []byte {
-	data, _ := thrift.Marshal(new(thrift.CompactProtocol), v) // writing to memory cannot fail
-	return data
-}
-
-// A measurer finds the end of a value in Thrift's compact protocol. It goes before the library's decoder, which would
-// follow any depth until the stack is gone, and make a structure for each byte of a list.
-type measurer struct {
-	rest []byte
-	err  error
+// A decoder reads values in turn. After a fault it gives only zeros. If its data is too short, err is io.ErrUnexpectedEOF.
+type decoder struct {
+	rest  []byte
+	err   error
+	next  thrift.Type // of the value that is to be read, or STOP once it has been
+	depth int
 }
 
 const (
@@ -151,80 +28,152 @@ const (
 
 var errThrift = errors.New("bad Thrift")
 
-func (m *measurer) fail(err error) {
-	if m.rest = nil; m.err == nil {
-		m.err = err
+// newDecoder returns one for the structure that data starts with.
+func newDecoder(data []byte) *decoder { return &decoder{rest: data, next: thrift.STRUCT} }
+
+func (d *decoder) fail(err error) {
+	if d.rest = nil; d.err == nil {
+		d.err = err
 	}
 }
 
-func (m *measurer) skip(n uint64) {
-	if n > uint64(len(m.rest)) {
-		m.fail(io.ErrUnexpectedEOF)
-		return
+func (d *decoder) take(n uint64) (taken []byte) {
+	if n > uint64(len(d.rest)) {
+		d.fail(io.ErrUnexpectedEOF)
+		return nil
 	}
-	m.rest = m.rest[n:]
+	taken, d.rest = d.rest[:n:n], d.rest[n:]
+	return taken
 }
 
-func (m *measurer) byte() (b byte) {
-	if len(m.rest) > 0 {
-		b = m.rest[0]
+func (d *decoder) byte() byte {
+	if b := d.take(1); b != nil {
+		return b[0]
 	}
-	m.skip(1)
-	return b
+	return 0
 }
 
-func (m *measurer) varint() uint64 {
-	n, size := binary.Uvarint(m.rest)
+func (d *decoder) varint() uint64 {
+	n, size := binary.Uvarint(d.rest)
 	switch {
 	case size == 0:
-		m.fail(io.ErrUnexpectedEOF)
+		d.fail(io.ErrUnexpectedEOF)
 	case size < 0:
-		m.fail(errThrift)
+		d.fail(errThrift)
 	default:
-		m.rest = m.rest[size:]
+		d.rest = d.rest[size:]
 	}
 	return n
 }
 
-func (m *measurer) value(t thrift.Type, depth int) {
-	if depth > maxThriftDepth {
-		m.fail(errThrift)
+func (d *decoder) zigzag() int64 {
+	n := d.varint()
+	return int64(n>>1) ^ -int64(n&1)
+}
+
+// expect starts on a value, whose type must lie in a range.
+func (d *decoder) expect(first, last thrift.Type) (t thrift.Type) {
+	if t, d.next = d.next, thrift.STOP; t < first || t > last {
+		d.fail(errThrift)
 	}
-	switch t {
-	case thrift.TRUE, thrift.FALSE, thrift.I8:
-		m.skip(1)
-	case thrift.I16, thrift.I32, thrift.I64:
-		m.varint()
-	case thrift.DOUBLE:
-		m.skip(8)
-	case thrift.BINARY:
-		m.skip(m.varint())
-	case thrift.LIST, thrift.SET:
-		m.list(depth)
-	case thrift.STRUCT:
-		for field := m.byte(); field&15 != 0; field = m.byte() {
-			if field>>4 == 0 {
-				m.varint() // its number
-			}
-			if t := thrift.Type(field & 15); t != thrift.TRUE && t != thrift.FALSE {
-				m.value(t, depth+1)
-			}
+	return t
+}
+
+func (d *decoder) bool() bool { return d.expect(thrift.TRUE, thrift.FALSE) == thrift.TRUE }
+
+func (d *decoder) int64() int64 {
+	if d.expect(thrift.I8, thrift.I64) == thrift.I8 {
+		return int64(int8(d.byte()))
+	}
+	return d.zigzag()
+}
+
+func (d *decoder) int32() int32 {
+	n := d.int64()
+	if int64(int32(n)) != n {
+		d.fail(errThrift)
+	}
+	return int32(n)
+}
+
+// bytes returns a part of the data.
+func (d *decoder) bytes() []byte {
+	d.expect(thrift.BINARY, thrift.BINARY)
+	return d.take(d.varint())
+}
+
+// structure calls read with the number of each field, and passes over those that it leaves. Bit n of required is set if field n must be there.
+func (d *decoder) structure(required uint64, read func(field int)) {
+	d.expect(thrift.STRUCT, thrift.STRUCT)
+	for head, field := d.byte(), 0; head&15 != 0; head = d.byte() {
+		if field += int(head >> 4); head>>4 == 0 {
+			field = int(d.zigzag())
 		}
-	default:
-		m.fail(errThrift)
+		required &^= 1 << uint(field)
+		d.visit(thrift.Type(head&15), field, read)
+	}
+	if required != 0 {
+		d.fail(errThrift)
 	}
 }
 
-func (m *measurer) list(depth int) {
-	head := m.byte()
-	length := uint64(head >> 4)
+// list is structure for the places of a list.
+func (d *decoder) list(read func(place int)) {
+	d.expect(thrift.LIST, thrift.SET)
+	head := d.byte()
+	t, length := thrift.Type(head&15), uint64(head>>4)
 	if length == 15 {
-		length = m.varint()
+		length = d.varint()
 	}
-	if length > maxListLength {
-		m.fail(errThrift)
+	if t == thrift.TRUE || t == thrift.FALSE { // only in a list does a truth take a byte
+		t = thrift.I8
 	}
-	for ; length > 0 && m.err == nil; length-- {
-		m.value(thrift.Type(head&15), depth+1)
+	if length > maxListLength || t == thrift.STOP && length > 0 {
+		d.fail(errThrift)
+	}
+	for place := 0; place < int(length) && d.err == nil; place++ {
+		d.visit(t, place, read)
+	}
+}
+
+func (d *decoder) visit(t thrift.Type, number int, read func(int)) {
+	if d.next, d.depth = t, d.depth+1; d.depth > maxThriftDepth {
+		d.fail(errThrift)
+	}
+	if read != nil {
+		read(number)
+	}
+	switch d.next {
+	case thrift.STOP, thrift.TRUE, thrift.FALSE:
+	case thrift.DOUBLE:
+		d.take(8)
+	case thrift.BINARY:
+		d.bytes()
+	case thrift.LIST, thrift.SET:
+		d.list(nil)
+	case thrift.STRUCT:
+		d.structure(0, nil)
+	default:
+		d.int64()
+	}
+	d.next, d.depth = thrift.STOP, d.depth-1
+}
+
+func encodeThrift(v any) []byte {
+	data, _ := thrift.Marshal(new(thrift.CompactProtocol), v) // writing to memory cannot fail
+	return data
+}
+
+// An encodedStruct is written as it is.
+type encodedStruct []byte
+
+func (encodedStruct) Type() thrift.Type                                   { return thrift.STRUCT }
+func (encodedStruct) DecodeFunc(thrift.DecodeFuncCache) thrift.DecodeFunc { return nil }
+func (encodedStruct) NullFunc() thrift.NullFunc                           { return nil }
+
+func (encodedStruct) EncodeFunc(thrift.EncodeFuncCache) thrift.EncodeFunc {
+	return func(w thrift.Writer, v reflect.Value, _ thrift.Flags) error {
+		_, err := w.Writer().Write(v.Bytes())
+		return err
 	}
 }

@@ -178,9 +178,8 @@ func (a *arena) decodeDeltaLengths(l *leaf, data []byte, most int, prefixes []in
 // decodeDelta reads up to most numbers, and returns what follows them. After a header come blocks of differences, each
 // block less its least, and packed in parts of their own width. The library's decoder believes any count and width.
 func decodeDelta[T int32 | int64](a *arena, data []byte, most int) (numbers []T, rest []byte, err error) {
-	m := measurer{rest: data}
-	signed := func() T { n := m.varint(); return T(int64(n>>1) ^ -int64(n&1)) }
-	blockSize, parts, count, last := m.varint(), m.varint(), m.varint(), signed()
+	m := decoder{rest: data}
+	blockSize, parts, count, last := m.varint(), m.varint(), m.varint(), T(m.zigzag())
 	size := binary.Size(last)
 	if m.err != nil || parts == 0 || blockSize > 1<<24 || blockSize/parts == 0 || blockSize/parts%8 != 0 || count > uint64(most) {
 		return nil, nil, damaged("a page of differences has a bad header")
@@ -191,8 +190,8 @@ func decodeDelta[T int32 | int64](a *arena, data []byte, most int) (numbers []T,
 	}
 	numbers[0] = last
 	for todo := numbers[1:]; len(todo) > 0; {
-		least, widths := signed(), m.rest
-		if m.skip(parts); m.err != nil {
+		least, widths := T(m.zigzag()), m.take(parts)
+		if m.err != nil {
 			return nil, nil, errShortPage
 		}
 		for i := 0; i < int(parts) && len(todo) > 0; i++ {
