@@ -132,8 +132,8 @@ longAfter:
 	MOVQ    Part_After(AX), AX            \
 	MOVBLZX (AX), after
 
-// func interleavePairsAVX2(dst []byte, first, second *Part, from, to int) (size, next int)
-TEXT ·interleavePairsAVX2(SB), NOSPLIT, $0-72
+// func interleavePairsAVX2(dst []byte, first, second *Part, from, to, step int) (size, next int)
+TEXT ·interleavePairsAVX2(SB), NOSPLIT, $0-80
 	MOVQ to+48(FP), R11
 	SHLQ $4, R11
 	MOVQ first+24(FP), AX
@@ -160,14 +160,14 @@ row:
 	VMOVDQU Y1, 1(DI)
 	MOVB    SI, 1(DI)(CX*1)
 	LEAQ    2(DI)(CX*1), DI
-	ADDQ    $16, R11
+	ADDQ    step+56(FP), R11
 	JNZ     row
 
 done:
 	SUBQ dst_base+0(FP), DI
 	SARQ $4, R11
 	ADDQ to+48(FP), R11
-	MOVQ DI, size+56(FP)
-	MOVQ R11, next+64(FP)
+	MOVQ DI, size+64(FP)
+	MOVQ R11, next+72(FP)
 	VZEROUPPER
 	RET

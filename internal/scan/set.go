@@ -34,6 +34,21 @@ func (s *Set) Mark(dst Bitmap, data []byte) Bitmap {
 	return dst
 }
 
+// Long is the bit of MarkEach for a text of more bytes than the other bits can stand for.
+const Long = 1 << 63
+
+// MarkEach gives each text a word, with a bit for each of its first 63 bytes that is a member. Most fields are that short, and
+// are then trimmed, split or measured with no loop.
+func (s *Set) MarkEach(marks []uint64, data []byte, spans []Span) {
+	marks = marks[:len(spans)]
+	for i := s.markEachVector(marks, data, spans); i < len(spans); i++ {
+		text := data[spans[i].Start:spans[i].End]
+		if marks[i] = s.mask(text[:min(len(text), 63)]); len(text) > 63 {
+			marks[i] |= Long
+		}
+	}
+}
+
 // markPortable fills each word of dst from 64 bytes of data.
 func (s *Set) markPortable(dst Bitmap, data []byte) {
 	for i := range dst {

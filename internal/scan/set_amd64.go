@@ -1,5 +1,7 @@
 package scan
 
+import "golang.org/x/sys/cpu"
+
 func (s *Set) mark(dst Bitmap, data []byte) {
 	if hasAVX2 {
 		markAVX2(&s.rows, dst, data)
@@ -10,3 +12,14 @@ func (s *Set) mark(dst Bitmap, data []byte) {
 
 //go:noescape
 func markAVX2(rows *[2][16]byte, dst Bitmap, data []byte)
+
+// markEachVector returns how many spans it has done. It stops at one that is too near the end of data.
+func (s *Set) markEachVector(marks []uint64, data []byte, spans []Span) int {
+	if !hasAVX2 || !cpu.X86.HasBMI2 || len(spans) == 0 || cap(data) < Short {
+		return 0
+	}
+	return markEachAVX2(&s.rows, &marks[0], data, spans)
+}
+
+//go:noescape
+func markEachAVX2(rows *[2][16]byte, marks *uint64, data []byte, spans []Span) int

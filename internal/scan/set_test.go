@@ -89,3 +89,28 @@ func BenchmarkCountLetters(b *testing.B) {
 		CountLetters(&counts, text)
 	}
 }
+
+func TestMarkEachAgreesWithALoopOverBytes(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 3))
+	set := NewSet("a\xe9")
+	for range 300 {
+		data, spans := slices.Clip(textFrom(rng, "ab\xe9", 400)), make([]Span, rng.IntN(20))
+		for i := range spans {
+			start := rng.IntN(len(data) + 1)
+			spans[i] = Span{start, min(start+rng.IntN(100), len(data))}
+		}
+		marks := make([]uint64, len(spans))
+		set.MarkEach(marks, data, spans)
+		for i, span := range spans {
+			var want uint64
+			for at, b := range data[span.Start:span.End] {
+				if b == 'a' || b == 0xe9 || at >= 63 {
+					want |= 1 << min(at, 63)
+				}
+			}
+			if marks[i] != want {
+				t.Fatalf("%q has %x, want %x", data[span.Start:span.End], marks[i], want)
+			}
+		}
+	}
+}

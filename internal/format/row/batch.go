@@ -2,6 +2,7 @@ package row
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
@@ -326,6 +327,10 @@ func (b *Batch) decodeAll(spans []Span) {
 	if onlyQuotes {
 		spans = fromFirstQuote(data, spans)
 	}
+	if b.format.isUsualCSV() && !b.escaped {
+		dropQuotes(data[:cap(data)], spans)
+		return
+	}
 	if b.format.isUsualCSV() && len(spans) > 0 && b.size <= 2*DefaultChunk {
 		b.unquoteAll(spans)
 		return
@@ -347,6 +352,16 @@ func fromFirstQuote(data []byte, spans []Span) []Span {
 		}
 	}
 	return nil
+}
+
+// dropQuotes has no branch on which fields are in quotes, as that could not be predicted.
+//
+//go:noinline
+func dropQuotes(data []byte, spans []Span) {
+	for at, s := range spans {
+		quoted := int(uint(data[s.Start]^'"')-1) & (s.Start - s.End) >> (bits.UintSize - 1) // -1 or 0
+		spans[at] = Span{Start: s.Start - quoted, End: s.End + quoted}
+	}
 }
 
 func (b *Batch) trim(s Span) Span {

@@ -265,23 +265,3 @@ func AppendJSONString(dst, text []byte) (quoted []byte, whole bool) {
 	}
 	return append(dst, '"'), whole
 }
-
-// appendUnseen appends rows with no look at what their fields hold.
-func appendUnseen(dst []byte, columns []batch.Column, first, last int, sep, end byte) []byte {
-	var room [16]scan.Part
-	parts := slices.Grow(room[:0], len(columns))[:len(columns)]
-	for i := range parts {
-		p := &parts[i]
-		p.Data, p.Spans, p.After = columns[i].Data, columns[i].Spans[first:last], everyByte[sep:][:1]
-	}
-	parts[len(parts)-1].After = everyByte[end:][:1]
-	return scan.Interleave(dst, parts, last-first, nil)
-}
-
-// everyByte has each byte at its own place, and room to read past the last.
-var everyByte = func() (bytes [256 + scan.Short]byte) {
-	for i := range bytes {
-		bytes[i] = byte(i)
-	}
-	return bytes
-}()

@@ -117,7 +117,9 @@ func (p *Printer) findSpecials() {
 	for _, b := range []byte(special) {
 		p.special[b] = true
 	}
-	if len(p.sep) == 1 && len(p.end) == 1 && !p.style.IsAligned() && !p.padded {
+	if p.style == ToJSON {
+		p.counted = stringStops
+	} else if len(p.sep) == 1 && !p.style.IsAligned() && !p.padded {
 		p.counted = scan.NewSet(special)
 	}
 }
@@ -127,7 +129,9 @@ func (p *Printer) Keeps() bool { return p.keeps }
 
 // Separator returns the one byte that parts fields, if a field without special bytes is printed as it is and
 // one byte ends a row. A hot loop may then print numbers, and the fields of a Verbatim batch that Keeps, by itself.
-func (p *Printer) Separator() (sep byte, ok bool) { return p.sep[0], p.counted != nil }
+func (p *Printer) Separator() (sep byte, ok bool) {
+	return p.sep[0], p.counted != nil && len(p.end) == 1
+}
 
 // Names returns those that the printer was given.
 func (p *Printer) Names() []string { return p.names }
@@ -262,51 +266,10 @@ func (p *Printer) AppendColumns(dst []byte, columns []batch.Column, first, last 
 	if p.untagged != nil {
 		return p.appendTagged(dst, columns, first, last)
 	}
-	appendPlain := p.AppendPlain
-	if p.style == ToJSON {
-		appendPlain = p.appendPlainObjects
-	}
-	dst, plain := appendPlain(dst, columns, first, last)
-	switch {
-	case plain:
-		return dst, 0, nil
-	case last-first > 1 && p.canMend(columns, first, last):
-		return p.appendMended(dst, columns, first, last), 0, nil
+	if all, ok := p.appendDrafted(dst, columns, first, last); ok {
+		return all, 0, nil
 	}
 	return p.appendEach(dst, columns, first, last)
-}
-
-// canMend reports whether AppendPlain, having failed, has left rows that lack only their quotes.
-func (p *Printer) canMend(columns []batch.Column, first, last int) bool {
-	return p.style == ToCSV && p.counted != nil && len(columns) > 0 && p.startsWell(columns, first, last)
-}
-
-// appendMended is for rows of CSV that AppendPlain has just left past the end of dst. It spells anew only the fields
-// that hold a special byte, and copies all that lies between those.
-func (p *Printer) appendMended(dst []byte, columns []batch.Column, first, last int) []byte {
-	size := 0
-	for i := range columns {
-		for _, s := range columns[i].Spans[first:last] {
-			size += s.End - s.Start + 1
-		}
-	}
-	start := len(dst)
-	dst = dst[:start+size]
-	var room [512]uint64
-	rows := markedLines{data: dst[start:], marks: append(p.counted.Mark(room[:0], dst[start:]), 0)}
-	done, at := 0, 0
-	for r := first; r < last; r++ {
-		for i := range columns {
-			c := &columns[i]
-			end := at + c.Spans[r].End - c.Spans[r].Start
-			if c.Inner == 0 && rows.nextMark(at) < end {
-				dst, done = p.appendCSV(append(dst, rows.data[done:at]...), i, rows.data[at:end]), end
-			}
-			at = end + 1
-		}
-	}
-	dst = append(dst, rows.data[done:]...)
-	return append(dst[:start], dst[start+size:]...)
 }
 
 func (p *Printer) appendEach(dst []byte, columns []batch.Column, first, last int) (_ []byte, bad int, err error) {
@@ -325,23 +288,4 @@ func (p *Printer) appendEach(dst []byte, columns []batch.Column, first, last int
 		dst = p.End(dst, start)
 	}
 	return dst, 0, nil
-}
-
-// AppendPlain is AppendColumns if each field is printed as it is, with one byte after it. If not, it appends nothing.
-//
-// Few fields hold a special byte, so all are first copied unseen. If the result has just one such byte for each
-// field, which one vector pass shows, those are the separators and line ends.
-func (p *Printer) AppendPlain(dst []byte, columns []batch.Column, first, last int) (_ []byte, ok bool) {
-	if p.counted == nil || len(columns) == 0 || !p.startsWell(columns, first, last) {
-		return dst, false
-	}
-	copied := appendUnseen(dst, columns, first, last, p.sep[0], p.end[0])
-	fields := len(columns)
-	for i := range columns {
-		fields += columns[i].Inner
-	}
-	if rows := copied[len(dst):]; countIn(p.counted, rows) != (last-first)*fields || p.style == ToTSV && p.Keys != nil && !p.spellings.spelt.Load() && spellsEscape(rows) {
-		return copied[:len(dst)], false
-	}
-	return copied, true
 }

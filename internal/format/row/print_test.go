@@ -29,7 +29,7 @@ func TestColumnsPrintAsTheirFieldsDoAndForgeNothing(t *testing.T) {
 		opts := rapid.SampledFrom([]Options{
 			{Format: TSV}, {Format: Format{Sep: ";"}}, {Format: Format{Sep: ";;"}}, csvOf(";"), {To: ToCSV}, {To: ToExcel}, {To: ToJSON}, {To: ToTable},
 		}).Draw(t, "format")
-		field := rapid.SampledFrom([]*rapid.Generator[string]{anyField, jumble(3, "a", "7", strings.Repeat("long", 9))}).Draw(t, "kind")
+		field := rapid.SampledFrom([]*rapid.Generator[string]{anyField, jumble(3, "a", "7", strings.Repeat("long", 9)), jumble(4, "a", "1", "é", "-", "=", ";", " ", "\t")}).Draw(t, "kind")
 		rows, printer := rapid.IntRange(1, 200).Draw(t, "rows"), opts.NewPrinter([]string{"a", "2"})
 		columns := make([]batch.Column, rapid.IntRange(1, 3).Draw(t, "width"))
 		for i := range columns {
@@ -68,8 +68,8 @@ func TestColumnsPrintAsTheirFieldsDoAndForgeNothing(t *testing.T) {
 }
 
 func TestTypedColumnsPrintAsTheirValuesDo(t *testing.T) {
-	values := []string{"1", "-2.50", "true", "", "[1, 2]", "é", "a\xff"}
-	types := []batch.Type{batch.Number, batch.Literal, batch.Literal, batch.Missing, batch.Literal, batch.String, batch.String}
+	values := []string{"1", "-2.50", "true", "", "[1, 2]", "é", "a\xff", `"\`}
+	types := []batch.Type{batch.Number, batch.Literal, batch.Literal, batch.Missing, batch.Literal, batch.String, batch.String, batch.String}
 	printer := (&Options{To: ToJSON}).NewPrinter([]string{"a", `b"`})
 	rapid.Check(t, func(t *rapid.T) {
 		columns := make([]batch.Column, 2)
@@ -77,7 +77,7 @@ func TestTypedColumnsPrintAsTheirValuesDo(t *testing.T) {
 			usual, odd := rapid.IntRange(0, 5).Draw(t, "usual"), rapid.IntRange(0, 30).Draw(t, "odd")
 			picks := append(slices.Repeat([]int{usual}, 9), usual)
 			if odd < len(values) {
-				picks[9] = odd
+				picks[rapid.IntRange(0, 9).Draw(t, "place")] = odd
 			}
 			var texts []string
 			var kinds []batch.Type

@@ -78,7 +78,7 @@ func (p *Printer) Suspects() (first [256]bool) {
 
 // startsWell reports whether it is plain to see that rows of these columns need no protection.
 func (p *Printer) startsWell(columns []batch.Column, first, last int) bool {
-	if p.hazards.starts == nil {
+	if p.hazards.starts == nil && p.style != ToExcel {
 		return true
 	}
 	c, h, sep := &columns[0], &p.hazards, p.sep[0]

@@ -27,11 +27,11 @@ func (p *Printer) RowEnds(buf []uint32, rows []byte) []uint32 {
 	return ends
 }
 
-// AppendFields is AppendPlain, but for CSV also succeeds where fields need quotes. It sets ends to the RowEnds of what it appends.
+// AppendFields is AppendColumns if a field and its row each end in one byte, and all can be printed. It sets ends to the RowEnds of what it appends.
 func (p *Printer) AppendFields(dst []byte, ends *[]uint32, columns []batch.Column, rows int) (_ []byte, ok bool) {
-	all, ok := p.AppendPlain(dst, columns, 0, rows)
-	if !ok && !p.opts.Single && p.canMend(columns, 0, rows) {
-		all, ok = p.appendMended(all, columns, 0, rows), true
+	all := dst
+	if _, plain := p.Separator(); plain && !p.opts.Single {
+		all, ok = p.appendDrafted(dst, columns, 0, rows)
 	}
 	*ends = p.RowEnds(*ends, all[len(dst):])
 	return all, ok
