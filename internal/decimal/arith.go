@@ -55,6 +55,16 @@ func (s Small) Mul(t Small) (Small, bool) {
 	return pack(s.coef()*t.coef(), scale), hi == 0 && lo <= maxCoef && scale <= maxScale
 }
 
+// Pow returns s to the power t, if t is whole and not negative, and that fits.
+func (s Small) Pow(t Small) (Small, bool) {
+	power := One
+	n, fits := t.Int()
+	for fits = fits && 0 <= n && n < 64; fits && n > 0; n-- {
+		power, fits = power.Mul(s)
+	}
+	return power, fits
+}
+
 // Quo returns s / t, if t is not 0 and the quotient ends and fits.
 func (s Small) Quo(t Small) (Small, bool) {
 	if t.coef() == 0 {
@@ -108,9 +118,6 @@ func signed(magnitude uint64, negative bool) int64 {
 
 // Rem returns the remainder of s / t, which has the sign of s, if t is not 0 and the two fit one scale.
 func (s Small) Rem(t Small) (Small, bool) {
-	if s.Alike(t) && t.coef() != 0 {
-		return pack(s.coef()%t.coef(), s.Scale()), true
-	}
 	scale := max(s.Scale(), t.Scale())
 	a, aFits := s.Rescale(scale)
 	b, bFits := t.Rescale(scale)

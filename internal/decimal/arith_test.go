@@ -41,7 +41,7 @@ func TestVectorsAreExactOrLeaveTheRow(t *testing.T) {
 		}
 		a, rows := draw(random)
 		b, _ := draw(random)
-		var difference, product Vector
+		var difference, product, other Vector
 		var less [256]bool
 		check := func(name string, left []uint8, right func(r uint8, x, y *big.Rat) bool) {
 			for _, r := range rows {
@@ -58,6 +58,14 @@ func TestVectorsAreExactOrLeaveTheRow(t *testing.T) {
 			func(r uint8, x, y *big.Rat) bool { return x.Sub(x, y).Cmp(difference[r].rat()) == 0 })
 		check("product", MulVectors(&product, a, b, rows, nil),
 			func(r uint8, x, y *big.Rat) bool { return x.Mul(x, y).Cmp(product[r].rat()) == 0 })
+		check("lesser", Extremes(&other, a, b, -1, rows, nil),
+			func(r uint8, x, y *big.Rat) bool {
+				return other[r] == a[r] && x.Cmp(y) <= 0 || other[r] == b[r] && x.Cmp(y) > 0
+			})
+		check("remainder", Rems(&other, a, b, rows, nil), func(r uint8, x, y *big.Rat) bool {
+			times := new(big.Rat).Quo(x, y)
+			return x.Sub(x, y.Mul(y, times.SetInt(new(big.Int).Quo(times.Num(), times.Denom())))).Cmp(other[r].rat()) == 0
+		})
 		check("order", CompareVectors(&less, a, b, Less, rows, nil),
 			func(r uint8, x, y *big.Rat) bool { return x.Cmp(y) < 0 == less[r] })
 	}

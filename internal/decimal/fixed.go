@@ -9,6 +9,7 @@ package decimal
 import (
 	"math/big"
 	"math/bits"
+	"slices"
 	"sync"
 )
 
@@ -30,10 +31,11 @@ func (a fixed) sub(b fixed) fixed {
 func (a fixed) negative() bool { return int64(a.hi) < 0 }
 
 func (a fixed) negatedIf(negate bool) fixed {
+	var flip uint64
 	if negate {
-		return fixed{}.sub(a)
+		flip = 1<<64 - 1
 	}
-	return a
+	return fixed{a.hi ^ flip, a.lo ^ flip}.sub(fixed{flip, flip})
 }
 
 // times returns a × n, which must fit.
@@ -160,14 +162,15 @@ func significantOf(ln fixed) (Small, bool) {
 	if size.hi != 0 {
 		length = 64 + bits.Len64(size.hi)
 	}
+	if size.hi == 0 && size.lo <= lnError { // that of any other fraction of two words is at least 2^-64
+		return 0, true
+	}
 	// 1233/4096 is log10(2). This many places give 15 digits, or 16 of which the first is a 1.
 	places := significant - 1 - (length-1-unitBits)*1233>>12
 	if places >= len(pow10) {
 		return None, false
 	}
-	if size.times(pow10[places]).hi>>(unitBits-64) >= pow10[significant] {
-		places--
-	}
+	places -= int((pow10[significant] - 1 - size.times(pow10[places]).hi>>(unitBits-64)) >> 63)
 	digits, sure := size.times(pow10[places]).rounded(fixed{0, lnError}.times(pow10[places]))
 	return pack(signed(digits, ln.negative()), places), sure
 }
@@ -232,42 +235,27 @@ func (f fraction) ln() fixed {
 	return tab.ln(f.num).sub(tab.ln(f.den))
 }
 
-// expOf returns e^(a × f). The error of a is multiplied too, so f may be at most 256.
-func (f fraction) expOf(a fixed) (Small, bool) {
+// times returns a × f, as an argument for exp. The error of a is multiplied too, so f may be at most 256.
+func (f fraction) times(a fixed) (fixed, bool) {
 	product, fits := a.negatedIf(a.negative()).scaled(f.num, f.den)
-	if !fits || f.num>>8 >= f.den {
-		return None, false
-	}
-	return tables().exp(product.negatedIf(a.negative() != f.negative))
+	return product.negatedIf(a.negative() != f.negative), fits && f.num>>8 < f.den
 }
 
-var fixedUnit = fixed{1 << (unitBits - 64), 0}
-
-// Ln returns the natural logarithm of s to 15 digits, if that can be had quickly. If not, RatioCalc has it.
-func (s Small) Ln() (Small, bool) {
-	if s.coef() <= 0 {
-		return None, false
-	}
-	if s.Scale() < len(pow10) && s.magnitude() == pow10[s.Scale()] {
-		return 0, true
-	}
-	tab := tables()
-	return significantOf(tab.ln(s.magnitude()).sub(tab.tens[s.Scale()]))
-}
-
-// Exp is Ln for e to the power s.
-func (s Small) Exp() (Small, bool) {
-	if f, fits := s.fraction(); fits {
-		return f.expOf(fixedUnit)
+// expOf returns e^(a × f).
+func (f fraction) expOf(a fixed) (Small, bool) {
+	if product, fits := f.times(a); fits {
+		return tables().exp(product)
 	}
 	return None, false
 }
+
+var fixedUnit = fixed{1 << (unitBits - 64), 0}
 
 // over returns s / t, if t is not 0.
 func (s Small) over(t Small) (f fraction, fits bool) {
 	common := min(s.Scale(), t.Scale())
 	up, down := t.Scale()-common, s.Scale()-common
-	if up+down >= len(pow10) {
+	if up+down >= len(pow10) || !s.IsNumber() || !t.IsNumber() {
 		return f, false
 	}
 	numHi, num := bits.Mul64(s.magnitude(), pow10[up])
@@ -275,36 +263,74 @@ func (s Small) over(t Small) (f fraction, fits bool) {
 	return fraction{num, den, (s < 0) != (t < 0)}, numHi|denHi == 0 && den != 0
 }
 
-// LnQuo is Ln for s / t.
-func (s Small) LnQuo(t Small) (Small, bool) {
-	if f, fits := s.over(t); fits && f.positive() {
-		return significantOf(f.ln())
+// inTwoPasses is the loop of the functions below. Each half of the work is a chain of products that wait for each other,
+// and the processor overlaps those of several rows only if it sees them close together.
+func inTwoPasses(dst *Vector, rows, left []uint8, start func(r uint8) (fixed, bool), finish func(fixed) (Small, bool)) []uint8 {
+	var halfway [len(dst)]fixed
+	var sure [len(dst)]bool
+	for _, r := range rows {
+		halfway[r], sure[r] = start(r)
 	}
-	return None, false
-}
-
-// ExpQuo is Exp for s / t.
-func (s Small) ExpQuo(t Small) (Small, bool) {
-	if f, fits := s.over(t); fits {
-		return f.expOf(fixedUnit)
-	}
-	return None, false
-}
-
-// Pow is Ln for s to the power t. It is exact if t is whole.
-func (s Small) Pow(t Small) (Small, bool) {
-	n, fits := t.Int()
-	if !fits {
-		f, fits := t.fraction()
-		if !fits || s.coef() <= 0 {
-			return None, false
+	for _, r := range rows {
+		if sure[r] {
+			dst[r], sure[r] = finish(halfway[r])
 		}
-		tab := tables()
-		return f.expOf(tab.ln(s.magnitude()).sub(tab.tens[s.Scale()]))
+		if !sure[r] {
+			left = append(left, r)
+		}
 	}
-	power := One
-	for fits = 0 <= n && n < 64; fits && n > 0; n-- {
-		power, fits = power.Mul(s)
+	return left
+}
+
+func (tab *fixedTables) lnOf(s Small) (fixed, bool) {
+	if s < One || !s.IsNumber() {
+		return fixed{}, false
 	}
-	return power, fits
+	return tab.ln(uint64(s.coef())).sub(tab.tens[s.Scale()]), true
+}
+
+// Lns is AddVectors for the natural logarithm of a[r] / b[r], to 15 digits. RatioCalc has those that it leaves.
+func Lns(dst, a, b *Vector, rows, left []uint8) []uint8 {
+	tab := tables()
+	return inTwoPasses(dst, rows, left, func(r uint8) (fixed, bool) {
+		if b[r] == One {
+			return tab.lnOf(a[r])
+		}
+		if f, fits := a[r].over(b[r]); fits && f.positive() {
+			return f.ln(), true
+		}
+		return fixed{}, false
+	}, significantOf)
+}
+
+// Exps is Lns for e to the power of a[r] / b[r].
+func Exps(dst, a, b *Vector, rows, left []uint8) []uint8 {
+	return inTwoPasses(dst, rows, left, func(r uint8) (fixed, bool) {
+		if f, fits := a[r].over(b[r]); fits {
+			return f.times(fixedUnit)
+		}
+		return fixed{}, false
+	}, tables().exp)
+}
+
+// Pows is Lns for a[r] to the power of b[r], where that is 2 in all rows or else no whole number.
+func Pows(dst, a, b *Vector, rows, left []uint8) []uint8 {
+	if !slices.ContainsFunc(rows, func(r uint8) bool { return b[r] != 2*One }) {
+		return MulVectors(dst, a, a, rows, left)
+	}
+	if !slices.ContainsFunc(rows, func(r uint8) bool { return b[r].Scale() > 0 }) {
+		return append(left, rows...)
+	}
+	tab := tables()
+	var lns [len(dst)]fixed
+	var positive [len(dst)]bool
+	for _, r := range rows {
+		lns[r], positive[r] = tab.lnOf(a[r])
+	}
+	return inTwoPasses(dst, rows, left, func(r uint8) (fixed, bool) {
+		if f, fits := b[r].fraction(); fits && positive[r] && f.num%f.den != 0 {
+			return f.times(lns[r])
+		}
+		return fixed{}, false
+	}, tab.exp)
 }

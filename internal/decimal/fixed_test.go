@@ -24,6 +24,13 @@ func randomSmall(rng *rand.Rand) Small {
 	return pack(coef+1, rng.IntN(20))
 }
 
+// ofOne applies a function of vectors to one row.
+func ofOne(f func(dst, a, b *Vector, rows, left []uint8) []uint8, s, t Small) (Small, bool) {
+	var z Vector
+	left := f(&z, &Vector{s}, &Vector{t}, []uint8{0}, nil)
+	return z[0], len(left) == 0
+}
+
 func TestQuickFunctionsGiveTheDigitsOfTheLongOnes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	var c RatioCalc
@@ -41,13 +48,13 @@ func TestQuickFunctionsGiveTheDigitsOfTheLongOnes(t *testing.T) {
 		s, u := randomSmall(rng), pack(rng.Int64N(8e9)-4e9, 8+rng.IntN(3))
 		long(x.SetSmall(s))
 		long(y.SetSmall(u))
-		result, sure := s.Ln()
+		result, sure := ofOne(Lns, s, One)
 		check("ln", result, sure, c.Ln(&want, &x))
 		result, sure = s.Sqrt()
 		check("sqrt", result, sure, c.Sqrt(&want, &x))
-		result, sure = u.Exp()
+		result, sure = ofOne(Exps, u, One)
 		check("exp", result, sure, c.Exp(&want, &y))
-		result, sure = s.Pow(u)
+		result, sure = ofOne(Pows, s, u)
 		check("pow", result, sure, c.Pow(&want, &x, &y))
 
 		x.num.SetInt64(s.coef())
@@ -88,10 +95,15 @@ func TestTheErrorOfALogarithmIsWithinItsBound(t *testing.T) {
 }
 
 func BenchmarkReal(b *testing.B) {
-	for name, f := range map[string]func(Small) (Small, bool){"sqrt": Small.Sqrt, "ln": Small.Ln, "exp": Small.Exp} {
-		b.Run(name, func(b *testing.B) {
-			for n := int64(1); b.Loop(); n++ {
-				f(pack(n*7919&0xffffff, 6))
+	var x, y, z Vector
+	var rows, room [len(x)]uint8
+	for r := range rows {
+		rows[r], x[r], y[r] = uint8(r), pack(int64(r+1)*7919*7919&0xffffff, 6), pack(3, 1)
+	}
+	for name, f := range map[string]func(dst, a, b *Vector, rows, left []uint8) []uint8{"ln": Lns, "exp": Exps, "pow": Pows} {
+		b.Run(name+" of 256", func(b *testing.B) {
+			for b.Loop() {
+				f(&z, &x, &y, rows[:], room[:0])
 			}
 		})
 	}
@@ -116,8 +128,10 @@ func TestQuickQuotientsAreThoseOfRatios(t *testing.T) {
 			u = pack(int64([]uint64{1 << (2 * n), pow10[n] >> n}[rng.IntN(2)])*(rng.Int64N(9)-4), rng.IntN(4))
 		}
 		places, mode := rng.IntN(12)-3, Rounding(rng.IntN(4))
-		printed, isPrinted := s.PrintedQuo(u)
-		rounded, isRounded := s.RoundedQuo(u, places, mode)
+		printed, isPrinted := ofOne(PrintedQuos, s, u)
+		rounded, isRounded := ofOne(func(dst, a, b *Vector, rows, left []uint8) []uint8 {
+			return RoundedQuos(dst, a, b, places, mode, rows, left)
+		}, s, u)
 		if c.Quo(&exact, x.SetSmall(s), y.SetSmall(u)) != nil {
 			if isPrinted || isRounded {
 				t.Fatalf("%v / 0 has a result", s)

@@ -1,67 +1,99 @@
 package decimal
 
 // Most quotients are rounded at once, by round or as they are printed. One division of two words then gives the result,
-// with no Ratio between. Each function reports false where that will not do. BenchmarkSteps/quotient of package expr times it.
+// with no Ratio between. The loops have no branch on the digits. BenchmarkSteps/quotient of package expr times them.
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
+
+// factors are the powers of ten, or 0 where one does not fit a word. Its length spares the check of an index.
+var factors = [64]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 func countDigits(n uint64) int {
 	digits := bits.Len64(n) * 1233 >> 12 // 1233/4096 is log10(2)
-	if n >= pow10[digits] {
-		digits++
-	}
-	return digits
+	_, below := bits.Sub64(n, factors[digits&63], 0)
+	return digits + 1 - int(below)
 }
 
-// shiftedQuotient returns n × 10^shift / d and its remainder, if the quotient fits a word.
-func shiftedQuotient(n, d uint64, shift int) (quotient, rest uint64, fits bool) {
-	if shift < 0 || shift >= len(pow10) {
-		return 0, 0, false
-	}
-	hi, lo := bits.Mul64(n, pow10[shift])
-	if hi >= d {
-		return 0, 0, false
-	}
-	quotient, rest = bits.Div64(hi, lo, d)
-	return quotient, rest, quotient < maxCoef
+// signedAs returns a magnitude with the sign of s × t.
+func signedAs(magnitude uint64, s, t Small) int64 {
+	negative := int64(s^t) >> 63
+	return int64(magnitude) ^ negative - negative
 }
 
-// RoundedQuo returns s / t with at most the given number of decimals.
-func (s Small) RoundedQuo(t Small, places int, mode Rounding) (Small, bool) {
-	d, shift, negative := t.magnitude(), places-s.Scale()+t.Scale(), (s < 0) != (t < 0)
-	if shift < 0 && -shift+countDigits(d) < len(pow10) {
-		d, shift = d*pow10[-shift], 0
+// RoundedQuos is AddVectors for a[r] / b[r] with so many decimals, from -18 to 18.
+func RoundedQuos(dst, a, b *Vector, places int, mode Rounding, rows, left []uint8) []uint8 {
+	// A quotient moves away from zero if its remainder is above half the divisor, above nothing, or above all.
+	var half uint64
+	var stays [2]uint64 // by its sign
+	if mode == Nearest {
+		half = math.MaxUint64
 	}
-	kept, rest, fits := shiftedQuotient(s.magnitude(), d, shift)
-	if !fits {
-		return None, false
+	for sign := range stays {
+		if !mode.away(sign == 1, true) {
+			stays[sign] = math.MaxUint64
+		}
 	}
-	if rest != 0 && mode.away(negative, rest >= d-rest) {
-		kept++
+	unit := factors[max(-places, 0)]
+	most := maxCoef / unit
+	for _, r := range rows {
+		s, t := a[r], b[r]
+		shift := places - s.Scale() + t.Scale()
+		hi, lo := bits.Mul64(s.magnitude(), factors[max(shift, 0)&63])
+		over, d := bits.Mul64(t.magnitude(), factors[max(-shift, 0)&63])
+		if hi >= d || over != 0 || shift >= len(pow10) || !s.IsNumber() || !t.IsNumber() {
+			left = append(left, r)
+			continue
+		}
+		kept, rest := bits.Div64(hi, lo, d)
+		_, away := bits.Sub64((d-1)>>1&half|stays[uint64(s^t)>>63], rest, 0)
+		if dst[r] = pack(signedAs((kept+away)*unit, s, t), max(places, 0)); kept >= most {
+			left = append(left, r)
+		}
 	}
-	return Scaled(signed(kept, negative), places)
+	return left
 }
 
-// PrintedQuo returns the value that s / t has when it is printed: in full if it ends, and else to 15 significant digits.
-func (s Small) PrintedQuo(t Small) (Small, bool) {
-	n, d := s.magnitude(), t.magnitude()
-	nDigits, dDigits := countDigits(n), countDigits(d)
-	shift := significant - 1 - nDigits + dDigits
-	if n*pow10[18-nDigits] < d*pow10[18-dDigits] {
-		shift++
+// PrintedQuos is AddVectors for the value that a[r] / b[r] has when it is printed: in full if it ends, and else to 15 significant digits.
+func PrintedQuos(dst, a, b *Vector, rows, left []uint8) []uint8 {
+	var ending [len(dst)]uint8
+	ended := 0
+	for _, r := range rows {
+		s, t := a[r], b[r]
+		n, d := s.magnitude(), t.magnitude()
+		nDigits, dDigits := countDigits(n), countDigits(d)
+		shift := significant - 1 - nDigits + dDigits + int((n*factors[(18-nDigits)&63]-d*factors[(18-dDigits)&63])>>63)
+		reach := min(shift, len(pow10)-1) // past that, n has fewer digits than d by more than the rest
+		scale := shift + s.Scale() - t.Scale()
+		hi, lo := bits.Mul64(n*factors[(shift-reach)&63], factors[reach&63])
+		// A quotient that ends does so within as many places as its divisor has twos or fives.
+		if hi >= d || reach < bits.TrailingZeros64(d) || d >= factors[reach&63]>>(reach&63) || uint(scale) > maxScale || !s.IsNumber() || !t.IsNumber() {
+			left = append(left, r)
+			continue
+		}
+		kept, rest := bits.Div64(hi, lo, d)
+		dst[r] = pack(signedAs(kept+((d-1)>>1-rest)>>63, s, t), scale)
+		ending[uint8(ended)], ended = r, ended+int((rest-1)>>63)
 	}
-	early := max(shift-(len(pow10)-1), 0) // n then has fewer digits than d by more than this
-	kept, rest, fits := shiftedQuotient(n*pow10[early], d, shift-early)
-	if !fits || rest == 0 {
-		return s.Quo(t)
+	// Where few have 15 digits, the others lose their zeros, and so leave room for what is done with them.
+	for i := 0; 4*ended > 3*len(rows) && i < ended; i++ {
+		if short, fits := a[ending[i]].Quo(b[ending[i]]); fits {
+			dst[ending[i]] = short
+		}
 	}
-	// A quotient that ends does so within as many places as its divisor has twos or fives.
-	reach, scale := shift-early, shift+s.Scale()-t.Scale()
-	if bits.TrailingZeros64(d) > reach || d >= pow10[reach]>>reach || scale < 0 {
-		return None, false
+	return left
+}
+
+// Rems is AddVectors for the remainder of a[r] / b[r].
+func Rems(dst, a, b *Vector, rows, left []uint8) []uint8 {
+	for _, r := range rows {
+		if s, t := a[r], b[r]; s.Alike(t) && t >= One && t.IsNumber() {
+			dst[r] = pack(s.coef()%t.coef(), s.Scale())
+		} else {
+			left = append(left, r)
+		}
 	}
-	if rest >= d-rest {
-		kept++
-	}
-	return Scaled(signed(kept, (s < 0) != (t < 0)), scale)
+	return left
 }

@@ -140,3 +140,15 @@ func compareEven(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows []ui
 	}
 	return seen&scaleMask == 0 && (left == right || uint64(seen) < 2*bias)
 }
+
+// Extremes is AddVectors for the lesser of a[r] and b[r] if side is -1, and the greater if it is 1.
+func Extremes(dst, a, b *Vector, side int64, rows, left []uint8) []uint8 {
+	for _, r := range rows {
+		s, t := a[r], b[r]
+		x, y, _, misfit := align(s, t)
+		if dst[r] = s ^ (s^t)&Small((x-y)*side>>63); misfit < 0 {
+			left = append(left, r)
+		}
+	}
+	return left
+}

@@ -369,8 +369,10 @@ func (c *compiler) binary(tree *ast.BinaryNode) *value {
 	case "contains", "startsWith", "endsWith":
 		if part, constant := b.constant(); constant && op == "contains" {
 			if literal := pattern.Literal(part); literal != nil {
-				return c.testValue(label, c.matchesFixed(a.text(), literal))
+				return c.testValue(label, c.contains(a.text(), b.text(), literal))
 			}
+		} else if constant && len(part) <= 8 {
+			return c.testValue(label, c.edgeTest(a.text(), part, op == "endsWith"))
 		}
 		return c.testValue(label, c.textTest(textTests[op], a.text(), b.text()))
 	case "matches":

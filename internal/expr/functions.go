@@ -34,12 +34,7 @@ var functions = map[string]function{
 		v.bytewise, v.joins = true, true
 		return v
 	}},
-	"trim": {"tT", func(c *compiler, label string, args []*value) *value {
-		if len(args) == 1 {
-			return c.cut(label, args[0], args[0], trimSpace)
-		}
-		return c.cut(label, args[0], args[1], trimCharacters)
-	}},
+	"trim":     {"tT", func(c *compiler, label string, args []*value) *value { return c.trim(label, args) }},
 	"replace":  {"ttt", func(c *compiler, label string, args []*value) *value { return c.replace(label, args) }},
 	"gsub":     {"ttt", (*compiler).gsub},
 	"sprintf":  {"tT+", (*compiler).sprintf},
@@ -73,9 +68,9 @@ var functions = map[string]function{
 	"floor": rounder("n", decimal.Down),
 	"ceil":  rounder("n", decimal.Up),
 	"round": rounder("nN", decimal.Nearest),
-	"sqrt":  realFunction{func() shortForm { return decimal.Roots }, nil, (*decimal.RatioCalc).Sqrt}.function(),
-	"ln":    realFunction{remembering(decimal.Small.Ln), decimal.Small.LnQuo, (*decimal.RatioCalc).Ln}.function(),
-	"exp":   realFunction{remembering(decimal.Small.Exp), decimal.Small.ExpQuo, (*decimal.RatioCalc).Exp}.function(),
+	"sqrt":  realFunction{roots, false, (*decimal.RatioCalc).Sqrt}.function(),
+	"ln":    realFunction{decimal.Lns, true, (*decimal.RatioCalc).Ln}.function(),
+	"exp":   realFunction{decimal.Exps, true, (*decimal.RatioCalc).Exp}.function(),
 
 	"time": {"tT", func(c *compiler, label string, args []*value) *value {
 		return c.numberValue(label, c.readTimes(args[0], c.usualTimes(), c.zone(args, 1)))
@@ -124,7 +119,7 @@ func (c *compiler) argument(args []*value, i int, otherwise string) *value {
 func (c *compiler) length(label string, args []*value) *value {
 	return c.listOrText(label, args[0],
 		func() *value { return c.numberValue(label, c.countItems(args[0].list())) },
-		func() *value { return c.measure(label, args[0], countCharacters) })
+		func() *value { return c.numberValue(label, c.countCharacters(args[0].text())) })
 }
 
 // listOrText picks the result for a list or the one for a text. For a field of JSON, each row picks.

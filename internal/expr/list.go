@@ -5,10 +5,12 @@ package expr
 
 import (
 	"bytes"
+	"math/bits"
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/format/row"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // maxRange is the most items that a..b may have where it is a list. After "in" it is two comparisons.
@@ -87,24 +89,51 @@ func (s *stage) rangeOf(from, to *node[*numbers]) *node[*lists] {
 }
 
 // split returns the parts of a text between separators, or its characters if the separator is empty.
-// A missing text has no parts.
+// A missing text has no parts. They lie in the text's own data.
 func (s *stage) split(text, separator *node[*texts]) *node[*lists] {
+	seps := newFinder(separator)
 	return s.lists(func(out *lists, rows []uint8) {
-		in, separators := text.eval(rows), separator.eval(rows)
-		out.fill(rows, func(r uint8) {
-			rest, sep := in.at(r), separators.at(r)
-			for more := len(rest) > 0; more; {
-				var part []byte
-				if len(sep) > 0 {
-					part, rest, more = bytes.Cut(rest, sep)
-				} else {
-					size := offsetOf(rest, 1)
-					part, rest, more = rest[:size], rest[size:], size < len(rest)
+		in := text.eval(rows)
+		seps.find(in, rows)
+		out.data = in.data
+		for _, r := range rows {
+			first, span, places := len(out.items), in.spans[r], seps.places[r]
+			switch {
+			case span.Start == span.End:
+			case places >= scan.Long:
+				s.searchParts(out, r, span, separator.out.at(r))
+			case s.affordItems(out, r, bits.OnesCount64(places)+1):
+				items, start := out.items, span.Start
+				for ; places != 0; places &= places - 1 {
+					end := span.Start + bits.TrailingZeros64(places)
+					items, start = append(items, item{start: uint32(start), end: uint32(end)}), end+separator.out.size(r)
 				}
-				more = s.add(out, r, part, batch.String) && more
+				out.items = append(items, item{start: uint32(start), end: uint32(span.End)})
 			}
-		})
+			out.of[r] = batch.Span{Start: first, End: len(out.items)}
+		}
 	}, text, separator)
+}
+
+func (s *stage) affordItems(out *lists, r uint8, n int) bool {
+	s.spent += n * itemSize
+	return s.spent <= windowBudget || s.affordMuch(r) && makeRoom(s, r, &out.items, n)
+}
+
+// searchParts is split for one text of any length.
+func (s *stage) searchParts(out *lists, r uint8, rest batch.Span, sep []byte) {
+	for more := true; more && s.affordItems(out, r, 1); {
+		text := out.data[rest.Start:rest.End]
+		size := bytes.Index(text, sep)
+		if more = size >= 0; len(sep) == 0 {
+			size = offsetOf(text, 1)
+			more = size < len(text)
+		} else if !more {
+			size = len(text)
+		}
+		out.items = append(out.items, item{start: uint32(rest.Start), end: uint32(rest.Start + size)})
+		rest.Start += size + len(sep)
+	}
 }
 
 func (s *stage) join(list *node[*lists], separator *node[*texts]) *node[*texts] {
@@ -119,21 +148,21 @@ func (s *stage) join(list *node[*lists], separator *node[*texts]) *node[*texts] 
 			data := out.data
 			for i, it := range items {
 				if i > 0 {
-					data = append(data, separators.at(r)...)
+					data = scan.AppendShort(data, separators.at(r))
 				}
-				data = append(data, in.text(it)...)
+				data = scan.AppendShort(data, in.text(it))
 			}
 			out.put(r, data)
 		}
 	}, list, separator)
 }
 
-// textSize returns the length of the texts of a list's items, which lie end to end.
-func textSize(items []item) int {
-	if len(items) == 0 {
-		return 0
+// textSize returns the length of the texts of a list's items.
+func textSize(items []item) (size int) {
+	for _, it := range items {
+		size += int(it.end - it.start)
 	}
-	return int(items[len(items)-1].end - items[0].start)
+	return size
 }
 
 func (s *stage) countItems(list *node[*lists]) *node[*numbers] {

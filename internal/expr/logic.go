@@ -4,7 +4,6 @@ package expr
 
 import (
 	"bytes"
-	"strconv"
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/scan"
@@ -109,15 +108,15 @@ func (s *stage) not(test *node[*truths]) *node[*truths] {
 }
 
 func (s *stage) printTruths(test *node[*truths]) *node[*texts] {
-	return s.builtTexts(func(out *texts, rows []uint8) {
+	words := withSlack([]byte("falsetrue"))
+	spans := [2]batch.Span{{End: len("false")}, {Start: len("false"), End: len(words)}}
+	return s.texts(func(out *texts, rows []uint8) {
 		in := test.eval(rows)
+		out.data = words
 		for _, r := range rows {
-			if in.missing[r] {
+			if out.spans[r], out.types[r] = spans[count(in.is[r])], batch.Literal; in.missing[r] {
 				out.spans[r], out.types[r] = batch.Span{}, batch.Missing
-				continue
 			}
-			out.put(r, strconv.AppendBool(out.data, in.is[r]))
-			out.types[r] = batch.Literal
 		}
 	}, test)
 }

@@ -66,7 +66,7 @@ func (s *stage) parse(text *node[*texts]) *node[*numbers] {
 
 // parseAny reads any text, which must have 8 bytes of capacity to spare. Blanks alone are missing, and so are NA and its kin.
 func (s *stage) parseAny(r uint8, text []byte, point byte) decimal.Small {
-	if startsLikeDate(text) {
+	if startsLikeDate(text) || startsLikeWord(text) {
 		return notNumber
 	}
 	if x := decimal.ParsePlain(text, point); x != decimal.None || decimal.IsMissing(text) {
@@ -89,6 +89,11 @@ func (s *stage) parseAny(r uint8, text []byte, point byte) decimal.Small {
 
 // startsLikeDate is true of 2026-01-31, and of no number.
 func startsLikeDate(text []byte) bool { return len(text) > 4 && text[4] == '-' && text[3]-'0' <= 9 }
+
+// startsLikeWord is true of most texts, and of nothing that is a number or missing. Those of the latter that start with a letter start with N.
+func startsLikeWord(text []byte) bool {
+	return len(text) > 0 && text[0] >= 'A' && text[0] != '\\' && text[0]|0x20 != 'n'
+}
 
 // strict returns v's reading, less the marks: a row that has one is bad.
 func (s *stage) strict(v *value) *node[*numbers] {
@@ -180,22 +185,25 @@ func (s *stage) appendNumber(dst []byte, x decimal.Small) []byte {
 
 // An operator is arithmetic in up to three forms, the fastest first. Each takes what the one before has left.
 type operator struct {
-	vectors func(dst, a, b *decimal.Vector, rows, left []uint8) []uint8
+	vectors vectorForm
 	small   func(x, y decimal.Small) (decimal.Small, bool)
 	wide    func(c *decimal.RatioCalc, z, x, y *decimal.Ratio) error
 }
+
+// A vectorForm sets dst for some rows, and appends those that it cannot do to left.
+type vectorForm func(dst, a, b *decimal.Vector, rows, left []uint8) []uint8
 
 var operators = map[string]operator{
 	"+":  {addVectors(1), decimal.Small.Add, (*decimal.RatioCalc).Add},
 	"-":  {addVectors(-1), decimal.Small.Sub, (*decimal.RatioCalc).Sub},
 	"*":  {decimal.MulVectors, decimal.Small.Mul, (*decimal.RatioCalc).Mul},
 	"/":  {nil, decimal.Small.Quo, (*decimal.RatioCalc).Quo},
-	"%":  {nil, decimal.Small.Rem, (*decimal.RatioCalc).Rem},
-	"**": {nil, decimal.Small.Pow, (*decimal.RatioCalc).Pow},
-	"^":  {nil, decimal.Small.Pow, (*decimal.RatioCalc).Pow},
+	"%":  {decimal.Rems, decimal.Small.Rem, (*decimal.RatioCalc).Rem},
+	"**": {decimal.Pows, decimal.Small.Pow, (*decimal.RatioCalc).Pow},
+	"^":  {decimal.Pows, decimal.Small.Pow, (*decimal.RatioCalc).Pow},
 }
 
-func addVectors(sign int64) func(dst, a, b *decimal.Vector, rows, left []uint8) []uint8 {
+func addVectors(sign int64) vectorForm {
 	return func(dst, a, b *decimal.Vector, rows, left []uint8) []uint8 {
 		return decimal.AddVectors(dst, a, b, sign, rows, left)
 	}
@@ -249,9 +257,10 @@ func (s *stage) extreme(label string, args []*value, side int) *value {
 	best := args[0].number()
 	for _, arg := range args[1:] {
 		left, right := best, arg.number()
+		var room [windowSize]uint8
 		best = s.numbers(func(out *numbers, rows []uint8) {
 			xs, ys := left.eval(rows), right.eval(rows)
-			for _, r := range rows {
+			for _, r := range decimal.Extremes(&out.Vector, &xs.Vector, &ys.Vector, int64(side), rows, room[:0]) {
 				x, y := xs.Vector[r], ys.Vector[r]
 				if y == decimal.None || x != decimal.None && s.compareNumbers(y, x) == side {
 					x = y
@@ -286,43 +295,45 @@ func (s *stage) whole(v *value) *node[*numbers] {
 
 // A realFunction gives its result to 15 digits. As with an operator, the wide form takes the rows that the short one leaves.
 type realFunction struct {
-	newShort   func() shortForm
-	ofQuotient func(x, y decimal.Small) (decimal.Small, bool) // or nil
-	wide       func(c *decimal.RatioCalc, z, x *decimal.Ratio) error
+	short     vectorForm
+	quotients bool // that takes its argument as a[r] / b[r], and is slow enough for results to be worth keeping
+	wide      func(c *decimal.RatioCalc, z, x *decimal.Ratio) error
 }
 
-type shortForm func(dst, from []decimal.Small, rows, left []uint8) []uint8
-
-// remembering is for a function that takes longer than a look-up. Counts and prices repeat, so the last result is
-// kept for each of some slots that arguments hash to.
-func remembering(small func(decimal.Small) (decimal.Small, bool)) func() shortForm {
-	return func() shortForm {
-		type result struct{ x, z decimal.Small }
-		recent := (*[256]result)(slices.Repeat([]result{{decimal.None, decimal.None}}, 256))
-		return func(dst, from []decimal.Small, rows, left []uint8) []uint8 {
-			for _, r := range rows {
-				x := from[r]
-				if last := &recent[uint64(x)*golden>>56]; last.x == x {
-					dst[r] = last.z
-				} else if !x.IsNumber() {
-					left = append(left, r)
-				} else if z, found := small(x); found {
-					dst[r], *last = z, result{x, z}
-				} else {
-					left = append(left, r)
-				}
-			}
-			return left
+// remembering is for divisors that are all 1. Counts and prices repeat, so the last result is kept for each of some slots that arguments hash to.
+func remembering(f vectorForm) vectorForm {
+	type result struct{ x, z decimal.Small }
+	recent := (*[256]result)(slices.Repeat([]result{{decimal.None, decimal.None}}, 256))
+	var room [windowSize]uint8
+	return func(dst, a, ones *decimal.Vector, rows, left []uint8) []uint8 {
+		missed := 0
+		for _, r := range rows {
+			last := &recent[uint64(a[r])*golden>>56]
+			dst[r], room[uint8(missed)] = last.z, r
+			missed += count(last.x != a[r])
 		}
+		left = f(dst, a, ones, room[:missed], left)
+		undone := left
+		for _, r := range room[:missed] {
+			if len(undone) > 0 && undone[0] == r {
+				undone = undone[1:]
+			} else {
+				recent[uint64(a[r])*golden>>56] = result{a[r], dst[r]}
+			}
+		}
+		return left
 	}
 }
 
 func (s *stage) real(label string, v *value, f realFunction) *value {
-	number, short := v.number(), f.newShort()
+	number, ones, short := v.number(), s.constantNumber(decimal.One), f.short
+	if f.quotients {
+		short = remembering(short)
+	}
 	var room [windowSize]uint8
 	general := s.numbers(func(out *numbers, rows []uint8) {
 		in := number.eval(rows)
-		for _, r := range short(out.Vector[:], in.Vector[:], rows, room[:0]) {
+		for _, r := range short(&out.Vector, &in.Vector, &ones.out.Vector, rows, room[:0]) {
 			x := in.Vector[r]
 			out.Vector[r] = decimal.None
 			if x == decimal.None {
@@ -339,10 +350,14 @@ func (s *stage) real(label string, v *value, f realFunction) *value {
 			}
 		}
 	}, number)
-	if f.ofQuotient != nil {
-		general = s.roundedAtOnce(v, f.ofQuotient, general)
+	if f.quotients {
+		general = s.roundedAtOnce(v, f.short, general)
 	}
 	return s.numberValue(label, general)
+}
+
+func roots(dst, a, _ *decimal.Vector, rows, left []uint8) []uint8 {
+	return decimal.Roots(dst[:], a[:], rows, left)
 }
 
 func (s *stage) isNumberTest(v *value) *node[*truths] {

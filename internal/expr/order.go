@@ -76,6 +76,12 @@ func (s *stage) compareTexts(want decimal.Outcome, a, b *value) func(out *truths
 				out.is[r] = want.Has(count(a > b) - count(a < b))
 				continue
 			}
+			if min(len(x), len(y)) >= 16 && xs.words[r] == ys.words[r] { // or two times, in different minutes
+				if a, b := binary.BigEndian.Uint64(x[8:]), binary.BigEndian.Uint64(y[8:]); a != b {
+					out.is[r] = want.Has(count(a > b) - count(a < b))
+					continue
+				}
+			}
 			if checksDates && max(len(x), len(y)) > datatype.SecondsSize {
 				x, y = datatype.TrimTime(x), datatype.TrimTime(y)
 			}

@@ -31,7 +31,13 @@ func (s *stage) round(label string, v, decimals *value, mode decimal.Rounding) *
 		}
 	}, number, places)
 	if n, whole := places.out.Vector[0].Int(); places.constant && whole && max(n, -n) <= 18 {
-		general = s.roundedAtOnce(v, func(x, y decimal.Small) (decimal.Small, bool) { return x.RoundedQuo(y, int(n), mode) }, general)
+		quotient := *v
+		if v.divisor == nil {
+			quotient.dividend, quotient.divisor = number, s.constantNumber(decimal.One)
+		}
+		general = s.roundedAtOnce(&quotient, func(dst, a, b *decimal.Vector, rows, left []uint8) []uint8 {
+			return decimal.RoundedQuos(dst, a, b, int(n), mode, rows, left)
+		}, general)
 	}
 	return s.numberValue(label, general)
 }
@@ -89,26 +95,17 @@ func (s *stage) shortProduct(a, b *node[*numbers]) *node[*numbers] {
 
 // printedNumber is printed for any value that is a number.
 func (s *stage) printedNumber(v *value) *node[*numbers] {
-	return s.roundedAtOnce(v, decimal.Small.PrintedQuo, s.printed(v.label, v.number()))
+	return s.roundedAtOnce(v, decimal.PrintedQuos, s.printed(v.label, v.number()))
 }
 
 // roundedAtOnce returns a node with the results of general, which rounds v. If v is a quotient, quick takes the rows that it can.
-func (s *stage) roundedAtOnce(v *value, quick func(x, y decimal.Small) (decimal.Small, bool), general *node[*numbers]) *node[*numbers] {
+func (s *stage) roundedAtOnce(v *value, quick vectorForm, general *node[*numbers]) *node[*numbers] {
 	if v.divisor == nil {
 		return general
 	}
 	var room [windowSize]uint8
 	return s.numbers(func(out *numbers, rows []uint8) {
-		xs, ys, left := v.dividend.eval(rows), v.divisor.eval(rows), room[:0]
-		for _, r := range rows {
-			x, y, found := xs.Vector[r], ys.Vector[r], false
-			if x.IsNumber() && y.IsNumber() {
-				out.Vector[r], found = quick(x, y)
-			}
-			if !found {
-				left = append(left, r)
-			}
-		}
+		left := quick(&out.Vector, &v.dividend.eval(rows).Vector, &v.divisor.eval(rows).Vector, rows, room[:0])
 		in := general.eval(left)
 		for _, r := range left {
 			out.Vector[r] = in.Vector[r]

@@ -6,7 +6,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
+	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,6 +20,7 @@ import (
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/pattern"
 	"github.com/millrace/millrace/internal/problem"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // textTests are the operators that look for one text in another.
@@ -35,6 +39,69 @@ func (s *stage) textTest(test func(text, part []byte) bool, a, b *node[*texts]) 
 	}, a, b)
 }
 
+// edgeTest is startsWith or endsWith for a constant of at most 8 bytes, which one word compares.
+func (s *stage) edgeTest(text *node[*texts], part string, atEnd bool) *node[*truths] {
+	var padded [8]byte
+	size := copy(padded[:], part)
+	want, mask, towardEnd := binary.BigEndian.Uint64(padded[:]), headMasks[size], -count(atEnd)
+	return s.truths(func(out *truths, rows []uint8) {
+		in := text.eval(rows)
+		for _, r := range rows {
+			span := in.spans[r]
+			spare := span.End - span.Start - size
+			at := span.Start + spare&^(spare>>63)&towardEnd
+			out.is[r] = binary.BigEndian.Uint64(in.data[at:at+8])&mask^want|uint64(spare>>63) == 0
+		}
+	}, text)
+}
+
+// byteMarks holds a word for each row, as scan.Set.MarkEach gives it.
+type byteMarks [windowSize]uint64
+
+func (m *byteMarks) find(set *scan.Set, in *texts, rows []uint8) {
+	if isWhole(rows) {
+		set.MarkEach(m[:], in.data, in.spans[:len(rows)])
+		return
+	}
+	var spans [windowSize]batch.Span
+	var found byteMarks
+	take(spans[:], &in.spans, rows)
+	set.MarkEach(found[:], in.data, spans[:len(rows)])
+	place(m[:], found[:len(rows)], rows)
+}
+
+// allBut returns the set of all bytes but the ASCII ones of a text.
+func allBut(members string) *scan.Set {
+	var others []byte
+	for b := range 256 {
+		if b >= utf8.RuneSelf || strings.IndexByte(members, byte(b)) < 0 {
+			others = append(others, byte(b))
+		}
+	}
+	return scan.NewSet(string(others))
+}
+
+var pastASCII = sync.OnceValue(func() *scan.Set {
+	high := make([]byte, 256-utf8.RuneSelf)
+	for i := range high {
+		high[i] = byte(utf8.RuneSelf + i)
+	}
+	return scan.NewSet(string(high))
+})
+
+func (s *stage) countCharacters(text *node[*texts]) *node[*numbers] {
+	var wide byteMarks
+	return s.numbers(func(out *numbers, rows []uint8) {
+		in := text.eval(rows)
+		wide.find(pastASCII(), in, rows)
+		for _, r := range rows {
+			if out.Vector[r] = decimal.Whole(int64(in.size(r))); wide[r] != 0 && (wide[r] != scan.Long || !isASCII(in.at(r))) {
+				out.Vector[r] = decimal.Whole(int64(utf8.RuneCountInString(view(in.at(r)))))
+			}
+		}
+	}, text)
+}
+
 // measure returns the number that f makes of a text.
 func (s *stage) measure(label string, v *value, f func(text []byte) decimal.Small) *value {
 	text := v.text()
@@ -47,13 +114,6 @@ func (s *stage) measure(label string, v *value, f func(text []byte) decimal.Smal
 			}
 		}
 	}, text))
-}
-
-func countCharacters(text []byte) decimal.Small {
-	if isASCII(text) {
-		return decimal.Whole(int64(len(text)))
-	}
-	return decimal.Whole(int64(utf8.RuneCount(text)))
 }
 
 // hashText is the top 53 bits of XXH3, which any reader of JSON holds exactly. Samples rest on it, so
@@ -71,6 +131,33 @@ func (s *stage) cut(label string, a, b *value, f func(text, other []byte) (from,
 			out.spans[r] = batch.Span{Start: xs.spans[r].Start + from, End: xs.spans[r].Start + to}
 		}
 	}, text, other), false)
+}
+
+// trim drops white space, or the characters of a second argument, from both ends.
+func (s *stage) trim(label string, args []*value) *value {
+	general, members, constant := trimSpace, " \t\n\v\f\r\u00a0", true // the last stands for all past ASCII
+	if len(args) > 1 {
+		general = trimCharacters
+		members, constant = args[1].constant()
+	}
+	if !constant {
+		return s.cut(label, args[0], args[1], general)
+	}
+	text, stays, set := args[0].text(), allBut(members), []byte(members)
+	doubtful := byte(utf8.RuneSelf * count(!isASCII(withSlack(set)))) // the bit of a byte that may be part of a member
+	var kept byteMarks
+	return s.textValue(textKind, label, s.texts(func(out *texts, rows []uint8) {
+		in := text.eval(rows)
+		out.data = in.data
+		kept.find(stays, in, rows)
+		for _, r := range rows {
+			start, from, to := in.spans[r].Start, bits.TrailingZeros64(kept[r])&63, bits.Len64(kept[r])
+			if to == 64 || to > 0 && (in.data[start+from]|in.data[start+to-1])&doubtful != 0 {
+				from, to = general(in.at(r), set)
+			}
+			out.spans[r] = batch.Span{Start: start + from, End: start + to}
+		}
+	}, text), false)
 }
 
 func trimSpace(text, _ []byte) (from, to int) {
@@ -96,12 +183,16 @@ func (s *stage) sliceText(text *node[*texts], from, to *node[*numbers]) *node[*t
 	head, hasHead := from.out.Vector[0].Int()
 	tail, hasTail := to.out.Vector[0].Int()
 	fixed := from.constant && to.constant && hasHead && hasTail && 0 <= head && head <= tail
+	var wide byteMarks
 	return s.texts(func(out *texts, rows []uint8) {
 		in, froms, tos := text.eval(rows), from.eval(rows), to.eval(rows)
-		out.data = in.data
+		if out.data = in.data; fixed {
+			wide.find(pastASCII(), in, rows)
+		}
+		reach := uint64(1)<<uint64(tail) - 1
 		for _, r := range rows {
-			if span := in.spans[r]; fixed && int(tail) <= span.End-span.Start && isASCII(in.data[span.Start:span.Start+int(tail)]) {
-				out.spans[r] = batch.Span{Start: span.Start + int(head), End: span.Start + int(tail)}
+			if span := in.spans[r]; fixed && wide[r]&reach == 0 {
+				out.spans[r] = batch.Span{Start: min(span.Start+int(head), span.End), End: min(span.Start+int(tail), span.End)}
 				continue
 			}
 			first, hasFirst := froms.Vector[r].Int()
@@ -209,50 +300,118 @@ func (s *stage) concatenate(label string, args []*value) *value {
 	for _, arg := range args {
 		parts, operands = append(parts, arg.text()), append(operands, arg.text())
 	}
+	ins := make([]*texts, len(parts))
 	v := s.textValue(textKind, label, s.builtTexts(func(out *texts, rows []uint8) {
-		for _, part := range parts {
-			part.eval(rows)
+		for i, part := range parts {
+			ins[i] = part.eval(rows)
 		}
-		for _, r := range rows {
-			size := 0
-			for _, part := range parts {
-				size += part.out.size(r)
-			}
-			out.spans[r] = batch.Span{}
-			if !s.affordText(r, &out.data, size) {
-				continue
-			}
-			data := out.data
-			for _, part := range parts {
-				data = append(data, part.out.at(r)...)
-			}
-			out.put(r, data)
-		}
+		s.putJoined(out, rows, ins...)
 	}, operands...), false)
 	v.joins, v.backspace = true, slices.ContainsFunc(args, func(arg *value) bool { return arg.backspace })
 	return v
 }
 
+// putJoined gives each of the rows a copy of its texts, end to end.
+func (s *stage) putJoined(out *texts, rows []uint8, parts ...*texts) {
+	for _, r := range rows {
+		size := 0
+		for _, part := range parts {
+			size += part.size(r)
+		}
+		if out.spans[r] = (batch.Span{}); !s.affordText(r, &out.data, size) {
+			continue
+		}
+		data := out.data
+		for _, part := range parts {
+			data = scan.AppendShort(data, part.at(r))
+		}
+		out.put(r, data)
+	}
+}
+
+// A finder gives the places of one text in another. If that is a constant, most are known from one look at all rows.
+type finder struct {
+	part         *node[*texts]
+	first, last  *scan.Set // its ends, or nil
+	places, ends byteMarks
+}
+
+func newFinder(part *node[*texts]) *finder {
+	f := &finder{part: part}
+	if text := view(part.out.at(0)); part.constant && text != "" {
+		f.first, f.last = scan.NewSet(text[:1]), scan.NewSet(text[len(text)-1:])
+	}
+	return f
+}
+
+// find sets places to where the part starts in each text, with no overlap, or to scan.Long for a row that must be searched.
+func (f *finder) find(in *texts, rows []uint8) {
+	part := f.part.eval(rows).at(0)
+	if f.first == nil {
+		for _, r := range rows {
+			f.places[r] = scan.Long
+		}
+		return
+	}
+	if f.places.find(f.first, in, rows); len(part) == 1 {
+		return
+	}
+	f.ends.find(f.last, in, rows)
+	for _, r := range rows {
+		maybe := f.places[r] & (f.ends[r] >> (len(part) - 1))
+		for f.places[r] &= scan.Long; maybe != 0 && f.places[r] < scan.Long; maybe &= maybe - 1 {
+			if at := bits.TrailingZeros64(maybe); len(part) == 2 || bytes.HasPrefix(in.at(r)[at:], part) {
+				f.places[r] |= 1 << at
+				maybe &^= (1<<len(part) - 2) << at
+			}
+		}
+	}
+}
+
 // replace returns a text with every old replaced by its substitute. An empty old is nowhere.
 func (s *stage) replace(label string, args []*value) *value {
-	text, old, substitute := args[0].text(), args[1].text(), args[2].text()
+	text, old, substitute := args[0].text(), newFinder(args[1].text()), args[2].text()
 	return s.textValue(textKind, label, s.builtTexts(func(out *texts, rows []uint8) {
-		in, olds, substitutes := text.eval(rows), old.eval(rows), substitute.eval(rows)
+		in, substitutes := text.eval(rows), substitute.eval(rows)
+		old.find(in, rows)
 		for _, r := range rows {
-			rest, from, to := in.at(r), olds.at(r), substitutes.at(r)
-			times := bytes.Count(rest, from) * count(len(from) > 0)
-			out.spans[r] = batch.Span{}
-			if !s.affordText(r, &out.data, len(rest)+times*(len(to)-len(from))) {
+			whole, from, to, places := in.at(r), old.part.out.at(r), substitutes.at(r), old.places[r]
+			times, searched := bits.OnesCount64(places), places >= scan.Long
+			if searched {
+				times = bytes.Count(whole, from) * count(len(from) > 0)
+			}
+			if out.spans[r] = (batch.Span{}); !s.affordText(r, &out.data, len(whole)+times*(len(to)-len(from))) {
 				continue
 			}
-			data := out.data
-			for range times {
-				before, after, _ := bytes.Cut(rest, from)
-				data, rest = append(append(data, before...), to...), after
+			data, done := out.data, 0
+			for ; times > 0; times, places = times-1, places&(places-1) {
+				at := bits.TrailingZeros64(places)
+				if searched {
+					at = done + bytes.Index(whole[done:], from)
+				}
+				data, done = scan.AppendShort(scan.AppendShort(data, whole[done:at]), to), at+len(from)
 			}
-			out.put(r, append(data, rest...))
+			out.put(r, scan.AppendShort(data, whole[done:]))
 		}
-	}, text, old, substitute), false)
+	}, text, old.part, substitute), false)
+}
+
+// contains returns the test of whether a constant is in a text. Long texts are left to a pattern, which searches many at once.
+func (s *stage) contains(text, part *node[*texts], literal *pattern.Pattern) *node[*truths] {
+	f, general := newFinder(part), s.matchesFixed(text, literal)
+	return s.truths(func(out *truths, rows []uint8) {
+		in := text.eval(rows)
+		if in.size(rows[0]) > 48 {
+			copyTruths(out, general.eval(rows), rows)
+			return
+		}
+		f.find(in, rows)
+		for _, r := range rows {
+			if out.is[r] = f.places[r] != 0; f.places[r] >= scan.Long {
+				out.is[r] = bytes.Contains(in.at(r), part.out.at(r))
+			}
+		}
+	}, text)
 }
 
 // A setting is an argument that must be prepared before use, such as a pattern or a time zone. It is

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 // draw joins up to most of the pieces.
@@ -79,6 +80,49 @@ func TestFromJSONAgainstTheLibrary(t *testing.T) {
 		got, _ := json.Marshal(decoded)
 		if want, _ := json.Marshal([]any{value}); err != nil || string(got) != string(want) {
 			t.Fatalf("%s of %s gives %s, want %s", path, text, printed, want)
+		}
+	}
+}
+
+// A constant is found by its marks, and the same text in a field by a search.
+func TestConstantsActAsFieldsDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	pieces := []string{"a", "a", "b", "ab", "é", "\u00a0", " ", ";"}
+	for range 300 {
+		part, from, to := draw(random, 4, pieces...), random.IntN(9), random.IntN(80)
+		var lines []string
+		for range 30 {
+			lines = append(lines, fmt.Sprint(draw(random, 8<<random.IntN(4), append(pieces, part, "\xa0")...), "|", part, "|", from, "|", to, "|"))
+		}
+		results := func(part, from, to string) []string {
+			steps := []string{`where len(a) % 7 != 3`, "let s=a[" + from + ":" + to + "]"}
+			for i, form := range []string{"a contains %s", "a startsWith %s", "a endsWith %s", "trim(a, %s)", `replace(a, %s, "<>")`, `join(split(a, %s), "+")`} {
+				steps = append(steps, fmt.Sprintf("let x%d="+form, i, part))
+			}
+			p, err := compileSteps(Options{}, steps[len(lines[0])%2:]...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return run(p, newTable(lines...))
+		}
+		if got, want := results(`"`+part+`"`, fmt.Sprint(from), fmt.Sprint(to)), results("b", "c", "d"); !slices.Equal(got, want) {
+			t.Fatalf("with %q, %q gives\n%q, want\n%q", part, lines, got, want)
+		}
+	}
+}
+
+func TestLenAndTrimAgainstTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	p, _ := compileSteps(Options{}, "let n=len(a)", "let x=trim(a)")
+	var lines, want []string
+	for r := range 2000 {
+		blanks := []string{" ", "\t", "\v", "\u0085", "\u2003"}[:1+random.IntN(5)]
+		text := draw(random, 3, blanks...) + draw(random, 70>>random.IntN(6), []string{"a", " ", "é", "\xa0"}[:1+random.IntN(4)]...) + draw(random, 3, blanks...)
+		lines, want = append(lines, text), append(want, fmt.Sprint(r, "|", utf8.RuneCountInString(text), "|", strings.TrimSpace(text)))
+	}
+	for r, got := range run(p, newTable(lines...)) {
+		if got != want[r] {
+			t.Fatalf("%q gives %q, want %q", lines[r], got, want[r])
 		}
 	}
 }

@@ -232,11 +232,9 @@ func chosen[T any, V interface {
 }
 
 func (s *stage) copyTexts(out, in *texts, rows []uint8) {
+	s.putJoined(out, rows, in)
 	for _, r := range rows {
-		out.spans[r], out.types[r] = batch.Span{}, in.types[r]
-		if s.affordText(r, &out.data, in.size(r)) {
-			out.put(r, append(out.data, in.at(r)...))
-		}
+		out.types[r] = in.types[r]
 	}
 	out.data = withSlack(out.data)
 }
