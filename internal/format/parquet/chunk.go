@@ -195,5 +195,5 @@ func (c *chunk) loadDictionary() (*dictionary, error) {
 	if err == nil && v.count != p.entries {
 		err = errShortPage
 	}
-	return newDictionary(v, c.rows), err
+	return newDictionary(v, c.rows, &p.memory), err
 }

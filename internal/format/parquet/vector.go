@@ -25,7 +25,8 @@ type dictionary struct {
 	values
 	id      uint64
 	longest int
-	shared  bool // its values repeat often enough for it to pay to convert them all
+	memory  *arena // that of its page
+	shared  bool   // its values repeat often enough for it to pay to convert them all
 
 	textsOnce, numbersOnce, plainOnce sync.Once
 	arePlain                          bool            // its dates all have four digits in their years
@@ -35,8 +36,8 @@ type dictionary struct {
 
 var dictionaries atomic.Uint64
 
-func newDictionary(v values, rows int64) *dictionary {
-	d := &dictionary{values: v, id: dictionaries.Add(1), longest: v.size, shared: int64(v.count) <= rows/4}
+func newDictionary(v values, rows int64, memory *arena) *dictionary {
+	d := &dictionary{values: v, memory: memory, id: dictionaries.Add(1), longest: v.size, shared: int64(v.count) <= rows/4}
 	for i := 0; i < v.count && v.size == 0; i++ {
 		d.longest = max(d.longest, int(v.offsets[i+1]-v.offsets[i]))
 	}
@@ -45,29 +46,33 @@ func newDictionary(v values, rows int64) *dictionary {
 
 // truths is the dictionary of every column of booleans.
 var truths = sync.OnceValue(func() *dictionary {
-	return newDictionary(values{count: 2, size: 1, data: append(newBuffer(0), 0, 1)}, math.MaxInt64)
+	return newDictionary(values{count: 2, size: 1, data: append(newBuffer(0), 0, 1)}, math.MaxInt64, nil)
 })
 
-// everything returns a vector of all the values, and then null.
-func (d *dictionary) everything(l *leaf) *vector {
-	v := &vector{leaf: l, values: &d.values, indices: make([]uint32, d.count+1), hasNulls: true}
-	for i := range v.indices {
-		v.indices[i] = uint32(i)
-	}
+// everything calls use with a vector of all the values, and then null.
+func (d *dictionary) everything(l *leaf, use func(*vector)) {
+	room := newBuffer(4 * (d.count + 1))
+	defer freeBuffer(room)
+	v := &vector{leaf: l, values: &d.values, indices: unsafecast.Slice[uint32](room), hasNulls: true}
+	scan.FillRange(v.indices, 0)
 	v.indices[d.count] = null
-	return v
+	use(v)
 }
 
 func (d *dictionary) allTexts(l *leaf, point byte) *batch.Column {
-	d.textsOnce.Do(func() { d.everything(l).column(&d.texts, nil, point) })
+	d.textsOnce.Do(func() { d.everything(l, func(v *vector) { v.column(&d.texts, nil, point) }) })
 	return &d.texts
 }
 
 func (d *dictionary) allNumbers(l *leaf) []decimal.Small {
 	d.numbersOnce.Do(func() {
-		if numbers, ok := d.everything(l).numbers(nil); ok {
-			d.numbers = numbers
-		}
+		d.everything(l, func(v *vector) {
+			room, _ := d.memory.take(len(v.indices), 8) // past the limit for a page, they get memory of their own
+			v.smalls = unsafecast.Slice[decimal.Small](room)
+			if numbers, ok := v.numbers(nil); ok {
+				d.numbers = numbers
+			}
+		})
 	})
 	return d.numbers
 }
@@ -281,9 +286,10 @@ func (v *vector) loadMoments() bool {
 
 func (d *dictionary) hasPlainMoments(l *leaf) bool {
 	d.plainOnce.Do(func() {
-		all := d.everything(l)
-		counts, _ := all.ints(nil, all.indices)
-		d.arePlain = l.arePlain(counts)
+		d.everything(l, func(v *vector) {
+			counts, _ := v.ints(nil, v.indices)
+			d.arePlain = l.arePlain(counts)
+		})
 	})
 	return d.arePlain
 }
