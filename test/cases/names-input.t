@@ -68,6 +68,21 @@ $ mapper --where 'y == 2026 or n > 0' t >/dev/null
 ? 1
 ! y=2025/c=a/1
 
+== a filter leaves the table the columns of the folders that it rules out
+$ mkdir -p t/k=1 t/k=2/m=5 u/k={1,2,3}; printf 'x,y\n1,1\n' | tee t/k=1/f t/k=2/m=5/f u/k=1/f >u/k=3/f; printf 'x,z\n2,7\n' >u/k=2/f
+$ mapper --where 'k == 1' t; mapper --where 'k == 3' --fill - u
+x,y,k,m
+1,1,1,
+x,y,z,k
+1,1,-,3
+
+== a column that only a later file has itself rules out no folder
+$ mkdir -p t/k={1,2,3}; printf 'x,y\n1,1\n' >t/k=1/f; printf 'x,y,k\n2,2,2\n' >t/k=2/f; printf 'x,y,k\n3,3,1\n' >t/k=3/f; mapper --where 'k < 3' t
+x,y,k
+1,1,1
+2,2,2
+3,3,1
+
 == a column of the file's own, or one that a step has changed, rules out no folder
 $ mkdir -p t/d=1 t/d=2 u/d=1 u/d=2; printf 'n,d\n1,2\n' | tee t/d=1/f >t/d=2/f; printf '{"n":1}\n' | tee u/d=1/f >u/d=2/f
 $ mapper --where 'd == 2' t | wc -l; mapper --let 'd=d + 1' --where 'd == 2' --select n u

@@ -73,22 +73,24 @@ func (p pruner) stepsOn(names []string) (steps []expr.Step) {
 	return steps
 }
 
-// Trusts reports whether a file gets all the columns of its partition from there. One that it has itself may differ.
-func (p pruner) Trusts(file input.Part) bool {
+func (p pruner) Unites() bool { return p.rows.Fill != nil && p.rows.SameHeader }
+
+// Inspect trusts a file that gets all the columns of its partition from there. One that it has itself may differ.
+func (p pruner) Inspect(file input.Part) (names []string, trusted bool) {
 	opts := p.rows
 	opts.Input.Parts, opts.Input.Meter, opts.AsIs = []input.Part{{Name: file.Name}}, nil, true
 	table, err := row.Open(nil, opts)
 	if err != nil {
-		return true // the reading will tell, and sooner without the others
+		return nil, true // the reading will tell, and sooner without the others
 	}
 	defer table.Close()
 	own := table.Columns.Names
 	if table.Syntax == row.JSON {
-		return !hasMembers(table, file.Partition)
+		return nil, !hasMembers(table, file.Partition)
 	} else if own == nil && !table.Named() {
-		return false // without names, folders add no column
+		return nil, false // without names, folders add no column
 	}
-	return !slices.ContainsFunc(file.Partition, func(label input.Label) bool { return row.Named(own).Has(label.Name) })
+	return own, !slices.ContainsFunc(file.Partition, func(label input.Label) bool { return row.Named(own).Has(label.Name) })
 }
 
 // hasMembers reports whether one of the first objects of a table has a member that a partition names.

@@ -66,6 +66,9 @@ func (f *file) openContainer(verbatim bool) (bool, error) {
 		return false, err
 	}
 	f.header, f.lines = &Header{File: f.name, Line: 1, Text: f.container.Header(), Container: f.container}, 1
+	if !f.packed {
+		f.spare = f.text
+	}
 	f.text, f.framer, f.packed = bufio.NewReader(f.container), f.opts.Framer, true
 	return true, nil
 }
@@ -73,10 +76,6 @@ func (f *file) openContainer(verbatim bool) (bool, error) {
 // atOffsets returns the file itself if it can, and else a copy: in memory if that fits, or in the temporary folder.
 func (f *file) atOffsets() (Stored, error) {
 	stored := Stored{Name: f.name, Size: f.size, Partition: f.partition, Close: func() {}}
-	if f.preloaded != nil {
-		stored.ReaderAt, stored.Size = bytes.NewReader(bytes.Clone(f.preloaded)), int64(len(f.preloaded))
-		return stored, nil
-	}
 	handle := f.handle
 	if given, ok := f.reader.(*os.File); ok {
 		handle = disk.Wrap(given)

@@ -23,6 +23,7 @@ type file struct {
 	unzipper  io.Closer
 	unpacker  io.Closer
 	text      *bufio.Reader // the content, unpacked and decoded
+	spare     *bufio.Reader // a buffer that a container had no use for, and leaves to the next file
 	ranged    int64         // the end of the last range that was claimed, if the handle's position lags behind that
 	container Container     // if set, what the text is made by
 	inPieces  bool
@@ -129,7 +130,12 @@ func (f *file) openStored() error {
 	}
 	// claimRange counts on a plain file having just one buffer, so head must not need a larger one.
 	room := min(max(f.size+1, codec.HeadSize), lookAhead)
-	f.text = bufio.NewReaderSize(&meteredReader{r: stored, meter: f.opts.Meter}, int(room))
+	metered := &meteredReader{r: stored, meter: f.opts.Meter}
+	if f.text, f.spare = f.spare, nil; f.text != nil && int64(f.text.Size()) == room {
+		f.text.Reset(metered)
+	} else {
+		f.text = bufio.NewReaderSize(metered, int(room))
+	}
 	return nil
 }
 

@@ -48,50 +48,104 @@ func isHidden(name string) bool { return strings.HasPrefix(name, "_") || strings
 
 // A Pruner rules out partitions that hold no row that matters.
 type Pruner interface {
-	// Keeps is asked of each folder on the way down, so it may be given only the first columns of a partition.
+	// Keeps may be given only the first columns of a partition.
 	Keeps(Partition) bool
-	// Trusts reports whether to go by Keeps, given one of the files.
-	Trusts(Part) bool
+	// Inspect opens a file. It returns the names of its columns, and whether to go by Keeps.
+	Inspect(Part) (names []string, trusted bool)
+	// Unites reports whether the table has the columns of all its files, and not only those of the first.
+	Unites() bool
 }
 
-// notingPruner remembers whether anything has been ruled out.
-type notingPruner struct {
+// A cachingPruner asks about each folder once, and not about those below one that is ruled out.
+type cachingPruner struct {
 	Pruner
-	pruned bool
+	last Partition
+	kept int  // how many of its first columns have passed
+	out  bool // and the next has failed
 }
 
-func (n *notingPruner) Keeps(p Partition) bool {
-	keeps := n.Pruner.Keeps(p)
-	n.pruned = n.pruned || !keeps
-	return keeps
+func (c *cachingPruner) Keeps(p Partition) bool {
+	same := 0
+	for same < min(len(p), len(c.last)) && p[same] == c.last[same] {
+		same++
+	}
+	if c.last = p; same <= c.kept {
+		c.kept, c.out = same, false
+	}
+	for !c.out && c.kept < len(p) {
+		if c.out = !c.Pruner.Keeps(p[:c.kept+1]); !c.out {
+			c.kept++
+		}
+	}
+	return !c.out
 }
 
-func (o *Options) wants(p Partition) bool { return p == nil || o.Pruner == nil || o.Pruner.Keeps(p) }
-
-// expandPruned is expand, less what the pruner rules out. If that is every partition, one file stays to give the header.
+// expandPruned is expand, less what the pruner rules out. The table must keep its columns: where the files that are left
+// would give others, those stay too that are the first to have one.
 func expandPruned(names []string, opts Options) ([]operand, error) {
-	if opts.Pruner == nil {
+	if opts.Pruner == nil || opts.Parts != nil {
 		return expand(names, &opts)
 	}
-	pruner := &notingPruner{Pruner: opts.Pruner}
+	pruner := &cachingPruner{Pruner: opts.Pruner}
 	opts.Pruner = pruner
-	kept, err := expand(names, &opts)
-	if err != nil || !pruner.pruned {
-		return kept, err
+	all, err := expand(names, &opts)
+	keeps := make([]bool, len(all))
+	for i, o := range all {
+		keeps[i] = pruner.Keeps(o.partition)
 	}
-	opts.Pruner = nil
-	isSample := func(o operand) bool { return o.partition != nil && o.size > 0 }
-	if !slices.ContainsFunc(kept, isSample) {
-		all, err := expand(names, &opts)
-		sample := slices.IndexFunc(all, isSample)
-		if sample < 0 {
-			return all, err
+	if !slices.Contains(keeps, false) {
+		return all, err
+	}
+	trusted, columns := true, make([][]string, len(all))
+	inspect := func(o operand) (own []string) {
+		if trusted && o.size > 0 && o.name != Stdin {
+			own, trusted = pruner.Inspect(Part{Name: o.name, Partition: o.partition})
 		}
-		name := all[sample].name
-		kept = slices.DeleteFunc(all, func(o operand) bool { return o.partition != nil && o.name != name })
+		return own
 	}
-	if sample := kept[slices.IndexFunc(kept, isSample)]; pruner.Trusts(Part{Name: sample.name, Partition: sample.partition}) {
-		return kept, nil
+	for i, o := range all {
+		if pruner.Unites() {
+			columns[i] = slices.Clip(inspect(o))
+		}
+		for at := 0; o.size != 0 && at < len(o.partition); at++ {
+			columns[i] = append(columns[i], o.partition[at].Name+"=")
+		}
 	}
-	return expand(names, &opts)
+	kept := keepColumns(all, keeps, columns)
+	for _, o := range kept {
+		if !pruner.Unites() && o.partition != nil {
+			inspect(o)
+		}
+	}
+	if opts.Pruner = nil; !trusted || len(kept) == 0 {
+		kept = all
+	}
+	return contents(kept, &opts) // of the zip files that were ruled out
+}
+
+// keepColumns returns the files that are to be kept, given the columns that each would add to the table.
+func keepColumns(all []operand, keeps []bool, columns [][]string) (kept []operand) {
+	order := func(among func(i int) bool) (names []string, firsts []int) {
+		seen := map[string]bool{}
+		for i := range all {
+			for _, name := range columns[i] {
+				if among(i) && !seen[name] {
+					seen[name], names, firsts = true, append(names, name), append(firsts, i)
+				}
+			}
+		}
+		return names, firsts
+	}
+	wanted, firsts := order(func(int) bool { return true })
+	if left, _ := order(func(i int) bool { return keeps[i] }); !slices.Equal(left, wanted) {
+		for _, i := range firsts {
+			keeps[i] = true
+		}
+	}
+	for i, o := range all {
+		if keeps[i] {
+			kept = append(kept, o)
+		}
+	}
+	return kept
 }

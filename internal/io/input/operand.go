@@ -117,12 +117,11 @@ func contents(named []operand, opts *Options) ([]operand, error) {
 		switch {
 		case o.isFolder:
 			inside, err = visibleFiles(o, opts)
-		case o.size > 0 && o.member == nil && isZipName(o.name):
+		case o.size > 0 && o.member == nil && isZipName(o.name) && (opts.Pruner == nil || opts.Pruner.Keeps(o.partition)):
 			inside, err = members(o)
 			for i := range inside {
 				inside[i].partition = slices.Concat(o.partition, inside[i].partition)
 			}
-			inside = slices.DeleteFunc(inside, func(o operand) bool { return !opts.wants(o.partition) })
 		default:
 			files = append(files, o)
 		}
@@ -136,9 +135,6 @@ func contents(named []operand, opts *Options) ([]operand, error) {
 
 // visibleFiles lists a folder in name order, with the subfolders that are partitions.
 func visibleFiles(dir operand, opts *Options) ([]operand, error) {
-	if !opts.wants(dir.partition) {
-		return nil, nil
-	}
 	names, err := entries(dir.name)
 	if err != nil {
 		return nil, fileError(dir.name, err)

@@ -34,10 +34,12 @@ type preloader struct {
 	spare   *bundle // its text is in use until the last of its files is closed
 }
 
-// ready is called before the first of waiting is opened, and returns when that may be done.
-func (p *preloader) ready(waiting []operand, opts *Options) {
+// ready is called before the first of waiting is opened, and returns when that may be done. Unless goOn, no more helpers go out.
+func (p *preloader) ready(waiting []operand, opts *Options, goOn bool) {
 	if p.left == 0 {
-		p.start(waiting, opts)
+		if goOn {
+			p.start(waiting, opts)
+		}
 		if len(p.bundles) == 0 {
 			return
 		}
@@ -61,8 +63,9 @@ func (p *preloader) start(waiting []operand, opts *Options) {
 			b = new(bundle)
 		}
 		b.files = files
+		verbatim, containers := opts.Verbatim, opts.Containers
 		p.spare, p.bundles, p.covered = nil, append(p.bundles, b), p.covered+len(files)
-		b.loaded.Go(func() { b.load(opts.Verbatim) })
+		b.loaded.Go(func() { b.load(verbatim, containers) })
 	}
 }
 
@@ -78,12 +81,12 @@ func smallFiles(files []operand) []operand {
 	return files
 }
 
-func (b *bundle) load(verbatim bool) {
+func (b *bundle) load(verbatim bool, containers ContainerFormat) {
 	b.text.Reset()
 	ends := make([]int, 0, len(b.files))
 	stored := bufio.NewReader(nil)
 	for i := range b.files {
-		f := file{operand: b.files[i], opts: new(Options), text: stored}
+		f := file{operand: b.files[i], opts: &Options{Containers: containers}, text: stored}
 		if !b.take(&f, verbatim) {
 			break
 		}
@@ -106,6 +109,11 @@ func (b *bundle) take(f *file, verbatim bool) bool {
 	f.text.Reset(handle)
 	if !verbatim && f.unpack() != nil {
 		return false
+	}
+	if f.opts.Containers != nil {
+		if is, err := f.opts.Containers.Starts(f.text); is || err != nil { // only some parts of it may be needed
+			return false
+		}
 	}
 	_, err = b.text.ReadFrom(io.LimitReader(f.text, int64(bundleUnpacked-b.text.Len())))
 	return err == nil && b.text.Len() < bundleUnpacked

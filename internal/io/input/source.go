@@ -5,6 +5,7 @@
 package input
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -85,7 +86,7 @@ type Options struct {
 	Parts []Part `json:"-"`
 	// Earlier, if set, is the header of a file that comes before these.
 	Earlier *Header `json:"-"`
-	// Pruner, if set, rules out some of Hive's folders, which are then not even listed.
+	// Pruner, if set, rules out some of Hive's folders.
 	Pruner Pruner `json:"-"`
 	// Unpackers is how many cores may work ahead, on bzip2 blocks or on small files. Each takes about 8 MiB.
 	Unpackers int
@@ -131,6 +132,7 @@ type Source struct {
 	link        *link.Reader
 	emptyByTool bool
 	waiting     []operand
+	spare       *bufio.Reader // see file
 	ahead       preloader
 	current     *file
 	header      *Header // the first one seen
@@ -322,10 +324,10 @@ func (s *Source) claimUnseen(b *Block) (bool, error) {
 
 func (s *Source) openNext() error {
 	s.closeCurrent()
-	s.ahead.ready(s.waiting, &s.opts)
+	s.ahead.ready(s.waiting, &s.opts, s.spare == nil) // after one container, the others are likely to be such too
 	next := s.waiting[0]
 	s.waiting = s.waiting[1:]
-	s.current = &file{operand: next, first: s.header == nil && s.claimed == 0, opts: &s.opts, earlier: s.latest, givenUp: s.givenUp}
+	s.current = &file{operand: next, first: s.header == nil && s.claimed == 0, opts: &s.opts, earlier: s.latest, givenUp: s.givenUp, spare: s.spare}
 	if err := s.current.open(); err != nil {
 		return fileError(next.name, err)
 	}
@@ -336,6 +338,7 @@ func (s *Source) openNext() error {
 		s.comments = new(s.current.comments)
 	}
 	f := s.current
+	s.spare = f.spare
 	s.latest = cmp.Or(f.header, s.latest)
 	var err error
 	if s.opts.Align != nil {
