@@ -138,3 +138,9 @@ $ streamjob -input in -output out -mapper 'LC_ALL=C sort'
 $ streamjob -input in -output out -mapper 'grep -E x1|x2'
 ? 1
 ! nothing matches
+
+== of tasks that all run at once, the smaller are nicer, on Linux
+$ seq 400000 >large; seq 10 >small; echo 'cat >/dev/null; echo $(($(nice) - $1))' >m.sh
+$ streamjob --quiet --parallel 2 -files m.sh -input large -input small -output out -mapper "sh m.sh $(nice)" -numReduceTasks 0
+$ cat out/part-00000; [ "$(cut -f1 out/part-00001)" -gt 0 ] || [ "$(nice)" = 19 ] || [ "$(uname)" != Linux ]
+0\t

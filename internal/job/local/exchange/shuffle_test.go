@@ -35,11 +35,15 @@ func sortAll(t *testing.T, store *Store, partition int, order Order, options ext
 	return records, sorted
 }
 
-// randomSplit returns records with numbers for keys, and values that tell them apart. A few are long.
+// randomSplit returns records with numbers for keys, and values that tell them apart. A few are long. In some
+// splits most values, or all, are the same.
 func randomSplit(rng *rand.Rand, rank, keys int) []record {
 	records := make([]record, rng.IntN(3)*rng.IntN(2*leastBypass))
+	usual, oneIn := []string{"", "1", "a longer one"}[rng.IntN(3)], []int{1, 3, 1000, 1e9}[rng.IntN(4)]
 	for i := range records {
-		records[i] = record{strconv.Itoa(rng.IntN(keys)), fmt.Sprint(rank, ".", i)}
+		if records[i] = (record{strconv.Itoa(rng.IntN(keys)), usual}); rng.IntN(oneIn) == 0 {
+			records[i].value = fmt.Sprint(rank, ".", i)
+		}
 		if rng.IntN(leastBypass) == 0 {
 			records[i].value += strings.Repeat("x", rng.IntN(3*cursorSize))
 		}

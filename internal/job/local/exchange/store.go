@@ -36,6 +36,7 @@ type lane struct {
 	attempts  uint32
 	committed []uint32 // the attempts that succeeded, in order
 	latest    []uint32 // by partition, the attempt that wrote to it last
+	sizes     []int64  // and what it holds
 	scratch   []byte
 	err       error // a spool that has failed may hold half a record
 }
@@ -47,6 +48,7 @@ func NewStore(lanes, partitions int, memory int64, spills spill.Options) *Store 
 		s.lanes = append(s.lanes, &lane{
 			spool:  spool.New(partitions, memory/int64(lanes), spills),
 			latest: make([]uint32, partitions),
+			sizes:  make([]int64, partitions),
 		})
 	}
 	return s
@@ -59,14 +61,12 @@ func (s *Store) Close() {
 	}
 }
 
-// Touched reports whether any attempt has written to a partition.
-func (s *Store) Touched(partition int) bool {
+// Size returns how many bytes all attempts have written to a partition.
+func (s *Store) Size(partition int) (size int64) {
 	for _, l := range s.lanes {
-		if l.latest[partition] > 0 {
-			return true
-		}
+		size += l.sizes[partition]
 	}
-	return false
+	return size
 }
 
 // A Writer takes the output of one map attempt.
@@ -119,7 +119,7 @@ func appendPair(dst []byte, a, b int) []byte {
 }
 
 func (l *lane) append(partition int, data []byte) {
-	if l.err == nil {
+	if l.sizes[partition] += int64(len(data)); l.err == nil {
 		l.err = l.spool.Append(partition, data)
 	}
 }

@@ -38,6 +38,7 @@ type Setting struct {
 	Env       []string
 	Listener  Listener
 	Gate      stream.Gate // for the lines of its stdout
+	Nice      int         // how much nicer than the job it is
 }
 
 // stderrGrace is how long stderr may stay open after the program has ended.
@@ -58,6 +59,7 @@ func (p *Program) Run(ctx context.Context, setting Setting, in func(*stream.Writ
 		return err
 	}
 	defer pipes.close()
+	process.Renice(setting.Nice)
 	context.AfterFunc(ctx, pipes.close) // frees whoever waits on a pipe
 
 	r := run{Program: p, log: log{prefix: p.ReporterPrefix, listener: setting.Listener}}

@@ -25,7 +25,7 @@ type budget struct {
 const (
 	taskBuffers       = 5 << 20   // pipes, a decompressor, a sorter's least, and as much again in garbage on a busy machine
 	laneReader        = 256 << 10 // in a reduce task, for each lane of map output
-	partitionEntry    = 48        // in a lane, for each partition
+	partitionEntry    = 56        // in a lane, for each partition
 	compressorBuffers = 4 << 20
 	bunzipBuffers     = 7 << 20
 	bzip2Buffers      = 24 << 20
@@ -91,4 +91,28 @@ func newBudget(p *spec.Job, input []splits.Split, options Options) budget {
 	b.reduces, b.perReduce = divide(p.Reduces, taskBuffers+partBuffers+laneReader*int64(b.maps))
 	b.sorters = min(options.Parallel/b.reduces, 1+int(b.perReduce/sorterShare))
 	return b
+}
+
+// favourLargest makes the smaller of some tasks that all start at once nicer. Their phase lasts as long as the
+// largest, which would otherwise lose as much time as any other to the job's own reading and sorting.
+func (j *job) favourLargest(tasks []*Task) {
+	const (
+		brief  = 1 << 20 // so little input leaves nothing to gain
+		nicest = 12      // such a task gets a fifteenth of a core for which it competes
+	)
+	size := func(t *Task) int64 {
+		if t.Split != nil {
+			return t.Split.Length
+		}
+		return j.mapOutput.Size(t.Number)
+	}
+	var largest int64
+	for _, t := range tasks {
+		largest = max(largest, size(t))
+	}
+	for _, t := range tasks {
+		if largest > brief {
+			t.nice = int(nicest * (largest - size(t)) / largest)
+		}
+	}
 }

@@ -192,6 +192,9 @@ func (j *job) checkReducer() error {
 
 // runTasks starts tasks in order, one at a time in each lane. The first to fail ends the others.
 func (j *job) runTasks(ctx context.Context, tasks []*Task, lanes int) error {
+	if len(tasks) <= lanes {
+		j.favourLargest(tasks)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	var started atomic.Int64
 	for lane := range lanes {

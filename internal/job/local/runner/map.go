@@ -41,7 +41,7 @@ func (a *attempt) mapAndCombine(ctx context.Context, setting stage.Setting, outp
 	mapped.Commit()
 	a.task.Out = Flow{}
 	for partition := range a.Reduces {
-		if !uncombined.Touched(partition) {
+		if uncombined.Size(partition) == 0 {
 			continue
 		}
 		if err := a.combine(ctx, setting, uncombined, partition, output); err != nil {

@@ -23,6 +23,7 @@ type Task struct {
 	Number int
 	Split  *splits.Split // nil in a reduce task
 	key    resume.Key    // under --resume, that of its work
+	nice   int           // of its programs
 
 	State    State
 	Attempts int
@@ -177,7 +178,7 @@ func makeDir(path string) error {
 // setting returns what the attempt's stages run in.
 func (a *attempt) setting(memory int64) stage.Setting {
 	return stage.Setting{
-		Setting: program.Setting{Dir: a.workDir, LaunchDir: a.inSight, Env: a.environment(), Listener: a, Gate: a.passGate},
+		Setting: program.Setting{Dir: a.workDir, LaunchDir: a.inSight, Env: a.environment(), Listener: a, Gate: a.passGate, Nice: a.task.nice},
 		Memory:  memory, Spill: a.Spill,
 	}
 }
