@@ -40,7 +40,10 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 		return nil, err
 	}
 	cmd.SysProcAttr = groupAttributes()
-	p := &Process{cmd: cmd, Exited: sync.OnceValue(cmd.Wait)}
+	p := &Process{cmd: cmd, Exited: sync.OnceValue(func() error {
+		awaitExit(cmd.Process.Pid)
+		return cmd.Wait()
+	})}
 
 	err := undo.Atomically(func() error {
 		if err := cmd.Start(); err != nil {
@@ -66,6 +69,13 @@ func (p *Process) Wait() error {
 	p.stopUndo()
 	running.Delete(p)
 	return err
+}
+
+// Renice makes the child's group so much nicer than the tool. It is only advice.
+func (p *Process) Renice(by int) {
+	if by > 0 {
+		renice(p.cmd.Process.Pid, by)
+	}
 }
 
 // endAll ends the children side by side, so that an abort takes one grace and not one for each.

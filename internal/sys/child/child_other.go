@@ -7,3 +7,7 @@ import "syscall"
 func groupAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true}
 }
+
+func renice(_, _ int) {}
+
+func awaitExit(int) {}
