@@ -35,8 +35,17 @@ func (d *Dir) Commit() error {
 	}))
 }
 
-// seal puts all that is staged on the device, and only then adds the marker.
+// seal adds the marker, which is hidden as yet, and puts all that is staged on the device.
 func (d *Dir) seal() error {
+	if !d.opts.NoMarker {
+		file, err := d.create(Marker, os.O_TRUNC)
+		if err != nil {
+			return err
+		}
+		if err := file.Close(); err != nil {
+			return err
+		}
+	}
 	var syncs errgroup.Group
 	syncs.SetLimit(syncsAtOnce)
 	err := filepath.WalkDir(d.Staging(), func(path string, entry fs.DirEntry, err error) error {
@@ -49,14 +58,7 @@ func (d *Dir) seal() error {
 		}
 		return err
 	})
-	if err := cmp.Or(syncs.Wait(), err); err != nil || d.opts.NoMarker {
-		return err
-	}
-	file, err := d.create(Marker, os.O_TRUNC)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(file.Close(), disk.SyncDir(d.Staging()))
+	return cmp.Or(syncs.Wait(), err)
 }
 
 func syncFile(path string) error {

@@ -5,7 +5,7 @@
 //	.millrace-XXXX/new    the output so far
 //	.millrace-XXXX/old    for a moment, what it replaces
 //
-// Commit syncs the files, adds _SUCCESS and renames new into place. The hidden folder lies beside the output,
+// Commit adds _SUCCESS, syncs the files and renames new into place. The hidden folder lies beside the output,
 // unless that is an empty folder already. Such a folder may be a mount point or someone's working folder, so
 // it is kept: the hidden folder lies in it, and the files move up one by one, _SUCCESS last.
 package outdir

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/sys/undo"
 )
@@ -22,8 +24,9 @@ type Shipment struct {
 
 // A Pool lends out task folders. It is safe for concurrent use.
 type Pool struct {
-	root  string
-	links map[string]string // name to target
+	root    string
+	shipped string            // the folder of the shipments, or ""
+	links   map[string]string // name to target
 
 	mu   sync.Mutex
 	idle []string
@@ -56,15 +59,22 @@ func NewPool(root string, shipments []Shipment, launch string) (*Pool, error) {
 	if err := undo.Atomically(func() error { return p.linkIn(shipped) }); err != nil {
 		return nil, err
 	}
+	p.shipped = shipped
 	for _, s := range shipments {
 		p.links[s.Name] = filepath.Join(shipped, s.Name)
 	}
 	return p, nil
 }
 
+// linkIn fills a folder with the links. Those that lie beside the shipments only get one more name where the file
+// system allows it, which costs a fraction of a new link.
 func (p *Pool) linkIn(dir string) error {
 	for name, target := range p.links {
-		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
+		path, known := filepath.Join(dir, name), filepath.Join(p.shipped, name)
+		if p.shipped != "" && known != target && unix.Linkat(unix.AT_FDCWD, known, unix.AT_FDCWD, path, 0) == nil {
+			continue
+		}
+		if err := os.Symlink(target, path); err != nil {
 			return err
 		}
 	}
