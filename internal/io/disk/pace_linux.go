@@ -7,7 +7,7 @@ import (
 )
 
 // A pacer reads a pipe whose writer may trickle, as a filter does that keeps a row or two of each block. Each such
-// write would wake the reader, and then every later stage, which costs more than the rows do. So after a small read
+// write would wake the reader, and then every later stage, which costs more than the rows do. So after small reads
 // the pacer waits for more to gather, as long as that pays. It does not pay where the writer awaits an answer.
 type pacer struct {
 	pipe io.Reader
@@ -17,13 +17,16 @@ type pacer struct {
 	last   time.Time     // when the last read ended
 	pause  time.Duration // before the next
 	single int           // what the last read without a pause gave
-	eager  int           // how many small reads are yet to go by without one
+	small  int           // how many reads have been small since one was large without a pause
 }
 
 const (
 	smallRead    = 32 << 10
 	longestPause = 5 * time.Millisecond
-	eagerReads   = 64
+	// A few small reads are no trickle: they may be a header, or the rest of a block.
+	fewReads = 3
+	// eagerReads is how many go by without a pause, once one has gathered nothing.
+	eagerReads = 64
 )
 
 func (p *pacer) Read(room []byte) (int, error) {
@@ -40,10 +43,13 @@ func (p *pacer) Read(room []byte) (int, error) {
 	}
 	switch {
 	case n == 0 || n == len(room) || n >= smallRead:
+		if !paused {
+			p.small = min(p.small, 0)
+		}
 	case paused && n < 2*p.single:
-		p.eager = eagerReads
-	case p.eager > 0:
-		p.eager--
+		p.small = fewReads - eagerReads
+	case p.small < fewReads:
+		p.small++
 	default: // long enough for a quarter of the pipe to fill at this rate, so that the writer never has to wait
 		p.pause = min(elapsed*pipeSize/4/time.Duration(n), longestPause)
 	}

@@ -14,6 +14,7 @@ import (
 // A trickle is a pipe on a clock of its own, to which size bytes are written at each tick.
 type trickle struct {
 	size     int
+	oddSize  int // if set, that of every eighth write, from the first on
 	tick     time.Duration
 	answered bool // the writer sends no more until the last has been read
 
@@ -26,6 +27,10 @@ func (w *trickle) Read(room []byte) (int, error) {
 	writes := min(int(w.clock/w.tick)-w.taken, len(room)/w.size)
 	if w.answered {
 		writes = 1
+	}
+	if w.oddSize > 0 && w.taken%8 == 0 {
+		w.taken++
+		return w.oddSize, nil
 	}
 	w.taken += writes
 	return writes * w.size, nil
@@ -42,6 +47,7 @@ func TestPacerGathersOnlyWhereThatPays(t *testing.T) {
 		{"a filter", trickle{size: 100, tick: 200 * time.Microsecond}, writes / 20, time.Hour},
 		{"a fast writer", trickle{size: 16 << 10, tick: 10 * time.Microsecond}, writes, longestPause},
 		{"whole blocks", trickle{size: 128 << 10, tick: time.Millisecond}, writes, 0},
+		{"a header, and ends of blocks", trickle{size: 128 << 10, oddSize: 100, tick: time.Millisecond}, writes, 0},
 		{"a dialogue", trickle{size: 100, tick: 50 * time.Microsecond, answered: true}, writes, writes * 100 * time.Microsecond},
 	} {
 		w, reads := &c.pipe, 0
