@@ -46,6 +46,7 @@ func Main(c *Command) {
 	if link.Stdout() != nil {
 		_ = os.Stdout.Close() // a pipe, whose reader would otherwise wait until all of this process's memory is freed
 	}
+	_ = syscall.Close(syscall.Stdin) // so would a writer, to learn that it may stop
 	os.Exit(status)
 }
 

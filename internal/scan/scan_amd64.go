@@ -37,18 +37,19 @@ func fillOffsets(room []uint32, data []byte, base uint32, a, b byte) int {
 }
 
 // sparsePlaces is bitPlaces for 16 bits of which no two neighbours are set, as in rows that have no empty field. It
-// halves the work for those. Few of its pages are ever touched, but even they would slow a run on a few lines.
-var sparsePlaces [1 << 16]uint64
-
-var makeSparsePlaces = sync.OnceFunc(func() {
-	for high := range 256 {
-		for low := 0; low < 256 && high&(high>>1) == 0; low++ {
-			if mask := high<<8 | low; mask&(mask>>1) == 0 {
-				later := binary.LittleEndian.Uint64(bitPlaces[high][:]) + 0x08080808
-				sparsePlaces[mask] = binary.LittleEndian.Uint64(bitPlaces[low][:]) | later<<(8*bits.OnesCount(uint(low)))
-			}
+// halves the work for those. It lies in the heap, whose pages are the cheapest to touch first.
+var sparsePlaces = sync.OnceValue(func() *[1 << 16]uint64 {
+	places := new([1 << 16]uint64)
+	for mask := 0; mask < len(places); {
+		if pairs := mask & (mask >> 1); pairs != 0 {
+			mask += pairs & -pairs // the next that lacks this pair
+			continue
 		}
+		later := binary.LittleEndian.Uint64(bitPlaces[mask>>8][:]) + 0x08080808
+		places[mask] = binary.LittleEndian.Uint64(bitPlaces[byte(mask)][:]) | later<<(8*bits.OnesCount8(byte(mask)))
+		mask++
 	}
+	return places
 })
 
 // sparseFor returns that table if it pays for so many bytes, and else nil.
@@ -56,8 +57,7 @@ func sparseFor(size int) *[1 << 16]uint64 {
 	if size < 8<<10 {
 		return nil
 	}
-	makeSparsePlaces()
-	return &sparsePlaces
+	return sparsePlaces()
 }
 
 func fillPlaces(room []uint32, masks []uint64, base uint32) int {

@@ -1,7 +1,11 @@
 // Package parallel spreads a sequence of tasks over the cores and keeps their order.
 package parallel
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/millrace/millrace/internal/sys/prefault"
+)
 
 // Oversized is implemented by tasks that can be far larger than planned, as a block with one huge line is.
 // While such a task is under way no other is started, and afterwards its memory is let go. The latter
@@ -80,6 +84,7 @@ type pool[Task any] struct {
 }
 
 func (p *pool[Task]) serve(work func(*Task) error) {
+	prefault.Stack()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer p.over.Signal()

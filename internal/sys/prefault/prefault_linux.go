@@ -7,7 +7,7 @@ import (
 
 const (
 	// size is about what a tool has allocated by the time that it reads its first row.
-	size = 640 << 10
+	size = 1280 << 10
 	// span is the allocator's page. An object of that size has one to itself, at the end of what is in use.
 	span = 8 << 10
 
@@ -18,6 +18,7 @@ const (
 var first []byte
 
 func init() {
+	Stack()
 	first = make([]byte, span)
 	// It changes no byte, so it may race with the allocator, and it may fail.
 	go syscall.Syscall(syscall.SYS_MADVISE, uintptr(unsafe.Pointer(&first[0])), size, madvPopulateWrite) //nolint:errcheck // as said

@@ -22,7 +22,7 @@ var (
 // there is something to take back, or the run has proved not to be short. Call it before any goroutine starts.
 func Arm(install func()) {
 	arm = sync.OnceFunc(install)
-	time.AfterFunc(5*time.Millisecond, arm)
+	time.AfterFunc(30*time.Millisecond, arm)
 }
 
 // OnAbort registers action to run if the process fails or is interrupted before cancel is called.
