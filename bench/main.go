@@ -185,7 +185,6 @@ func (b *bench) compareAll(chosen []work) error {
 		failures = append(failures, err)
 		return err != nil
 	})
-	syscall.Sync() // or new inputs would be written back during the first timings
 	if err := b.printSetting(chosen); err != nil {
 		return err
 	}
@@ -200,6 +199,7 @@ func (b *bench) compareAll(chosen []work) error {
 	}
 	printHeading(columns...)
 	for _, w := range chosen {
+		syscall.Sync() // or new inputs, and what the last work has written, would be written back during this one
 		if err := compare(w); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
 		}
