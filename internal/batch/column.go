@@ -97,9 +97,30 @@ func (b *Builder) AddAll(more *Column) {
 		spans[i] = Span{Start: at, End: at + span.End - span.Start}
 		at = spans[i].End
 	}
-	data := mem.Stretch(b.Data, at-len(b.Data)+Slack)
-	for _, span := range more.Spans {
-		data = scan.AppendShort(data, more.Data[span.Start:span.End])
+	b.Data = more.AppendTo(mem.Stretch(b.Data, at-len(b.Data)+Slack))
+}
+
+// AppendTo appends all the texts to dst, which should have the capacity for them and Slack more.
+func (c *Column) AppendTo(dst []byte) []byte {
+	for spans := c.Spans; len(spans) > 0; {
+		at, done := moveShortTexts(dst[:cap(dst)], len(dst), c.Data[:cap(c.Data)], spans)
+		if dst, spans = dst[:at], spans[done:]; len(spans) > 0 {
+			dst, spans = append(dst, c.Data[spans[0].Start:spans[0].End]...), spans[1:]
+		}
 	}
-	b.Data = data
+	return dst
+}
+
+// moveShortTexts is the loop of AppendTo up to a text that needs a call. With none, it keeps all in registers.
+//
+//go:noinline
+func moveShortTexts(dst []byte, at int, data []byte, spans []Span) (end, done int) {
+	for i, span := range spans {
+		if span.End-span.Start > scan.Short || at+scan.Short > len(dst) || span.Start+scan.Short > len(data) {
+			return at, i
+		}
+		scan.MoveShort((*[scan.Short]byte)(dst[at:at+scan.Short:at+scan.Short]), (*[scan.Short]byte)(data[span.Start:span.Start+scan.Short:span.Start+scan.Short]))
+		at += span.End - span.Start
+	}
+	return at, len(spans)
 }

@@ -78,7 +78,6 @@ const (
 	firstText
 	lastText
 	allTexts
-	nearTexts // those of a row and of its two neighbours
 )
 
 func (k partKind) isTotal() bool       { return k < allNumbers }
@@ -100,6 +99,8 @@ type method struct {
 	quick func(results, cells []decimal.Small, stride int, o *output)
 	text  bool // the result is made of the input's texts, and is no computed number
 	whole bool // it is a count, which is never rounded
+
+	relation relation // if set, it has no parts, and neighbours gives the result
 }
 
 var (
@@ -126,9 +127,9 @@ var methods = map[string]method{
 	"greatest": {parts: []partKind{greatestText}, result: (*group).appendPick, text: true},
 	"first":    {parts: []partKind{firstText}, result: (*group).appendPick, text: true},
 	"last":     {parts: []partKind{lastText}, result: (*group).appendPick, text: true},
-	"previous": {parts: []partKind{nearTexts}, result: (*group).appendPrevious, text: true},
-	"next":     {parts: []partKind{nearTexts}, result: (*group).appendNext, text: true},
-	"rank":     {parts: []partKind{nearTexts}, result: (*group).appendRank},
+	"previous": {relation: previousRow},
+	"next":     {relation: nextRow},
+	"rank":     {relation: rankOfRow},
 }
 
 // sketches are the methods that Config.Approx puts in place of exact ones.
@@ -176,15 +177,13 @@ func (a Aggregate) share() (*decimal.Number, decimal.Small) {
 	return new(decimal.Calc).SetLiteral(new(decimal.Number), &literal), small
 }
 
-func (a Aggregate) keeps(is func(partKind) bool) bool {
-	return slices.ContainsFunc(methods[a.family()].parts, is)
+// NeedsOrder reports whether the result depends on the order of the input. All others can be combined.
+func (a Aggregate) NeedsOrder() bool {
+	return a.IsOfRow() || slices.ContainsFunc(methods[a.family()].parts, partKind.needsOrder)
 }
 
-// NeedsOrder reports whether the result depends on the order of the input. All others can be combined.
-func (a Aggregate) NeedsOrder() bool { return a.keeps(partKind.needsOrder) }
-
 // IsOfRow reports whether the result belongs to one row among its neighbours, and so needs the mode Running.
-func (a Aggregate) IsOfRow() bool { return a.keeps(func(k partKind) bool { return k == nearTexts }) }
+func (a Aggregate) IsOfRow() bool { return methods[a.family()].relation != unrelated }
 
 // NeedsAllValues reports whether each result takes a pass over the group's values, which Running cannot afford without a Window.
 func (a Aggregate) NeedsAllValues() bool {

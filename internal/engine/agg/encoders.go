@@ -4,27 +4,89 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 
+	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/sys/mem"
 	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
+// windowBatch is how many rows a worker encodes at a time.
+const windowBatch = 4096
+
+// rowResults are the results of a window's rows, and what those carry.
+type rowResults struct {
+	*results
+	carried
+	whole *results // if set, the results of each row are those that its group has there
+	taken []batch.Column
+}
+
+func (p *Plan) newRowResults() *rowResults {
+	return &rowResults{results: p.newResults(), carried: p.newCarried(), taken: make([]batch.Column, len(p.given))}
+}
+
+func (r *rowResults) len() int { return r.carried.len() }
+
+func (r *rowResults) isFull() bool {
+	return r.len() >= windowBatch || r.results.size+r.carried.size() >= 2*resultBytes
+}
+
+func (r *rowResults) isHuge() bool { return r.results.size+r.carried.size() >= 4*hugeText }
+
+func (r *rowResults) clear() {
+	r.results.clear()
+	r.carried.reset()
+}
+
+// encode hands them to the plan's Encoder, and starts afresh.
+func (r *rowResults) encode(dst []byte) ([]byte, error) {
+	defer r.clear()
+	p, columns, value := r.plan, r.results.columns[:0], 0
+	if r.formatCells(); r.isHuge() { // growing step by step would copy it
+		dst = slices.Grow(dst, r.results.size+r.carried.size()+hugeText)
+	}
+	for i := range p.Pieces {
+		columns = append(columns, r.carried.columns[i].Done())
+	}
+	for _, o := range p.outputs {
+		switch {
+		case o.relation != unrelated:
+			columns = append(columns, r.carried.columns[len(columns)-value].Done())
+			continue
+		case r.whole != nil:
+			r.taken[value].Take(&r.whole.values[value].Column, r.groups)
+			columns = append(columns, r.taken[value])
+		default:
+			columns = append(columns, r.values[value].Done())
+		}
+		value++
+	}
+	if len(r.positions().Spans) > 0 {
+		columns = append(columns, r.positions().Done())
+	}
+	if r.results.columns = columns; r.encoder == nil {
+		r.encoder = p.NewEncoder()
+	}
+	defer clear(columns)
+	return r.encoder(dst, columns)
+}
+
 // encoders are the goroutines that encode a window's results and write them.
 type encoders struct {
-	plan    *Plan
-	current *results
-	ready   chan *results
-	free    chan *results
-	ended   chan struct{}
-	err     error // why they have, if that was early
+	plan  *Plan
+	ready chan *rowResults
+	free  chan *rowResults
+	ended chan struct{}
+	err   error // why they have, if that was early
 }
 
 var errEnded = errors.New("the window has been closed")
 
 func (p *Plan) startEncoders(out io.Writer) *encoders {
 	workers := max(p.Workers, 1)
-	e := &encoders{plan: p, current: p.newResults(), ready: make(chan *results, workers), free: make(chan *results, 3*workers+1), ended: make(chan struct{})}
-	go func(ready <-chan *results) {
+	e := &encoders{plan: p, ready: make(chan *rowResults, workers), free: make(chan *rowResults, 3*workers+2), ended: make(chan struct{})}
+	go func(ready <-chan *rowResults) {
 		defer close(e.ended)
 		e.err = parallel.Ordered(workers,
 			func(t *encoding) (more bool, _ error) {
@@ -51,7 +113,7 @@ func (p *Plan) startEncoders(out io.Writer) *encoders {
 }
 
 type encoding struct {
-	results *results
+	results *rowResults
 	encoded []byte
 	huge    bool
 	err     error // it comes after the rows before it
@@ -60,38 +122,29 @@ type encoding struct {
 // Oversized implements parallel.Oversized.
 func (t *encoding) Oversized() bool { return t.huge }
 
-func (e *encoders) sendIfFull() error {
-	if !e.current.full(windowRows) {
-		return nil
-	}
-	return e.send()
-}
-
-// send hands the current results to the workers. It waits for huge ones to be written, so that they do not pile up.
-func (e *encoders) send() error {
-	sent := e.current
-	if sent.len() == 0 {
-		return nil
-	}
-	huge := sent.isHuge()
+// send hands some results to the workers, and puts empty ones in their place. It waits for huge ones to be written, so
+// that they do not pile up.
+func (e *encoders) send(results **rowResults) error {
+	sent, huge := *results, (*results).isHuge()
 	select {
 	case e.ready <- sent:
 	case <-e.ended:
+		sent.clear()
 		return cmp.Or(e.err, errEnded)
 	}
-	for e.current = nil; huge && e.current != sent; {
+	for *results = nil; huge && *results != sent; {
 		select {
-		case e.current = <-e.free:
+		case *results = <-e.free:
 		case <-e.ended:
-			e.current = e.plan.newResults()
+			*results = e.plan.newRowResults()
 			return e.err
 		}
 	}
-	if e.current == nil {
+	if *results == nil {
 		select {
-		case e.current = <-e.free:
+		case *results = <-e.free:
 		default:
-			e.current = e.plan.newResults()
+			*results = e.plan.newRowResults()
 		}
 	}
 	return nil
@@ -100,7 +153,6 @@ func (e *encoders) send() error {
 // finish waits until all results are written.
 func (e *encoders) finish() error {
 	if e.ready != nil {
-		_ = e.send() // its failure is e.err
 		close(e.ready)
 		e.ready = nil
 	}

@@ -29,7 +29,7 @@ func newFirstSights(g *group) (*firstSights, error) {
 }
 
 // note takes the state of the next row that waits.
-func (f *firstSights) note(state []byte) error {
+func (f *firstSights) note(state rowState) error {
 	defer f.scratch.reset(nil)
 	f.scratch.addRow(state)
 	var row [8]byte

@@ -16,10 +16,9 @@ import (
 type group struct {
 	key     []byte
 	plan    *Plan
-	parts   []part        // as in plan.parts
-	totals  []*total      // as in plan.cells
-	near    []*neighbours // those of the parts
-	sliding *sliding      // under Config.Window, once there is a row
+	parts   []part   // as in plan.parts
+	totals  []*total // as in plan.cells
+	sliding *sliding // under Config.Window, once there is a row
 	arithmetic
 	text []byte // a partial result without its escapes
 
@@ -73,9 +72,6 @@ func (p *Plan) newGroup() *group {
 	g.point = p.point
 	for _, spec := range p.parts {
 		g.parts = append(g.parts, g.newPart(spec))
-		if n, ok := g.parts[len(g.parts)-1].(*neighbours); ok {
-			g.near = append(g.near, n)
-		}
 	}
 	for _, part := range p.cells {
 		g.totals = append(g.totals, g.parts[part].(*total))
@@ -96,8 +92,6 @@ func (g *group) newPart(spec partSpec) part {
 		return &hashSketch{}
 	case kind.isPick():
 		return &pick{kind: kind, err: &g.err}
-	case kind == nearTexts:
-		return &neighbours{pick: pick{kind: lastText}}
 	default:
 		return &texts{kind: kind, positioned: spec.positioned, mark: int(bit(g.plan.keepsType(kind)))}
 	}
@@ -355,23 +349,6 @@ func (g *group) appendPick(dst []byte, o *output) []byte {
 		return slices.Delete(dst, start, start+PositionSize)
 	}
 	return dst
-}
-
-func (g *group) appendPrevious(dst []byte, o *output) []byte {
-	return append(dst, g.parts[o.parts[0]].(*neighbours).before...)
-}
-
-func (g *group) appendNext(dst []byte, o *output) []byte {
-	return append(dst, g.parts[o.parts[0]].(*neighbours).after...)
-}
-
-// appendRank must be called for every row.
-func (g *group) appendRank(dst []byte, o *output) []byte {
-	n, mark := g.parts[o.parts[0]].(*neighbours), int(bit(g.plan.Typed))
-	if n.rows == 1 || !g.ties(n.before[:max(len(n.before)-mark, 0)], n.value[:max(len(n.value)-mark, 0)]) {
-		n.rank = n.rows
-	}
-	return strconv.AppendInt(dst, n.rank, 10)
 }
 
 func (g *group) appendPosition(dst []byte, _ *output) []byte {

@@ -1,6 +1,7 @@
 package agg
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
 
@@ -36,7 +37,7 @@ func (j *journal) add(page []byte) (at place, err error) {
 	}
 	j.frame = j.file.Frame(j.frame[:0], page)
 	at.extent, err = j.file.Append(j.frame)
-	j.spilled = j.spilled.Extend(at.extent)
+	j.spilled, j.frame = j.spilled.Extend(at.extent), recycled(j.frame)
 	return at, err
 }
 
@@ -67,4 +68,38 @@ func (j *journal) close() {
 	j.arena.Free()
 	j.file.Close()
 	j.data, j.frame = nil, nil
+}
+
+// A stack gives back its pages from the last to the first. Each ends in the place of the one before it.
+type stack struct {
+	journal
+	top   place
+	pages int
+}
+
+const placeSize = 4 * 8
+
+func newStack(memory int64, opts spill.Options) stack {
+	return stack{journal: newJournal(memory, opts)}
+}
+
+// push adds a copy of a page, and returns its memory for another use.
+func (s *stack) push(page []byte) (_ []byte, err error) {
+	for _, word := range [...]int64{int64(s.top.start), int64(s.top.end), s.top.extent.Offset, s.top.extent.Size} {
+		page = binary.LittleEndian.AppendUint64(page, uint64(word))
+	}
+	s.top, err = s.add(page)
+	s.pages++
+	return page, err
+}
+
+func (s *stack) pop() ([]byte, error) {
+	page, err := s.read(s.top)
+	if err != nil {
+		return nil, err
+	}
+	end := len(page) - placeSize
+	word := func(i int) int64 { return int64(binary.LittleEndian.Uint64(page[end+8*i:])) }
+	s.top, s.pages = place{int(word(0)), int(word(1)), spill.Extent{Offset: word(2), Size: word(3)}}, s.pages-1
+	return page[:end], nil
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-
-	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // Segment is a stretch of grouped input, reduced. Its first and last groups may go on in the stretches
@@ -19,9 +17,8 @@ type Segment struct {
 	first, last *group
 	inner       []byte // the encoded results of the groups between the first and the last, but for those put off
 	deferred    []deferredGroup
-	states      []byte    // their keys and states
-	plain       plainRows // the first rows for a window
-	records     []byte    // and the rest
+	states      []byte      // their keys and states
+	rows        *windowRows // for a window
 }
 
 // Output can be a thousand times the size of its input, as for 1e999. So once a segment holds largestInner
@@ -35,12 +32,12 @@ type deferredGroup struct {
 
 func (s *Segment) reset(p *Plan) {
 	if s.first == nil {
-		s.first, s.last = p.newGroup(), p.newGroup()
+		s.first, s.last, s.rows = p.newGroup(), p.newGroup(), p.newWindowRows()
 	}
 	s.first.reset(nil)
 	s.last.reset(nil)
-	s.plain.reset()
-	s.Groups, s.Keys, s.trend, s.records = 0, s.Keys[:0], anyTrend, s.records[:0]
+	s.rows.reset()
+	s.Groups, s.Keys, s.trend = 0, s.Keys[:0], anyTrend
 	s.inner, s.deferred, s.states = s.inner[:0], s.deferred[:0], s.states[:0]
 }
 
@@ -100,7 +97,7 @@ func (m *Merger) Add(next *Segment) error {
 	}
 	continues, _ := m.Follow(next)
 	if m.window != nil {
-		return m.addRecords(next, continues)
+		return m.addRows(next, continues)
 	}
 	var err error
 	// A combiner may give a key twice, so it has no need to spill.
@@ -118,27 +115,15 @@ func (m *Merger) Add(next *Segment) error {
 	return m.writeInner(next)
 }
 
-func (m *Merger) addRecords(next *Segment, continues bool) error {
-	switch {
-	case len(next.plain.starts) > 0:
-		next.plain.starts[0] = !continues
-	case len(next.records) > 0:
-		next.records[0] = byte(bit(!continues))
-	default: // its first row has failed
+func (m *Merger) addRows(next *Segment, continues bool) error {
+	if next.rows.len() == 0 { // its first row has failed
 		return nil
 	}
-	m.begun = true
+	defer next.rows.reset()
+	next.rows.groups[0], m.begun = bit(!continues), true
 	last := next.open()
 	m.open.key, last.key = last.key, nil
-	err := m.window.addPlain(&next.plain)
-	if err == nil {
-		err = m.window.add(next.records)
-	}
-	if cap(next.records) > 8*largestInner {
-		mem.Discard(next.records)
-		next.records = nil
-	}
-	return cmp.Or(err, m.window.encoders.send())
+	return m.window.add(next.rows)
 }
 
 // replace writes the open group and opens *next in its place, which gets the old one to reuse.
@@ -200,7 +185,7 @@ func (m *Merger) Finish() error {
 	if m.window == nil {
 		return m.writeOpen()
 	}
-	return cmp.Or(m.window.endGroup(), m.window.encoders.finish())
+	return m.window.finish()
 }
 
 // Close waits for what is being written, and gives back the disk space of what was spilled.

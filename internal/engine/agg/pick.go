@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/datatype"
-	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
@@ -121,46 +120,4 @@ func (p *pick) decode(text []byte) ([]byte, bool) {
 // cost leaves out a partial result, which takes no more room for more rows.
 func (p *pick) cost(partial bool) int64 {
 	return int64(len(p.value)) * int64(bit(len(p.value) >= hugeText && !partial))
-}
-
-// neighbours is the part for Running that keeps the value of the current row, and those of the rows on either side.
-// The pick is the current row's.
-type neighbours struct {
-	pick
-	before, after []byte
-	rows, rank    int64
-}
-
-func (n *neighbours) reset() {
-	n.pick.reset()
-	n.before, n.after, n.rows = emptied(n.before), emptied(n.after), 0
-}
-
-func (n *neighbours) cost(bool) int64 { return 0 }
-
-func (n *neighbours) merge(later part) { n.add(later.(*neighbours).value) }
-
-// step starts another row.
-func (n *neighbours) step() {
-	n.before, n.value, n.rows = n.value, discarded(n.before), n.rows+1
-}
-
-// ties reports whether two values are the same text, or the same number.
-func (a *arithmetic) ties(x, y []byte) bool {
-	if bytes.Equal(x, y) {
-		return true
-	}
-	first, err := decimal.Parse(x, a.point, decimal.MaxDigits)
-	if err != nil {
-		return false
-	}
-	second, err := decimal.Parse(y, a.point, decimal.MaxDigits)
-	if err != nil {
-		return false
-	}
-	s, sFits := first.Small()
-	if t, tFits := second.Small(); sFits && tFits {
-		return s.Cmp(t) == 0
-	}
-	return a.Cmp(a.SetLiteral(&a.x, &first), a.SetLiteral(&a.y, &second)) == 0
 }

@@ -45,6 +45,7 @@ type Config struct {
 	Half     Half
 	Mode     Mode
 	Window   int // if above 0, Running looks back over so many rows, the current one included
+	Pieces   int // how many columns a window's Payload has
 	// Positions has a Table follow where each row stood in the input: see Table.Seek. It can then give first, last
 	// and list. Each group gets one more result: 8 bytes that sort as the position of its first row.
 	Positions bool
@@ -87,7 +88,8 @@ type Plan struct {
 	plainParts []int  // see planPlain
 	typeCells  []int  // for each field of the key, if it keeps its type
 	outputs    []output
-	given      []output // the columns of results: the outputs or a partial result, and perhaps the position
+	neighbours []neighbourOutput
+	given      []output // the columns of results: the other outputs or a partial result, and perhaps the position
 
 	givesPosition bool
 	missingNumber bool   // some text in Missing looks like a number
@@ -97,6 +99,7 @@ type Plan struct {
 	hasDistinct   bool   // some part keeps different texts
 	hasSketch     bool
 	holdsValues   bool // a group's memory grows with its rows
+	hasPlainRows  bool
 	onlyCells     bool // all parts are totals
 }
 
@@ -154,7 +157,10 @@ func NewPlan(c Config) (*Plan, error) {
 			return nil, err
 		}
 	}
-	p.signature, p.stored, p.given = p.sign(), len(p.parts), slices.Clone(p.outputs)
+	p.signature, p.stored, p.given = p.sign(), len(p.parts), slices.DeleteFunc(slices.Clone(p.outputs), func(o output) bool { return o.relation != unrelated })
+	if len(p.parts) == 0 {
+		p.Window = 0 // neighbours ignore it
+	}
 	p.subtotalsHead = []byte(partialPrefix + p.signature + ";")
 	p.hasDistinct, p.hasSketch = p.has(distinctTexts), p.has(roundedNumbers, hashedTexts)
 	p.holdsValues = p.has(allNumbers, distinctTexts, countedTexts, allTexts)
@@ -205,12 +211,15 @@ func (p *Plan) addOutput(a Aggregate) error {
 		o.format.Places = *p.Round
 	}
 	at := 0
-	if m.parts[0] != rowCount {
+	if !slices.Contains(m.parts, rowCount) {
 		var err error
 		if o.fields, err = p.fieldsOf(a); err != nil {
 			return err
 		}
-		at = p.addColumns(a, o.fields, m.parts[0])
+		at = p.addColumns(a, o.fields, slices.ContainsFunc(m.parts, partKind.readsNumber))
+	}
+	if m.relation != unrelated {
+		p.neighbours = append(p.neighbours, neighbourOutput{m.relation, at})
 	}
 	for _, kind := range m.parts {
 		o.parts = append(o.parts, p.addPart(kind, at))
@@ -231,7 +240,7 @@ func (p *Plan) addOutput(a Aggregate) error {
 
 // keepsType reports whether the values of a part end in their batch.Type.
 func (p *Plan) keepsType(kind partKind) bool {
-	return p.Typed && (kind.isPick() || kind == nearTexts || kind == countedTexts)
+	return p.Typed && (kind.isPick() || kind == countedTexts)
 }
 
 func (p *Plan) fieldsOf(a Aggregate) (fields []int, err error) {
@@ -255,7 +264,7 @@ func (p *Plan) fieldsOf(a Aggregate) (fields []int, err error) {
 }
 
 // addColumns returns the index of the column for a field, or of the first of a pair.
-func (p *Plan) addColumns(a Aggregate, fields []int, kind partKind) int {
+func (p *Plan) addColumns(a Aggregate, fields []int, numeric bool) int {
 	p.lastField = max(p.lastField, slices.Max(fields))
 	if len(fields) == 2 {
 		p.columns = append(p.columns,
@@ -267,7 +276,7 @@ func (p *Plan) addColumns(a Aggregate, fields []int, kind partKind) int {
 		at, p.columns = len(p.columns), append(p.columns, column{field: fields[0], user: a.Name})
 	}
 	c := &p.columns[at]
-	if !c.numeric && (kind.readsNumber() || p.isRelated(fields[0])) {
+	if !c.numeric && (numeric || p.isRelated(fields[0])) {
 		c.numeric, c.user = true, a.Name
 	}
 	c.implicit = c.implicit || a.Field == ""

@@ -16,7 +16,7 @@ import (
 )
 
 // An Encoder appends to dst whatever is to be made of some results. The batch has a column for each field of the key, or
-// in a window one of the rows' payloads, and then one for each result. What is appended reaches the output in the order
+// in a window for each piece of the payload, and then one for each result. What is appended reaches the output in the order
 // of the groups.
 type Encoder func(dst []byte, rows batch.Columns) ([]byte, error)
 
@@ -28,7 +28,7 @@ const (
 // results serves one goroutine at a time.
 type results struct {
 	plan     *Plan
-	lead     batch.Builder   // the keys, each followed by the plan's keySep; or payloads
+	lead     batch.Builder   // the keys, each followed by the plan's keySep; empty in a window
 	values   []batch.Builder // for each of plan.given
 	cells    []decimal.Small // those of the last groups, which values does not have yet
 	size     int             // about that of values
@@ -68,6 +68,11 @@ func (r *results) addLead(lead []byte) {
 	start := len(r.lead.Data)
 	r.lead.Data = append(appendShort(r.lead.Data, lead), r.plan.keySep)
 	r.lead.Spans = append(r.lead.Spans, batch.Span{Start: start, End: start + len(lead)})
+}
+
+func (r *results) addBlankLeads(n int) {
+	r.lead.Spans = mem.Stretch(r.lead.Spans, n)[:r.len()+n]
+	clear(r.lead.Spans[r.len()-n:])
 }
 
 // addCells adds one of a store's groups, if it is only cells.
@@ -191,7 +196,7 @@ func (r *results) addValue(i int, data []byte) {
 }
 
 // addCopy adds the results that are one row of another's values.
-func (r *results) addCopy(from *results, row int, lead []byte) {
+func (r *results) addCopy(from *results, row int) {
 	r.formatCells()
 	for i := range r.values {
 		column, source := &r.values[i], &from.values[i]
@@ -200,7 +205,7 @@ func (r *results) addCopy(from *results, row int, lead []byte) {
 			column.Types = append(column.Types, source.Types[row])
 		}
 	}
-	r.addLead(lead)
+	r.addBlankLeads(1)
 }
 
 // formatCells brings the values up to date.
@@ -273,7 +278,7 @@ func (r *results) encode(dst []byte) ([]byte, error) {
 		dst = slices.Grow(dst, r.size+len(r.lead.Data)+hugeText)
 	}
 	switch {
-	case p.Mode != Reduce || p.single && !p.escaped && !p.Total:
+	case p.single && !p.escaped && !p.Total:
 		r.columns = append(r.columns[:0], r.lead.Column)
 	case p.Total:
 		r.columns = r.columns[:0]

@@ -18,7 +18,7 @@ type Runs struct {
 	// first row, and returns the error.
 	Stop   func(key []byte, b batch.Batch, row int) error
 	StopAt int
-	// Payload serves a window. It may be nil.
+	// Payload serves a window. It is not called if there are no pieces.
 	Payload Payload
 
 	reader
@@ -28,8 +28,7 @@ type Runs struct {
 	states  states
 	runList
 
-	lines  []uint32 // 0, 1, 2 and so on
-	places []int    // of the states in some records
+	lines []uint32 // 0, 1, 2 and so on
 }
 
 // NewRuns returns a Runs for one goroutine.
@@ -73,11 +72,13 @@ func (r *Runs) addVectors() error {
 			s.open().setKey(textOf(r.data, head))
 		}
 	}
-	if len(s.records) == 0 && r.arePlain() {
-		return cmp.Or(r.addPlain(&s.plain), stop)
+	held := s.rows.len()
+	err := r.addRows(s.rows)
+	for _, line := range r.starts {
+		if added := s.rows.groups[held:]; int(line) < len(added) {
+			added[line] = 1
+		}
 	}
-	var err error
-	s.records, err = r.appendRecords(s.records)
 	return cmp.Or(err, stop)
 }
 

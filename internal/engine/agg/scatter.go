@@ -3,10 +3,11 @@ package agg
 // A window on rows in any order would need two sorts: by key, and back. But as a rule all groups fit in memory. A Scatter
 // finds them by hashing, so that the rows keep their order. Once its memory is full it takes no new keys, and leaves their
 // rows to the caller's sorter. A group is thus wholly in one place or the other.
+//
+// For EachRow and for next, all rows wait for the end of the input. Next is then previous in a pass from the last row to the first.
 
 import (
 	"cmp"
-	"encoding/binary"
 	"io"
 	"slices"
 
@@ -15,40 +16,49 @@ import (
 	"github.com/millrace/millrace/internal/engine/keytable"
 )
 
-// Records are those of a window's rows that are not grouped, with their keys.
+// Records are the rows of one block for a window, which are not grouped, with their keys.
 type Records struct {
-	keys    batch.Builder
-	records []byte
+	block  int
+	keys   batch.Builder
+	rows   *windowRows
+	room   rowState
+	record []byte
 }
 
-// Reset empties them.
-func (r *Records) Reset() {
-	if cap(r.records)+cap(r.keys.Data) > 8*largestInner {
-		*r = Records{}
+// Begin empties them for the block with the given number.
+func (r *Records) Begin(p *Plan, block int) {
+	if r.block = block; r.rows == nil {
+		r.rows = p.newWindowRows()
 	}
-	r.keys.Reset()
-	r.records = r.records[:0]
+	r.empty()
 }
 
-// Each gives every key and its record, which go to Runs.AddRecord once they are sorted by key, and otherwise in this order.
+func (r *Records) empty() {
+	r.rows.reset()
+	resetColumn(&r.keys)
+	r.record = recycled(r.record)
+}
+
+// Each empties them, and gives every key and its record. Those go to Runs.AddRecord once they are sorted by key, and
+// otherwise in this order. The Encoder then gets one more column: their positions.
 func (r *Records) Each(use func(key, record []byte)) {
-	records := r.records
-	for i := range r.keys.Spans {
-		_, _, _, rest := cutRecord(records)
-		use(r.keys.At(i), records[:len(records)-len(rest)])
-		records = rest
+	defer r.empty()
+	r.rows.setPositions(r.block)
+	for row := range r.rows.len() {
+		use(r.at(row))
 	}
+}
+
+func (r *Records) at(row int) (key, record []byte) {
+	r.record = r.rows.appendRecord(r.record[:0], &r.room, row)
+	return r.keys.At(row), r.record
 }
 
 // Record adds the rows of a batch to some records.
 func (r *Runs) Record(to *Records, b batch.Batch, reject Reject) error {
-	return r.read(b, reject, func() (err error) {
-		r.targets = extended(r.targets[:0], len(r.keys))
-		clear(r.targets)
-		if to.records, err = r.appendRecords(to.records); err == nil {
-			to.keys.AddAll(&batch.Column{Data: r.data, Spans: r.keys})
-		}
-		return err
+	return r.read(b, reject, func() error {
+		to.keys.AddAll(&batch.Column{Data: r.data, Spans: r.keys})
+		return r.addRows(to.rows)
 	})
 }
 
@@ -63,91 +73,223 @@ type Scatter struct {
 	room   int // the memory that is left for keys
 	perKey int
 
-	// Overflow gets the rows that it cannot take. Before the first, it has written all that it has begun to encode.
+	// Overflow gets the rows that it cannot take, as Records.Each gives them. From the first of their blocks on, its own rows too have positions.
 	Overflow func(key, record []byte) error
-	out      io.Writer
 	full     bool
+
+	ahead         carried // only the columns for next
+	values, nexts stack   // of those: as they came, and as results
 }
 
 // NewScatter returns a scatter that writes to out. Finish must follow its last records, and Close follows in any case.
 func (p *Plan) NewScatter(out io.Writer, memory int64) *Scatter {
-	s := &Scatter{window: p.newWindow(out), out: out, room: int(min(memory, maxTable)), perKey: p.groupSize() * (1 + p.Window)}
+	if len(p.neighbours) > 0 {
+		memory -= 3 * p.forNeighbours()
+	}
+	s := &Scatter{
+		window: p.newWindow(out), room: int(min(memory, maxTable)), perKey: p.groupSize()*(1+p.Window) + edgeSize*len(p.neighbours),
+		ahead: p.newCarried(), values: newStack(p.forNeighbours(), p.Spill), nexts: newStack(p.forNeighbours(), p.Spill),
+	}
 	s.keys, s.scattered = keytable.New(s.blank, s.room), true
 	return s
 }
 
-// Add takes the next records.
-func (s *Scatter) Add(r *Records) error {
-	records, keys := r.records, r.keys.Done()
-	for spans := range slices.Chunk(keys.Spans, keytable.BatchSize) {
-		numbers, err := s.find(keys.Data, spans)
-		for i := 0; i < len(numbers) && err == nil; i++ {
-			_, payload, state, rest := cutRecord(records)
-			if numbers[i] == keytable.Absent {
-				err = s.overflow(textOf(keys.Data, spans[i]), records[:len(records)-len(rest)])
-			} else {
-				err = s.addTo(int(numbers[i]), payload, state)
-			}
-			records = rest
+// Add takes the next records, and empties them.
+func (s *Scatter) Add(r *Records) (err error) {
+	defer r.empty()
+	rows := r.rows
+	if err := s.find(rows.groups, r.keys.Done()); err != nil {
+		return err
+	}
+	if s.full = s.full || s.room == 0 && slices.Contains(rows.groups, keytable.Absent); s.full {
+		rows.setPositions(r.block)
+	}
+	for at := 0; at < rows.len() && err == nil; {
+		switch n := s.run(rows, at, min(at+resultRows, rows.plain)); {
+		case n > 0:
+			at += n - 1
+		case rows.groups[at] == keytable.Absent:
+			err = s.Overflow(r.at(at))
+		case s.plan.Mode == Running:
+			err = s.step(s.keys.Cells(int(rows.groups[at])), rows, at)
+		default:
+			_, err = s.fold(s.keys.Cells(int(rows.groups[at])), rows.state(&s.window.room, at))
+			s.current.carried.add(&rows.carried, at, at+1)
 		}
+		if at++; err == nil && (at == rows.len() || s.current.isFull()) {
+			err = s.send()
+		}
+	}
+	return err
+}
+
+// find sets the number of each key.
+func (s *Scatter) find(numbers []uint32, keys batch.Column) error {
+	defer s.hashed.Release()
+	for spans := range slices.Chunk(keys.Spans, keytable.BatchSize) {
+		s.keys.Hash(&s.hashed, keys.Data, spans)
+		if s.keys.SizeWith(&s.hashed)+(s.keys.Len()+len(spans))*s.perKey > s.room {
+			s.room = 0 // a key that has been refused must never be taken
+			numbers = numbers[copy(numbers, s.keys.Find(&s.hashed)):]
+			continue
+		}
+		found, err := s.keys.Insert(&s.hashed)
 		if err != nil {
 			return err
 		}
+		numbers = numbers[copy(numbers, found):]
 	}
-	return s.encoders.send()
+	return nil
 }
 
-func (s *Scatter) find(data []byte, keys []batch.Span) ([]uint32, error) {
-	s.keys.Hash(&s.hashed, data, keys)
-	defer s.hashed.Release()
-	if s.keys.SizeWith(&s.hashed)+(s.keys.Len()+len(keys))*s.perKey > s.room {
-		s.room = 0 // a key that has been refused must never be taken
-		return s.keys.Find(&s.hashed), nil
+// run takes some plain rows for as long as their groups are known and stay cells, and returns how many it took.
+func (s *Scatter) run(rows *windowRows, first, end int) int {
+	p, r := s.plan, s.current
+	if first >= end || p.Window > 0 || s.keys.Len() == 0 {
+		return 0
 	}
-	return s.keys.Insert(&s.hashed)
+	held := len(r.cells)
+	r.cells = extended(r.cells, (end-first)*len(p.cells))
+	words, stride := s.keys.AllCells()
+	n := runScattered(r.cells[held:], words, stride, rows, first, end)
+	if r.cells = r.cells[:held]; p.Mode == Running {
+		r.cells = r.cells[:held+n*len(p.cells)]
+		r.addBlankLeads(n)
+	}
+	r.carried.add(&rows.carried, first, first+n)
+	return n
 }
 
-func (s *Scatter) overflow(key, record []byte) error {
-	if !s.full {
-		if err := s.encoders.finish(); err != nil {
+// runScattered folds rows into the cells of their groups, and sets results to those after each. It returns how many fit.
+func runScattered(results, words []decimal.Small, stride int, rows *windowRows, first, end int) int {
+	lanes, columns := rows.plan.lanes, rows.inputs
+	for row := first; row < end; row++ {
+		if rows.groups[row] == keytable.Absent {
+			return row - first
+		}
+		cells, sums := words[int(rows.groups[row])*stride:][:len(lanes)], results[(row-first)*len(lanes):][:len(lanes)]
+		for i, cell := range cells {
+			sum, fits := cell.AddAlike(columns[i][row])
+			if !fits || lanes[i] != 0 || !cell.IsNumber() {
+				_, linked := cell.Linked()
+				if sum, fits = lanes[i].fold(cell, columns[i][row]); !fits || linked {
+					return row - first
+				}
+			}
+			sums[i] = sum
+		}
+		for i := range cells {
+			cells[i] = sums[i]
+		}
+	}
+	return end - first
+}
+
+// send hands on the current results, or has them wait.
+func (s *Scatter) send() error {
+	p, r := s.plan, s.current
+	if r.carried.len() == 0 {
+		return nil
+	}
+	if slices.ContainsFunc(p.neighbours, func(o neighbourOutput) bool { return o.relation != nextRow }) {
+		s.neighbours.ofKeys(r.groups, s.keys.Len(), false)
+		if err := s.neighbours.move(&r.carried, s.keys.Len(), false); err != nil {
 			return err
 		}
-		s.encoders, s.full = s.plan.startEncoders(s.out), true
 	}
-	return s.Overflow(key, record)
+	if p.Mode == Running && !p.looksAhead() {
+		return s.encoders.send(&s.current)
+	}
+	defer r.clear()
+	if p.looksAhead() {
+		s.swapAhead(&r.carried)
+		s.ahead.groups = append(s.ahead.groups, r.groups...)
+		if err := s.pushAhead(&s.values); err != nil {
+			return err
+		}
+	}
+	s.page = r.appendPage(s.page, 0, r.carried.len())
+	r.formatCells()
+	for i := range r.values {
+		s.page = appendColumn(s.page, &r.values[i].Column)
+	}
+	return s.wait()
 }
 
-func (s *Scatter) addTo(number int, payload, state []byte) error {
-	if s.plan.Mode == Running {
-		return s.step(s.keys.Cells(number), payload, state)
+// swapAhead exchanges the columns for next of some rows with those of s.ahead.
+func (s *Scatter) swapAhead(rows *carried) {
+	for i, o := range s.plan.neighbours {
+		if at := s.plan.Pieces + i; o.relation == nextRow {
+			rows.columns[at], s.ahead.columns[at] = s.ahead.columns[at], rows.columns[at]
+		}
 	}
-	if _, err := s.fold(s.keys.Cells(number), state); err != nil {
-		return err
+}
+
+// pushAhead empties s.ahead onto a stack.
+func (s *Scatter) pushAhead(to *stack) error {
+	page := s.ahead.appendPage(s.page[:0], 0, s.ahead.len())
+	s.ahead.reset()
+	page, err := to.push(page)
+	s.page = recycled(page)
+	return err
+}
+
+// popAhead undoes pushAhead.
+func (s *Scatter) popAhead(from *stack) error {
+	page, err := from.pop()
+	if err == nil {
+		s.ahead.load(page)
 	}
-	s.page = appendSized(binary.AppendUvarint(s.page, uint64(number)), payload)
-	return s.wait(nil)
+	return err
 }
 
 // Finish gives the results of the rows that have waited.
 func (s *Scatter) Finish() (err error) {
-	for number := 0; s.rows > 0 && number < s.keys.Len() && err == nil; number++ {
-		err = s.note(s.whole, s.keys.Cells(number), nil)
-	}
-	for s.whole.formatCells(); s.rows > 0 && err == nil; {
-		var page, payload []byte
-		if page, err = s.nextWaiting(); err == nil {
-			number, n := binary.Uvarint(page)
-			payload, s.waiting.head = cutSized(page[n:])
-			s.encoders.current.addCopy(s.whole, int(number), payload)
-			err = s.encoders.sendIfFull()
+	for s.values.pages > 0 && err == nil {
+		if err = s.popAhead(&s.values); err == nil {
+			s.neighbours.ofKeys(s.ahead.groups, s.keys.Len(), true)
+			err = cmp.Or(s.neighbours.move(&s.ahead, s.keys.Len(), true), s.pushAhead(&s.nexts))
 		}
 	}
+	for number := 0; s.plan.Mode == EachRow && number < s.keys.Len() && err == nil; number++ {
+		err = s.note(s.whole, s.keys.Cells(number))
+	}
+	s.whole.formatCells()
+	for i := range s.whole.values {
+		s.whole.values[i].Done()
+	}
+	for more := true; more && err == nil; {
+		more, err = s.release()
+	}
 	return cmp.Or(err, s.encoders.finish())
+}
+
+// release hands on the oldest page, if there is one.
+func (s *Scatter) release() (more bool, err error) {
+	page, err := s.waiting.front()
+	if len(page) == 0 || err != nil {
+		return false, err
+	}
+	r := s.current
+	page = r.load(page)
+	for i := range r.values {
+		page = loadColumn(&r.values[i], page)
+	}
+	if s.waiting.head = page; s.plan.Mode == EachRow {
+		r.whole = s.whole
+	} else if err := s.popAhead(&s.nexts); err != nil {
+		return false, err
+	}
+	s.swapAhead(&r.carried)
+	s.ahead.reset()
+	return true, s.encoders.send(&s.current)
 }
 
 // Close waits for what is being written, and frees the memory and the disk space.
 func (s *Scatter) Close() {
 	s.close()
 	s.keys.Close()
-	s.promoted, s.whole = nil, nil
+	s.values.close()
+	s.nexts.close()
+	s.promoted, s.whole, s.neighbours = nil, nil, nil
 }

@@ -35,8 +35,8 @@ func (s *sliding) reset() {
 // groupSize is about the memory of a group whose parts hold nothing.
 func (p *Plan) groupSize() int { return 500 + 200*len(p.parts) }
 
-// slide takes the state of the next row.
-func (g *group) slide(state []byte) error {
+// slide takes the next row.
+func (g *group) slide(state rowState) error {
 	if g.sliding == nil {
 		g.sliding = &sliding{group: g, candidates: make([][]int, len(g.parts))}
 	}
@@ -54,7 +54,7 @@ func (g *group) slide(state []byte) error {
 	s.rows++
 	for i, spec := range p.parts {
 		switch kind := spec.kind; {
-		case kind.isSum() || kind == nearTexts:
+		case kind.isSum():
 			g.parts[i].merge(row.parts[i])
 		case kind.isExtremum() || kind.isPick():
 			s.choose(i)
@@ -66,7 +66,7 @@ func (g *group) slide(state []byte) error {
 			}
 		}
 	}
-	size := max(s.sizes[slot], p.groupSize()+4*len(state))
+	size := max(s.sizes[slot], p.groupSize()+4*(8*len(state.inputs)+len(state.notes)))
 	if s.memory, s.sizes[slot] = s.memory+int64(size-s.sizes[slot]), size; s.memory > max(p.GroupLimit, leastForWindow) && len(s.ring) > 2 {
 		return problem.Hint(fmt.Errorf("a window of %d rows does not fit in memory", p.Window), "give it a larger -S")
 	}

@@ -51,7 +51,7 @@ func TestPlainRowsGiveWhatRecordsDo(t *testing.T) {
 			t.Fatal(err)
 		}
 		general := *plan
-		general.plainParts = nil
+		general.plainParts, general.hasPlainRows = nil, false
 		got, err := running(plan, segments)
 		want, wantErr := running(&general, segments)
 		if err != nil || wantErr != nil || got != want {

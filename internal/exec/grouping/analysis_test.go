@@ -348,3 +348,31 @@ func TestWindowsOfManyKeysKeepTheOrderOfRows(t *testing.T) {
 		}
 	})
 }
+
+// The values that groups keep, the rows that wait and the keys each outgrow memory in some of the trials.
+func TestNeighboursOfScatteredRowsAgreeWithAModel(t *testing.T) {
+	eachTrial(t, 12, func(t trial) {
+		keys, long := []int{3, 300, 9000}[t.IntN(3)], strings.Repeat("x", []int{1, 900}[t.IntN(2)])
+		lines, before, want := make([]string, 6000), map[string]int{}, make([][3]string, 6000)
+		numbers, values := make([]int, len(lines)), make([]string, len(lines))
+		for i := range lines {
+			values[i] = []string{"", "a", "7", long}[t.IntN(4)]
+			lines[i] = fmt.Sprintf("%d\t%s", t.IntN(keys), values[i])
+			numbers[i], want[i][2] = 1, "1"
+			if j, ok := before[keyOf(lines[i])]; ok {
+				numbers[i], want[i][0], want[j][1], want[i][2] = numbers[j]+1, values[j], values[i], want[j][2]
+				if values[i] != values[j] {
+					want[i][2] = strconv.Itoa(numbers[i])
+				}
+			}
+			before[keyOf(lines[i])] = i
+		}
+		var text strings.Builder
+		for i, line := range lines {
+			fmt.Fprintf(&text, "%s\t%s\t%d\n", line, strings.Join(want[i][:], "\t"), numbers[i])
+		}
+		opts := options(t.T, "previous", "next", "rank", "count")
+		opts.Order, opts.Mode, opts.Memory = plan.ByFirstRow, agg.Running, 2<<20<<t.IntN(5)
+		t.compare(nil, t.run(opts, lines), text.String())
+	})
+}

@@ -29,13 +29,13 @@ func (b *reducedBlock) addTo(merger *agg.Merger) error { return cmp.Or(merger.Ad
 // grouped is one pass over grouped input.
 type grouped struct {
 	*run
-	payload agg.Payload // for a window
+	layout  *rowLayout // for a window
 	merger  *agg.Merger
 	history *agg.History // nil if a key may come back
 }
 
-func (r *run) reduceGrouped(out io.Writer, payload agg.Payload) error {
-	g := &grouped{run: r, payload: payload, merger: r.plan.NewMerger(out)}
+func (r *run) reduceGrouped(out io.Writer, layout *rowLayout) error {
+	g := &grouped{run: r, layout: layout, merger: r.plan.NewMerger(out)}
 	defer g.merger.Close()
 	if r.Order == plan.Adjacent && !r.Total {
 		memory := r.Memory / 2
@@ -72,7 +72,9 @@ func (r *run) reduceGrouped(out io.Writer, payload agg.Payload) error {
 
 func (g *grouped) newWork(reader *row.Reader, runs *agg.Runs) func() error {
 	reject := g.rejecter(reader)
-	runs.Payload = g.payload
+	if g.layout != nil {
+		runs.Payload = g.layout.newPayload()
+	}
 	return g.in.batches(reader, func(b batch.Batch) error { return runs.Add(b, reject) })
 }
 

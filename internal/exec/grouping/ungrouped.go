@@ -2,12 +2,10 @@ package grouping
 
 // A window on rows in any order keeps in memory as many groups as it can (agg.Scatter), and prints their rows in turn.
 // The rows of all other groups are sorted by key, and go through the window as grouped rows. From the first of those
-// on, all that is printed is sorted back by its position, with which each payload starts.
+// on, all that is printed is sorted back by its position, which agg gives as one more column.
 
 import (
-	"encoding/binary"
 	"io"
-	"sync/atomic"
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/engine/agg"
@@ -21,7 +19,7 @@ type ungrouped struct {
 	layout  *rowLayout
 	byKey   *extsort.Sorter
 	back    *agg.Reorder
-	sorting atomic.Bool // byKey has rows
+	sorting bool // byKey has rows
 }
 
 func (u *ungrouped) write(out io.Writer) error {
@@ -32,7 +30,7 @@ func (u *ungrouped) write(out io.Writer) error {
 	if u.plan.CanScatter() {
 		read = func() error { return u.scatter(out) }
 	}
-	if err := read(); err != nil || !u.sorting.Load() {
+	if err := read(); err != nil || !u.sorting {
 		return err
 	}
 	err := mergeSorted(u.byKey, u.plan, io.Discard, func(runs *agg.Runs, key, record []byte) error {
@@ -49,7 +47,7 @@ func (u *ungrouped) scatter(out io.Writer) error {
 	groups := u.plan.NewScatter(out, u.Memory/8*3)
 	defer groups.Close()
 	groups.Overflow = func(key, record []byte) error {
-		u.sorting.Store(true)
+		u.sorting = true
 		return u.byKey.Add(key, record)
 	}
 	err := row.Each(u.in.table, u.Workers, u.newRecorder, func(_ *input.Block, records *agg.Records) error { return groups.Add(records) })
@@ -60,7 +58,7 @@ func (u *ungrouped) scatter(out io.Writer) error {
 }
 
 func (u *ungrouped) sortAll() error {
-	u.sorting.Store(true)
+	u.sorting = true
 	return row.Each(u.in.table, u.byKey.Workers(), func(reader *row.Reader) func(*extsort.Runs) error {
 		record, records, worker := u.newRecorder(reader), new(agg.Records), u.byKey.NewWorker()
 		return func(sorted *extsort.Runs) error {
@@ -68,7 +66,6 @@ func (u *ungrouped) sortAll() error {
 				return err
 			}
 			records.Each(worker.Add)
-			records.Reset()
 			worker.Sort(sorted)
 			return nil
 		}
@@ -77,19 +74,13 @@ func (u *ungrouped) sortAll() error {
 
 // newRecorder returns what makes records of the block that is loaded into reader.
 func (u *ungrouped) newRecorder(reader *row.Reader) func(*agg.Records) error {
-	runs, reject, payload := u.plan.NewRuns(), u.rejecter(reader), u.layout.payload()
-	runs.Payload = func(dst []byte, b batch.Batch, at int) ([]byte, error) {
-		dst = binary.BigEndian.AppendUint64(dst, uint64(reader.Block.Number)<<32|uint64(b.Origin(at)))
-		if payload == nil {
-			return dst, nil
-		}
-		return payload(dst, b, at)
-	}
+	runs, reject := u.plan.NewRuns(), u.rejecter(reader)
+	runs.Payload = u.layout.newPayload()
 	var to *agg.Records
 	work := u.in.batches(reader, func(b batch.Batch) error { return runs.Record(to, b, reject) })
 	return func(records *agg.Records) error {
 		to = records
-		to.Reset()
+		to.Begin(u.plan, reader.Block.Number)
 		return work()
 	}
 }
@@ -97,18 +88,10 @@ func (u *ungrouped) newRecorder(reader *row.Reader) func(*agg.Records) error {
 func (u *ungrouped) newEncoder() agg.Encoder {
 	printRows := u.layout.newEncoder()
 	sortBack := byLastColumn(u.back, printRows)
-	var positions []batch.Span
-	var columns batch.Columns
 	return func(dst []byte, rows batch.Columns) ([]byte, error) {
-		positions = positions[:0]
-		for i, span := range rows[0].Spans {
-			positions = append(positions, batch.Span{Start: span.Start, End: span.Start + agg.PositionSize})
-			rows[0].Spans[i].Start += agg.PositionSize
-		}
-		if !u.sorting.Load() {
+		if len(rows) == u.plan.Pieces+len(u.plan.Aggregates) {
 			return printRows(dst, rows)
 		}
-		columns = append(append(columns[:0], rows...), batch.Column{Data: rows[0].Data, Spans: positions})
-		return sortBack(dst, columns)
+		return sortBack(dst, rows)
 	}
 }
