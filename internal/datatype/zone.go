@@ -6,6 +6,8 @@ package datatype
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/millrace/millrace/internal/scan"
@@ -88,10 +90,14 @@ func isZone(b byte) bool { return b == 'Z' || b == LowZone }
 
 // CompareTexts is bytes.Compare, but that a Z after a time of day is below a point.
 func CompareTexts(a, b []byte) int {
-	if len(a) <= len(clockShape) || len(b) <= len(clockShape) || bytes.IndexByte(a, ':') < 0 {
-		return bytes.Compare(a, b)
+	i, n := 0, min(len(a), len(b))
+	for ; i+8 <= n; i += 8 {
+		if differ := binary.LittleEndian.Uint64(a[i:]) ^ binary.LittleEndian.Uint64(b[i:]); differ != 0 {
+			i += bits.TrailingZeros64(differ) / 8
+			break
+		}
 	}
-	for i := range min(len(a), len(b)) {
+	for ; i < n; i++ {
 		if x, y := a[i], b[i]; x != y && max(x, y) == 'Z' && min(x, y) >= '.' && endsInClock(a[:i]) {
 			return cmp.Compare(y, x)
 		} else if x != y {

@@ -43,9 +43,6 @@ func (d *distinctValues) slotOf(group, part int) int {
 
 // add takes in the texts of b.
 func (d *distinctValues) add(targets []uint32, b *vectors) error {
-	if b.texts == nil {
-		return nil
-	}
 	for _, part := range d.plan.distincts {
 		column := &b.texts[d.plan.parts[part].column]
 		spans, slots := extended(d.spans[:0], len(column.Spans)), extended(d.slots[:0], len(column.Spans))

@@ -191,7 +191,7 @@ func (g *group) size() int {
 	for _, part := range g.parts {
 		switch part := part.(type) {
 		case *hashSketch:
-			size += 8*cap(part.hashes) + cap(part.registers)
+			size += 8*cap(part.hashes) + 8*cap(part.listed) + cap(part.registers)
 		case *histogram:
 			size += part.size()
 		case *pick:

@@ -13,6 +13,9 @@ import (
 // histogram is the sketch that estimates quantiles. It rounds each number to three significant digits, which moves it by at
 // most 0.5%, and counts how often each result occurs. So it has at most 900 counts for each power of ten.
 type histogram struct {
+	// listed has Smalls that are yet to be counted. Rounding keeps their order, so while they are all there is, only
+	// those that a quantile selects are rounded.
+	listed []decimal.Small
 	counts map[bin]int64
 	// dense takes the Smalls in place of counts, once there are many bins. It has a row for each power and sign that occurs.
 	dense *denseCounts
@@ -65,8 +68,28 @@ func (h *histogram) reset() {
 		h.counts = map[bin]int64{}
 	}
 	clear(h.counts)
-	h.dense, h.rows = nil, 0
+	h.listed, h.dense, h.rows = h.listed[:0], nil, 0
 }
+
+func (h *histogram) limitList() {
+	if len(h.listed) >= mostListed {
+		h.settle()
+	}
+}
+
+// settle counts the listed numbers.
+func (h *histogram) settle() {
+	var bins [atOnce]bin
+	for some := range slices.Chunk(h.listed, len(bins)) {
+		decimal.Bins(bins[:len(some)], some)
+		for _, b := range bins[:len(some)] {
+			h.addBin(b, 1)
+		}
+	}
+	h.listed = h.listed[:0]
+}
+
+func (h *histogram) isOnlyListed() bool { return h.dense == nil && len(h.counts) == 0 }
 
 func (h *histogram) addSmall(value decimal.Small) {
 	h.addBin(value.Bin(), 1)
@@ -125,7 +148,9 @@ func (h *histogram) all(yield func(bin, int64) bool) {
 	}
 }
 
-func (h *histogram) size() int { return 40*len(h.counts) + 16*densePowers + 8*900*h.rows }
+func (h *histogram) size() int {
+	return 8*cap(h.listed) + 40*len(h.counts) + 16*densePowers + 8*900*h.rows
+}
 
 func (h *histogram) addRepeat(value *decimal.Number, times int64) {
 	h.text = h.exact.Append(h.text[:0], value, decimal.Plain)
@@ -135,6 +160,8 @@ func (h *histogram) addRepeat(value *decimal.Number, times int64) {
 func (h *histogram) add(value []byte) { h.addRepeat(h.exact.parse(value), 1) }
 
 func (h *histogram) merge(later part) {
+	h.listed = append(h.listed, later.(*histogram).listed...)
+	h.limitList()
 	for b, times := range later.(*histogram).all {
 		h.addBin(b, times)
 	}
@@ -151,6 +178,10 @@ func orderOf(b bin) int {
 }
 
 func (h *histogram) total() (count int64) {
+	if h.isOnlyListed() {
+		return int64(len(h.listed))
+	}
+	h.settle()
 	h.bins = h.bins[:0]
 	for b, times := range h.all {
 		h.bins, count = append(h.bins, binCount{b, times}), count+times
@@ -160,6 +191,13 @@ func (h *histogram) total() (count int64) {
 }
 
 func (h *histogram) neighbours(below, above *decimal.Number, rank int64, both bool) error { //nolint:unparam // a sample can fail
+	if h.isOnlyListed() {
+		numbers := sample{smalls: h.listed}
+		if h.exact.SetLiteral(below, new(h.literal(numbers.smallAt(rank).Bin()))); both {
+			h.exact.SetLiteral(above, new(h.literal(numbers.smallAfter(rank).Bin())))
+		}
+		return nil
+	}
 	bins := h.bins
 	for ; rank >= bins[0].times; bins = bins[1:] {
 		rank -= bins[0].times
@@ -178,6 +216,7 @@ func (h *histogram) literal(b bin) decimal.Literal {
 }
 
 func (h *histogram) encode(dst []byte) []byte {
+	h.settle()
 	h.exact.reset()
 	for b, times := range h.all {
 		h.exact.addLiteral(new(h.literal(b)), times)

@@ -15,8 +15,8 @@ import (
 // cache miss for each. The pages form a ring: knowing the last is enough to append, and to read in order.
 type notes struct {
 	pages []byte
-	tails []tail    // for each group, its last page. Appending then touches only the end of that.
-	best  []extreme // for each group, one for each least or greatest text
+	tails []tail   // for each group, its last page. Appending then touches only the end of that.
+	best  []picked // for each group, one for each pick
 
 	places []uint32 // for warm
 }
@@ -25,8 +25,11 @@ type notes struct {
 // The zero value is no page.
 type tail struct{ start, at, end uint32 }
 
-// extreme is where the best text so far lies in the pages. Its size is 0 if there is none.
-type extreme struct{ start, size uint32 }
+// picked is where the value of a pick lies in the pages. Its size is 0 if there is none.
+type picked struct {
+	start, size uint32
+	word        uint64 // the first bytes of a least or greatest text
+}
 
 // A page is a head of two 4-byte numbers and then whole notes.
 const (
@@ -95,27 +98,29 @@ func (n *notes) add(group int, tag noteTag, body []byte) {
 	copy(note[copy(note, head):], body)
 }
 
-// addExtreme notes a least or greatest text only if it beats the best so far, and in its place if it can.
+// addPick notes the value of a pick only if it beats the best so far, and in its place if it can.
 // So these take no more room for more rows, even in sorted input. slot is the text's index in n.best. If the text is known
 // to be above all before it, as one is that starts with its position, the best is spared a look, which would miss the cache.
-func (n *notes) addExtreme(group, slot int, kind partKind, above bool, e *extra) {
+func (n *notes) addPick(group, slot int, kind partKind, above bool, tag noteTag, text []byte) {
 	if known := len(n.best); slot >= known {
 		n.best = extended(n.best, slot+1-known)
 		clear(n.best[known:])
 	}
 	best := &n.best[slot]
 	body := n.pages[best.start:][:best.size]
-	if best.size > 0 && (above && kind == leastText || !above && !kind.prefers(e.text, unpadded(body))) {
+	if best.size > 0 && (above && kind == leastText || !above && !kind.prefers(text, unpadded(body))) {
 		return
 	}
-	if room := len(body) - len(e.text); room < 1 || room > math.MaxUint8 {
-		size := len(e.text) + 1 + min(len(body)/2, math.MaxUint8-1)
+	if room := len(body) - len(text); room < 1 || room > math.MaxUint8 {
+		size := len(text) + 1 + min(len(body)/2, math.MaxUint8-1)
 		var room [2 * binary.MaxVarintLen32]byte
-		head := appendNoteHead(room[:0], e.tag-valueNote+paddedNote, size)
+		head := appendNoteHead(room[:0], tag-valueNote+paddedNote, size)
 		note := n.extend(group, uint32(len(head)+size))
-		body, *best = note[copy(note, head):], extreme{n.tails[group].at - uint32(size), uint32(size)}
+		body, *best = note[copy(note, head):], picked{start: n.tails[group].at - uint32(size), size: uint32(size)}
 	}
-	body[len(body)-1] = byte(len(body) - copy(body, e.text))
+	var first [8]byte
+	copy(first[:], text)
+	body[len(body)-1], best.word = byte(len(body)-copy(body, text)), binary.BigEndian.Uint64(first[:])
 }
 
 func unpadded(body []byte) []byte { return body[:len(body)-int(body[len(body)-1])] }
@@ -164,14 +169,12 @@ func addWhileRoomPortable(pages []byte, tails []tail, groups []uint32, values []
 	return len(groups)
 }
 
-// addSmallNotes takes in the notes at the start of text that are like the first, and returns the rest.
-func (s *sample) addSmallNotes(text []byte) []byte {
-	smalls := s.smalls
+// cutSmallNotes appends the Smalls of the notes at the start of text that are like the first, and returns the rest.
+func cutSmallNotes(smalls []decimal.Small, text []byte) (_ []decimal.Small, rest []byte) {
 	for tag := text[0]; len(text) >= smallNoteSize && text[0] == tag; text = text[smallNoteSize:] {
 		smalls = append(smalls, decimal.Small(binary.LittleEndian.Uint64(text[2:])))
 	}
-	s.smalls, s.count, s.sorted = smalls, s.count+int64(len(smalls)-len(s.smalls)), false
-	return text
+	return smalls, text
 }
 
 // extend returns the next size bytes of a group's notes.
@@ -236,17 +239,44 @@ func (n *notes) sizeUpTo(last tail) int {
 // addNotes takes in whole notes.
 func (g *group) addNotes(text []byte) {
 	for len(text) > 0 {
-		if tag := text[0]; tag < 0x80 && tag%(1<<formBits) == byte(smallNote) {
-			if s, ok := g.parts[tag>>formBits].(*sample); ok {
-				text = s.addSmallNotes(text)
-				continue
-			}
+		if rest := g.addAlike(text); len(rest) < len(text) {
+			text = rest
+			continue
 		}
 		tag, tagSize := binary.Uvarint(text)
 		var body []byte
 		body, text = cutSized(text[tagSize:])
 		g.addNote(noteTag(tag), body)
 	}
+}
+
+// addAlike takes in the notes at the start of text that have one tag, if their part has a quick way, and returns the rest.
+func (g *group) addAlike(text []byte) []byte {
+	tag := noteTag(text[0])
+	form := tag % (1 << formBits)
+	if tag >= 0x80 || form != smallNote && form != valueNote {
+		return text
+	}
+	switch part := g.parts[tag>>formBits].(type) {
+	case *texts:
+		text = part.addNotes(text)
+	case *sample:
+		if held := len(part.smalls); form == smallNote {
+			part.smalls, text = cutSmallNotes(part.smalls, text)
+			part.count, part.sorted = part.count+int64(len(part.smalls)-held), false
+		}
+	case *hashSketch:
+		if form == smallNote {
+			part.listed, text = cutSmallNotes(part.listed, text)
+			part.limitList()
+		}
+	case *histogram:
+		if form == smallNote {
+			part.listed, text = cutSmallNotes(part.listed, text)
+			part.limitList()
+		}
+	}
+	return text
 }
 
 func (g *group) addNote(tag noteTag, body []byte) {

@@ -83,7 +83,7 @@ type Plan struct {
 	stored     int    // how many of them a partial result holds: all but the types of the key, and the position
 	cells      []int  // the parts that are totals, each of which has a word in a row
 	lanes      []lane // one for each cell
-	extremes   int    // how many parts are a least or greatest text
+	picks      int    // how many parts keep one text
 	distincts  []int  // the parts that keep different texts
 	plainParts []int  // see planPlain
 	typeCells  []int  // for each field of the key, if it keeps its type
@@ -116,7 +116,6 @@ type column struct {
 
 	numberParts, textParts []int
 	hashed                 bool // a part takes the hashes of its texts
-	distinct               bool // a part keeps its different texts
 }
 
 type partSpec struct {
@@ -124,7 +123,7 @@ type partSpec struct {
 	column     int
 	positioned bool // each value starts with its row's position
 
-	cell   int  // the part's index in Plan.cells or Plan.distincts, or among the least and greatest texts
+	cell   int  // the part's index in Plan.cells or Plan.distincts, or among the picks
 	spills bool // what does not fit in memory can go to disk
 }
 
@@ -308,11 +307,11 @@ func (p *Plan) addPart(kind partKind, column int) int {
 	switch {
 	case kind.isTotal():
 		spec.cell, p.cells, p.lanes = len(p.cells), append(p.cells, at), append(p.lanes, kind.lane())
-	case spec.kind.isExtremeText():
-		spec.cell = p.extremes
-		p.extremes++
+	case kind.isPick():
+		spec.cell = p.picks
+		p.picks++
 	case kind == distinctTexts:
-		spec.cell, p.distincts, p.columns[column].distinct = len(p.distincts), append(p.distincts, at), true
+		spec.cell, p.distincts = len(p.distincts), append(p.distincts, at)
 	}
 	switch {
 	case kind == hashedTexts:

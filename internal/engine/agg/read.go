@@ -7,7 +7,6 @@ package agg
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -77,15 +76,6 @@ type reader struct {
 func (p *Plan) newReader() reader {
 	r := reader{vectors: p.newVectors(), scratch: p.newGroup()}
 	r.inOrder = true
-	return r
-}
-
-// newTableReader returns a reader whose vectors have texts.
-func (p *Plan) newTableReader() reader {
-	r := p.newReader()
-	if p.hasDistinct {
-		r.texts = make([]batch.Column, len(p.columns))
-	}
 	return r
 }
 
@@ -196,8 +186,8 @@ func (r *reader) readValues(partials bool) {
 	}
 	r.reset(lines)
 	r.faults, r.apart = r.faults[:0], r.apart[:0]
-	for i := range r.texts {
-		r.texts[i].Spans = r.texts[i].Spans[:0]
+	if p.Positions {
+		r.readPositions(r.positions())
 	}
 	if partials || r.width < 0 || r.checkWidth(r.width) != nil {
 		r.apart, r.whole = extended(r.apart, lines), false
@@ -287,8 +277,7 @@ func (r *reader) readColumn(at int) {
 	field := p.locate(c, r.width)
 	quick := c.numeric && len(c.textParts) == 0 && !c.hashed && !p.missingNumber
 	switch {
-	case field == 0:
-		r.readPositions(values)
+	case field == 0: // the positions have been read first, as texts may need them
 		return
 	case c.isType:
 		r.readTypes(values, field)
@@ -310,11 +299,9 @@ func (r *reader) readColumn(at int) {
 		r.readUnparsed(column, at)
 		return
 	}
-	if c.distinct && r.texts != nil {
-		r.texts[at].Take(column, nil)
-	}
-	if len(r.apart) == 0 && len(p.Missing) == 0 && !slices.ContainsFunc(c.textParts, p.isMarked) && (!c.numeric || !quick && decimal.ParseSpans(values, column.Data, column.Spans, p.point)) {
-		r.takeTexts(column, at)
+	sizes := r.takeTexts(column, at)
+	if len(r.apart) == 0 && len(p.Missing) == 0 && (len(c.textParts) == 0 || r.hasTexts(at)) && (!c.numeric || !quick && decimal.ParseSpans(values, column.Data, column.Spans, p.point)) {
+		r.readPresence(column, at, sizes < 0)
 		return
 	}
 	for line := range values {
@@ -362,52 +349,48 @@ func (r *reader) takeNumbers(values []decimal.Small, field int) bool {
 	return false
 }
 
-// takeTexts is readValue for a whole column whose texts are kept as they are. If it is numeric, it has been parsed.
-func (r *reader) takeTexts(column *batch.Column, at int) {
-	c, values, data := &r.plan.columns[at], r.values[at], column.Data
+// takeTexts gives a column to the vectors, if its parts want texts and none is huge. The result is negative if one is empty.
+func (r *reader) takeTexts(column *batch.Column, at int) (sizes int) {
+	total := 0
+	for _, span := range column.Spans {
+		sizes, total = sizes|(span.End-span.Start-1), total+span.End-span.Start
+	}
+	parts := r.plan.columns[at].textParts
+	if len(parts) == 0 || total >= hugeText && slices.ContainsFunc(column.Spans, func(s batch.Span) bool { return s.End-s.Start >= hugeText }) {
+		return sizes
+	}
+	r.texts[at].Take(column, nil)
+	for _, part := range parts {
+		r.textNotes += int(bit(r.plan.parts[part].kind != distinctTexts)) * (total + (pageHead+PositionSize)*len(column.Spans))
+	}
+	return sizes
+}
+
+// readPresence is readValue for a whole column in which only an empty text is missing. If it is numeric, it has been parsed.
+func (r *reader) readPresence(column *batch.Column, at int, anyEmpty bool) {
+	c, values := &r.plan.columns[at], r.values[at]
 	if !c.numeric {
 		clear(values)
 	}
-	sizes := 0 // less one, so that it is negative if a text is empty
-	longest := 0
-	for _, span := range column.Spans {
-		sizes, longest = sizes|(span.End-span.Start-1), longest|(span.End-span.Start)
-	}
-	for line := 0; sizes < 0 && line < len(values); line++ {
+	for line := 0; anyEmpty && line < len(values); line++ {
 		if span := column.Spans[line]; span.Start == span.End {
 			values[line], r.whole = decimal.None, false
 		}
 	}
 	if c.hashed {
-		hashTexts(r.hashes[at], data, column.Spans)
-	}
-	if len(c.textParts) == int(bit(r.hasTexts(at))) && longest < hugeText {
-		return
-	}
-	for line, span := range column.Spans {
-		switch text := textOf(data, span); {
-		case len(text) == 0:
-		case r.plan.Mode != Reduce && len(c.textParts) > 1: // a window's record holds it only once
-			r.addNote(line, columnNote.of(at), text)
-		default:
-			r.noteText(line, at, text, batch.String)
-		}
+		hashTexts(r.hashes[at], column.Data, column.Spans)
 	}
 }
 
-func (r *reader) hasTexts(at int) bool { return r.texts != nil && len(r.texts[at].Spans) > 0 }
-
-// noteText gives a value to the text parts of a column, unless the vectors' texts have it for them.
+// noteText gives a value to the text parts of a column, where the vectors' texts do not have it.
 func (r *reader) noteText(line, at int, text []byte, t batch.Type) {
-	for _, part := range r.plan.columns[at].textParts {
-		spec := &r.plan.parts[part]
-		if spec.kind == distinctTexts && r.hasTexts(at) {
-			if len(text) < hugeText {
-				continue
-			}
-			r.texts[at].Spans[line] = batch.Span{}
-		}
-		r.addNote(line, valueNote.of(part), r.marked(line, spec, text, t))
+	parts := r.plan.columns[at].textParts
+	if r.plan.Mode != Reduce && len(parts) > 1 && !r.plan.Typed { // a window's row holds it only once
+		r.addNote(line, columnNote.of(at), text)
+		return
+	}
+	for _, part := range parts {
+		r.addNote(line, valueNote.of(part), r.marked(line, &r.plan.parts[part], text, t))
 	}
 }
 
@@ -425,10 +408,12 @@ func (r *reader) readValue(line, at int, text []byte, t batch.Type) {
 	default:
 		value = 0
 	}
-	if value != decimal.None {
+	if value == decimal.None {
+		if text = nil; r.hasTexts(at) {
+			r.texts[at].Spans[line] = batch.Span{}
+		}
+	} else if !r.hasTexts(at) {
 		r.noteText(line, at, text, t)
-	} else if text = nil; r.hasTexts(at) {
-		r.texts[at].Spans[line] = batch.Span{}
 	}
 	if c.hashed {
 		r.hashes[at][line] = hashOf(text)
@@ -462,27 +447,6 @@ func (r *reader) readNumber(line int, c *column, text []byte) decimal.Small {
 		return value
 	}
 	return unfit
-}
-
-func (p *Plan) isMarked(part int) bool {
-	return p.parts[part].positioned || p.keepsType(p.parts[part].kind)
-}
-
-// marked returns a value as a part keeps it: perhaps after its row's position, and perhaps before its type.
-func (r *reader) marked(line int, spec *partSpec, text []byte, t batch.Type) []byte {
-	typed := r.plan.keepsType(spec.kind)
-	if !spec.positioned && !typed {
-		return text
-	}
-	start := len(r.held)
-	r.held = slices.Grow(r.held, PositionSize+len(text)+1+slack)
-	if spec.positioned {
-		r.held = binary.BigEndian.AppendUint64(r.held, uint64(r.position+decimal.Small(r.rowOf(line))*decimal.One))
-	}
-	if r.held = appendShort(r.held, text); typed {
-		r.held = append(r.held, byte(t))
-	}
-	return r.held[start:]
 }
 
 // pairUp leaves two columns with values only in the lines where both have a Small. Larger numbers become notes.

@@ -98,7 +98,7 @@ func (r *runList) find(b *vectors, continues bool) {
 	keys := b.keys
 	r.targets, r.starts = extended(r.targets[:0], len(keys)), extended(r.starts[:0], len(keys))
 	r.starts[0], r.targets[0] = 0, bit(!continues)
-	if b.plan.Total {
+	if b.plan.Total || areOneSpan(keys) {
 		r.starts = r.starts[:r.targets[0]]
 		fill(r.targets, r.targets[0])
 	} else {
@@ -109,6 +109,12 @@ func (r *runList) find(b *vectors, continues bool) {
 		heads[i] = keys[line]
 	}
 	r.heads = heads
+}
+
+// areOneSpan reports whether all keys are the very same bytes, as those of a folder's name are.
+func areOneSpan(keys []scan.Span) bool {
+	last := len(keys) - 1
+	return keys[0] == keys[last] && bytes.Equal(bytesOf(keys[:last]), bytesOf(keys[1:]))
 }
 
 // fold makes a group of each run. A sum is the difference of two running totals, so that no row waits for the cell

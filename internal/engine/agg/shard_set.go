@@ -52,7 +52,7 @@ func (p *Plan) NewTableSet(order Order) *TableSet { return &TableSet{plan: p, or
 // spilled, the set may take half as much memory again.
 func (set *TableSet) Add(memory int64, spill func(*Table) error) *ShardedTable {
 	p := set.plan
-	s := &ShardedTable{set: set, reader: p.newTableReader(), vectors: p.newStates().vectors}
+	s := &ShardedTable{set: set, reader: p.newReader(), vectors: p.newStates().vectors}
 	s.table = p.NewTable(memory, func(t *Table) error {
 		s.strays = s.strays || t.keys.Len() > 0
 		return spill(t)

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -27,7 +28,8 @@ const sketchVersion = "v1"
 // is then exact. Past that it is a HyperLogLog: the first bits of a hash choose a register, which keeps the
 // longest run of leading zeros that the other bits have had.
 type hashSketch struct {
-	hashes    []uint64 // an open-addressed set, in which 0 is a free slot
+	listed    []decimal.Small // hashes that are yet to be taken in
+	hashes    []uint64        // an open-addressed set, in which 0 is a free slot
 	count     int
 	hasZero   bool
 	registers []byte // empty while hashes is in use; else 0, or 1 + the longest run
@@ -47,6 +49,62 @@ const (
 
 func (h *hashSketch) reset() {
 	h.hashes, h.count, h.hasZero, h.registers = h.hashes[:0], 0, false, h.registers[:0]
+	h.listed = h.listed[:0]
+}
+
+// mostListed is how many values a sketch gathers before it takes them in.
+const mostListed = 1 << 13
+
+func (h *hashSketch) limitList() {
+	if len(h.listed) >= mostListed {
+		h.settle()
+	}
+}
+
+// settle takes in the listed hashes. If they fill more registers than the set could hold, they are spared the way through that.
+func (h *hashSketch) settle() {
+	listed := h.listed
+	if h.listed = listed[:0]; len(h.registers) == 0 && len(listed) > fewHashes {
+		var seen [registers / 64]uint64
+		filled := 0
+		for _, hash := range listed {
+			seen[uint64(hash)>>(64-registerBits+6)] |= 1 << (uint64(hash) >> (64 - registerBits) % 64)
+		}
+		for _, word := range seen {
+			filled += bits.OnesCount64(word)
+		}
+		if filled > fewHashes {
+			h.useRegisters()
+		}
+	}
+	if len(h.registers) == 0 || len(listed) < fewHashes/8 && !h.stale {
+		h.makeRoom(min(h.count+len(listed), fewHashes))
+		for _, hash := range listed {
+			h.addHash(uint64(hash))
+		}
+		return
+	}
+	held := (*[registers]byte)(h.registers)
+	for _, hash := range listed {
+		register, value := registerOf(uint64(hash))
+		held[register] = byte(max(uint32(held[register]), uint32(value)))
+	}
+	h.stale = true
+}
+
+// makeRoom gives the set, if that is in use, the slots for so many hashes.
+func (h *hashSketch) makeRoom(count int) {
+	if len(h.registers) > 0 || 2*count <= len(h.hashes) {
+		return
+	}
+	known := slices.Clone(h.hashes)
+	h.hashes = extended(h.hashes[:0], min(4<<bits.Len(uint(count)), 2*fewHashes))
+	clear(h.hashes)
+	for _, hash := range known {
+		if hash != 0 {
+			*h.slotOf(hash) = hash
+		}
+	}
 }
 
 // hashOf returns the hash of a text as a vector holds it, or None if it is missing.
@@ -83,14 +141,7 @@ func (h *hashSketch) addHash(hash uint64) {
 	case hash == 0:
 		h.count, h.hasZero = h.count+int(bit(!h.hasZero)), true
 	default:
-		if 2*h.count >= len(h.hashes) && len(h.hashes) < 2*fewHashes {
-			known := slices.Clone(h.hashes)
-			h.hashes = extended(h.hashes[:0], max(16*len(known), 16))
-			clear(h.hashes)
-			for _, hash := range known {
-				*h.slotOf(hash) = hash
-			}
-		}
+		h.makeRoom(min(h.count+1, fewHashes))
 		slot := h.slotOf(hash)
 		h.count, *slot = h.count+int(bit(*slot == 0)), hash
 	}
@@ -162,6 +213,8 @@ func (h *hashSketch) recount() {
 
 func (h *hashSketch) merge(later part) {
 	other := later.(*hashSketch)
+	h.listed = append(h.listed, other.listed...)
+	h.limitList()
 	for hash := range other.all {
 		h.addHash(hash)
 	}
@@ -181,7 +234,7 @@ func (h *hashSketch) merge(later part) {
 // term for full registers is left out, since it matters only near 2^64 values. The conversions keep a
 // compiler from fusing a product with a sum, so that all machines give the same answer.
 func (h *hashSketch) different() int64 {
-	if len(h.registers) == 0 {
+	if h.settle(); len(h.registers) == 0 {
 		return int64(h.count)
 	}
 	h.recount()
@@ -203,7 +256,7 @@ func (h *hashSketch) different() int64 {
 const registerDigits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmno"
 
 func (h *hashSketch) encode(dst []byte) []byte {
-	if len(h.registers) > 0 {
+	if h.settle(); len(h.registers) > 0 {
 		dst = append(dst, sketchVersion+"r"...)
 		for _, value := range h.registers {
 			dst = append(dst, registerDigits[value])

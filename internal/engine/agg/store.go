@@ -16,6 +16,8 @@ type store struct {
 	blank  []decimal.Small // a group of no rows
 	wides  []decimal.Wide  // the sums that have outgrown their cells, which link to them
 	notes  notes
+	// numbersTexts says that it is a Table's, whose distinctValues take the texts for distinct parts.
+	numbersTexts bool
 	// sketches has, for some groups of a Table, a whole group that holds all their notes so far.
 	sketches []*group
 	arrays   []arrays // for each part
@@ -94,8 +96,8 @@ func (s *store) addRest(targets []uint32, b *vectors) {
 	for _, c := range b.subtotals {
 		s.foldOne(&s.cells(int(targets[c.line]))[c.cell], c.value, s.plan.lanes[c.cell])
 	}
-	for part, spec := range s.plan.parts {
-		switch {
+	for part := range s.plan.parts {
+		switch spec := &s.plan.parts[part]; {
 		case b.values == nil:
 		case spec.kind == hashedTexts:
 			s.addHashes(targets, part, b.hashes[spec.column])
@@ -103,17 +105,13 @@ func (s *store) addRest(targets []uint32, b *vectors) {
 			s.addRounded(targets, part, b.values[spec.column])
 		case spec.kind == allNumbers:
 			s.notes.addSmalls(targets, part, b.values[spec.column])
+		case spec.kind.isText() && b.hasTexts(spec.column) && (spec.kind != distinctTexts || !s.numbersTexts):
+			s.addTexts(targets, b, part)
 		}
 	}
 	for i := range b.extras {
 		e := &b.extras[i]
-		group := int(targets[e.line])
-		if kind := e.tag.kind(s.plan); kind.isExtremeText() {
-			spec := &s.plan.parts[e.tag>>formBits]
-			s.notes.addExtreme(group, group*s.plan.extremes+spec.cell, kind, spec.positioned && b.inOrder, e)
-		} else {
-			s.notes.add(group, e.tag, e.text)
-		}
+		s.addNote(int(targets[e.line]), e.tag, e.text, b.inOrder)
 	}
 }
 

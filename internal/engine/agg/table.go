@@ -64,9 +64,10 @@ func (p *Plan) NewTable(memory int64, spill func(*Table) error) *Table {
 		memory /= 2 // summing up copies the notes
 	}
 	store, limit := p.newStore(), int(min(memory, maxTable))
+	store.numbersTexts = true
 	return &Table{
 		store: store, keys: keytable.New(store.blank, limit), distinct: p.newDistinctValues(2 * limit),
-		reader: p.newTableReader(), states: p.newStates(), results: p.newResults(),
+		reader: p.newReader(), states: p.newStates(), results: p.newResults(),
 		arena: mem.Arena{Limit: limit}, spill: spill,
 	}
 }
@@ -242,13 +243,13 @@ func (e extent) bytes() int { return e.lists + int(unsafe.Sizeof(decimal.Wide{})
 
 // extentWith returns an extent that has room for what b could add.
 func (t *Table) extentWith(b *vectors) extent {
-	notes := len(t.notes.pages)
+	notes := len(t.notes.pages) + b.textNotes
 	for _, e := range b.extras {
 		notes += pageHead + len(e.text)
 	}
 	lists := 0
 	if notes > 0 || !t.plan.onlyCells {
-		lists = (t.keys.Len() + len(b.keys)) * int(unsafe.Sizeof(tail{})+uintptr(t.plan.extremes)*unsafe.Sizeof(extreme{}))
+		lists = (t.keys.Len() + len(b.keys)) * int(unsafe.Sizeof(tail{})+uintptr(t.plan.picks)*unsafe.Sizeof(picked{}))
 	}
 	return extent{
 		lists: max(t.peak.lists, lists),

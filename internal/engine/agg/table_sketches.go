@@ -124,12 +124,23 @@ func findCounts(room *places, known []*denseCounts, targets []uint32, bins []dec
 	return len(targets)
 }
 
-// sumUpSketches gives each group that has many notes sketches of its own, which take its later values at once.
+// sumUpSketches gives each group that has many notes sketches of its own, which take its later values at once. Notes are
+// quicker to add, so while memory is ample a group keeps them until they are some times the size of those.
 func (t *Table) sumUpSketches() {
+	least, some := registers/2, false
+	if len(t.notes.pages) < t.arena.Limit/4 {
+		least = 2 * registers
+	}
+	for number := 0; number < t.keys.Len() && !some; number++ {
+		some = t.notes.sizeOf(number) > least || t.sketchOf(uint32(number)) != nil
+	}
+	if t.sketchAt = len(t.notes.pages) * 3 / 2; !some {
+		return
+	}
 	var short notes
 	t.sketches = append(t.sketches, make([]*group, t.keys.Len()-len(t.sketches))...)
 	for number := range t.keys.Len() {
-		if t.sketches[number] == nil && t.notes.sizeOf(number) > registers/2 {
+		if t.sketches[number] == nil && t.notes.sizeOf(number) > least/2 {
 			t.sketches[number] = t.plan.newGroup()
 		}
 		for page := range t.notes.of(number) {
@@ -138,6 +149,9 @@ func (t *Table) sumUpSketches() {
 			} else {
 				short.add(number, manyNotes, page)
 			}
+		}
+		if g := t.sketches[number]; g != nil {
+			g.settleSketches()
 		}
 	}
 	t.notes = notes{pages: append(t.notes.pages[:0], short.pages...), tails: short.tails}
@@ -152,6 +166,19 @@ func (t *Table) sumUpSketches() {
 	}
 	t.batches = len(t.sketches) + 16 // so that the new ones are counted at once
 	t.sketchAt = max(4*len(short.pages), min(t.arena.Limit/8, firstSketch))
+}
+
+func (g *group) settleSketches() {
+	for _, part := range g.parts {
+		switch part := part.(type) {
+		case *hashSketch:
+			part.settle()
+			part.listed = nil
+		case *histogram:
+			part.settle()
+			part.listed = nil
+		}
+	}
 }
 
 // sketchMemory returns that of the groups' own sketches. It looks at them only now and then, as they seldom grow.

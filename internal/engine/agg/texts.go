@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 	"github.com/millrace/millrace/internal/engine/keytable"
 	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/scan"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // texts is a part that keeps values as they are written: all of them, or the different ones, perhaps with their counts.
@@ -100,6 +102,20 @@ func (t *texts) takeType(value, equal []byte) {
 }
 
 func (t *texts) add(value []byte) { t.addTimes(value, 1) }
+
+// addNotes takes in the notes at the start of text that have the tag of the first, and returns the rest.
+func (t *texts) addNotes(text []byte) []byte {
+	for tag := text[0]; len(text) > 0 && text[0] == tag; {
+		value, rest := cutSized(text[1:])
+		if t.kind == allTexts { // it holds them as a note does
+			t.data, t.count = scan.AppendShort(t.data, text[1:len(text)-len(rest)]), t.count+1
+		} else {
+			t.addTimes(value, 1)
+		}
+		text = rest
+	}
+	return text
+}
 
 func (t *texts) addTimes(value []byte, times int64) {
 	if t.muted {
@@ -300,53 +316,75 @@ func (t *texts) ordered(yield func(int, []byte) bool) {
 	}
 }
 
-// byMerging is ordered for values that lie in a few ascending runs, as those with positions do: one from each worker.
+// byMerging is ordered for values with positions that lie in a few ascending runs: as a rule, one from each worker.
 // If there are more, it yields nothing and reports false.
 func (t *texts) byMerging(yield func(int, []byte) bool) bool {
-	type run struct{ at, end int }
+	type run struct {
+		at, end  int
+		position uint64
+	}
 	var room [8]run
-	var last []byte
-	runs := room[:1]
-	for place, value := range t.all {
-		if bytes.Compare(value, last) < 0 {
+	runs, last := room[:0], uint64(math.MaxUint64)
+	for place := 0; place < len(t.data); {
+		value, rest := cutSized(t.data[place:])
+		position := binary.BigEndian.Uint64(value)
+		if position < last {
 			if len(runs) == len(room) {
 				return false
 			}
-			runs[len(runs)-1].end, runs = place, append(runs, run{at: place})
+			runs = append(runs, run{at: place, position: position})
 		}
-		last = value
+		place, last = len(t.data)-len(rest), position
+		runs[len(runs)-1].end = place
 	}
-	runs[len(runs)-1].end = len(t.data)
-	for {
-		var least []byte
-		from, after := -1, 0
-		for i, r := range runs {
-			if r.at == r.end {
-				continue
-			}
-			if value, next := t.at(r.at); from < 0 || bytes.Compare(value, least) < 0 {
-				least, from, after = value, i, next
-			}
+	for len(runs) > 0 {
+		slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.position, b.position) })
+		r, limit := &runs[0], uint64(math.MaxUint64)
+		if len(runs) > 1 {
+			limit = runs[1].position
 		}
-		if from < 0 || !yield(runs[from].at, least) {
-			return true
+		for r.at < r.end { // all the rows of one block follow each other
+			value, rest := cutSized(t.data[r.at:])
+			if r.position = binary.BigEndian.Uint64(value); r.position > limit {
+				break
+			}
+			if !yield(r.at, value) {
+				return true
+			}
+			r.at = len(t.data) - len(rest)
 		}
-		runs[from].at = after
+		if r.at == r.end {
+			runs = runs[1:]
+		}
 	}
+	return true
 }
 
 // A radix sort is five times as quick for many values, but takes memory that a group's cost leaves out.
 const fewestByRadix, mostByRadix = 256, 6 << 20
 
+// radixRoom is that memory, which serves one group after another.
+type radixRoom struct {
+	extsort.Permutation
+	spans         []scan.Span
+	places, order []uint32
+}
+
+var radixRooms mem.Spares[radixRoom]
+
 func (t *texts) byRadix(yield func(int, []byte) bool) {
-	spans, places := make([]scan.Span, 0, t.count), make([]uint32, 0, t.count)
-	for place, value := range t.all {
-		start := cap(t.data) - cap(value)
-		spans, places = append(spans, scan.Span{Start: start, End: start + len(value)}), append(places, uint32(place))
-	}
+	r := cmp.Or(radixRooms.Take(), new(radixRoom))
+	defer radixRooms.Keep(r, 2)
 	t.data = slices.Grow(t.data, runSlack)
-	for _, i := range new(extsort.Permutation).Of(nil, t.data, spans) {
-		if !yield(int(places[i]), textOf(t.data, spans[i])) {
+	r.spans, r.places = extended(r.spans[:0], t.count), extended(r.places[:0], t.count)
+	for i, place := 0, 0; i < t.count; i++ {
+		value, next := t.at(place)
+		start := cap(t.data) - cap(value)
+		r.spans[i], r.places[i], place = scan.Span{Start: start, End: start + len(value)}, uint32(place), next
+	}
+	r.order = r.Of(r.order, t.data, r.spans)
+	for _, i := range r.order {
+		if !yield(int(r.places[i]), textOf(t.data, r.spans[i])) {
 			return
 		}
 	}
@@ -362,10 +400,12 @@ func (t *texts) join(dst []byte, between string) []byte {
 	dst = slices.Grow(dst, len(t.data)+t.count*(max(len(between), 1)-1)+1)
 	start := len(dst)
 	for _, value := range t.ordered {
-		if len(dst) > start {
+		if len(dst) > start && len(between) == 1 {
+			dst = append(dst, between[0])
+		} else if len(dst) > start {
 			dst = append(dst, between...)
 		}
-		dst = append(dst, value[PositionSize*bit(t.positioned):]...)
+		dst = scan.AppendShort(dst, value[PositionSize*bit(t.positioned):])
 	}
 	return dst
 }

@@ -3,6 +3,7 @@ package agg
 import (
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
@@ -19,7 +20,7 @@ type vectors struct {
 	edition int
 	values  [][]decimal.Small // for each numeric column; None where the value is missing or an extra
 	hashes  [][]decimal.Small // for each hashed column; None where the value is missing
-	texts   []batch.Column    // only on the way to a Table: for each column, the texts for its distinct part that are no extras
+	texts   []batch.Column    // for each column, the values for its text parts, unless one is huge and all are extras
 	inputs  [][]decimal.Small // for each cell, what the row adds to it
 	extras  []extra
 	inOrder bool // its rows come after all that the table has had
@@ -28,10 +29,11 @@ type vectors struct {
 	subtotals    []cellInput // from partial results that hold only Smalls
 	wideProducts []cellInput // the values whose squares or products are no Smalls
 
-	ones    []decimal.Small
-	derived [][]decimal.Small // for each cell, room for its input
-	noted   int               // the bytes in extras
-	held    []byte            // the text of extras that is not in the input
+	ones      []decimal.Small
+	derived   [][]decimal.Small // for each cell, room for its input
+	noted     int               // the bytes in extras
+	textNotes int               // about the most that the texts take as notes
+	held      []byte            // the text of extras that is not in the input
 }
 
 // extra is what a row holds beyond its Smalls.
@@ -65,6 +67,7 @@ func (p *Plan) newVectors() vectors {
 		plan:    p,
 		values:  make([][]decimal.Small, len(p.columns)),
 		hashes:  make([][]decimal.Small, len(p.columns)),
+		texts:   make([]batch.Column, len(p.columns)),
 		inputs:  make([][]decimal.Small, len(p.cells)),
 		derived: make([][]decimal.Small, len(p.cells)),
 	}
@@ -82,8 +85,13 @@ func (b *vectors) reset(n int) {
 		}
 	}
 	b.extras, b.subtotals, b.held, b.whole = b.extras[:0], b.subtotals[:0], emptied(b.held), true
-	b.noted = 0
+	b.noted, b.textNotes = 0, 0
+	for i := range b.texts {
+		b.texts[i].Spans = b.texts[i].Spans[:0]
+	}
 }
+
+func (b *vectors) hasTexts(column int) bool { return len(b.texts[column].Spans) > 0 }
 
 // isOnlyInputs reports whether the inputs are all that the rows add to their groups.
 func (b *vectors) isOnlyInputs() bool { return len(b.extras)+len(b.subtotals)+len(b.wideProducts) == 0 }
@@ -117,6 +125,11 @@ func (b *vectors) addNote(line int, tag noteTag, text []byte) {
 }
 
 func textOf(data []byte, span scan.Span) []byte { return data[span.Start:span.End] }
+
+// bytesOf returns the memory of some numbers.
+func bytesOf[T uint32 | batch.Type | scan.Span](numbers []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(numbers))), len(numbers)*int(unsafe.Sizeof(numbers[0])))
+}
 
 func fill[T any](s []T, value T) {
 	for i := range s {

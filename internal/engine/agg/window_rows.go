@@ -6,7 +6,6 @@ package agg
 import (
 	"encoding/binary"
 	"slices"
-	"unsafe"
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
@@ -120,11 +119,6 @@ func appendColumn(dst []byte, c *batch.Column) []byte {
 		size += span.End - span.Start
 	}
 	return append(c.AppendTo(mem.Stretch(dst, size+len(c.Types)+batch.Slack)), bytesOf(c.Types)...)
-}
-
-// bytesOf returns the memory of some numbers, for a page that never outlives the process.
-func bytesOf[T uint32 | batch.Type](numbers []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(numbers))), len(numbers)*int(unsafe.Sizeof(numbers[0])))
 }
 
 // load sets c to a copy of the rows at the start of a page, and returns what follows them.

@@ -1,6 +1,6 @@
 package grouping
 
-// Both halves of a window's printing have a way for one row, which can print anything, and one for many rows that need no quotes.
+// Both halves of a window's printing have a way for one row, which can print anything, and a quicker one for many.
 
 import (
 	"slices"
@@ -18,6 +18,7 @@ import (
 type piecePrinter struct {
 	*rowLayout
 	fields []batch.Column
+	ends   []uint32
 }
 
 func (l *rowLayout) newPayload() agg.Payload { return (&piecePrinter{rowLayout: l}).add }
@@ -29,7 +30,7 @@ func (p *piecePrinter) add(pieces []batch.Builder, in batch.Batch, rows []uint32
 	}
 	for i := range pieces {
 		to, s := &pieces[i], &p.pieces[i]
-		if p.addPlain(to, b, rows, s) {
+		if p.addDrafted(to, b, rows, s) {
 			continue
 		}
 		for line := range n {
@@ -48,8 +49,8 @@ func (p *piecePrinter) add(pieces []batch.Builder, in batch.Batch, rows []uint32
 	return n, failure
 }
 
-// addPlain adds a piece of all the rows, if it is some fields that are printed as they are.
-func (p *piecePrinter) addPlain(to *batch.Builder, b *row.Batch, rows []uint32, s *stretch) bool {
+// addDrafted adds a piece of all the rows, if it is some fields that can be printed as rows of their own.
+func (p *piecePrinter) addDrafted(to *batch.Builder, b *row.Batch, rows []uint32, s *stretch) bool {
 	sep, plain := p.printer.Separator()
 	if !plain || p.asItCame || len(b.Data) >= hugeKey || slices.ContainsFunc(s.picks, func(pick row.Pick) bool { return pick.Kind != row.Fields || pick.To != pick.From+1 }) {
 		return false
@@ -58,18 +59,19 @@ func (p *piecePrinter) addPlain(to *batch.Builder, b *row.Batch, rows []uint32, 
 	for i, pick := range s.picks {
 		b.Column(&p.fields[i], pick.From, rows)
 	}
-	// The end of each row becomes the separator before the next, or is left out.
-	n, at, held, gap := len(p.fields[0].Spans), len(to.Data), len(to.Spans), bit(s.column == 0)
-	data, ok := p.printer.AppendPlain(append(mem.Stretch(to.Data, 8*n*len(s.picks)), sep), p.fields, 0, n)
+	n, start, held := len(p.fields[0].Spans), len(to.Data), len(to.Spans)
+	data, ok := p.printer.AppendDrafted(append(mem.Stretch(to.Data, 8*n*len(s.picks)), sep), p.fields, 0, n)
 	if !ok {
 		return false
 	}
+	if p.ends = scan.Offsets(p.ends, data[start:], data[len(data)-1], data[len(data)-1]); len(p.ends) != n {
+		return false // a field holds a line end
+	}
+	// The end of each row becomes the separator before the next, or is left out.
 	to.Data, to.Spans = data, mem.Stretch(to.Spans, n)[:held+n]
-	for r, spans := 0, to.Spans[held:]; r < len(spans); r++ {
-		end := at + len(p.fields)
-		for i := range p.fields {
-			end += p.fields[i].Spans[r].End - p.fields[i].Spans[r].Start
-		}
+	spans, at, gap := to.Spans[held:], start, bit(s.column == 0)
+	for r, offset := range p.ends {
+		end := start + int(offset)
 		spans[r], data[end], at = batch.Span{Start: at + gap, End: end}, sep, end
 	}
 	return true
