@@ -3,7 +3,6 @@ package cli
 import (
 	"math"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/millrace/millrace/internal/io/spill"
 	"github.com/millrace/millrace/internal/lazyregexp"
 	"github.com/millrace/millrace/internal/sys/mem"
+	"github.com/millrace/millrace/internal/sys/parallel"
 	"github.com/millrace/millrace/internal/taskenv"
 )
 
@@ -35,7 +35,7 @@ func (c *Call) Resources() (Resources, error) {
 	if memory == 0 {
 		memory = defaultMemory()
 	}
-	parallel, err := c.Int("parallel", runtime.GOMAXPROCS(0), 1, math.MaxInt)
+	cores, err := c.Int("parallel", parallel.Cores(), 1, math.MaxInt)
 	if err != nil {
 		return Resources{}, err
 	}
@@ -50,8 +50,8 @@ func (c *Call) Resources() (Resources, error) {
 	debug.SetMemoryLimit(memory + memory/8 + 28<<20)
 	mem.Prepare(memory)
 	return Resources{
-		Memory: memory, Parallel: parallel, Workers: min(parallel, 4+int(memory/(32<<20))),
-		Unpackers: min(parallel, 2+int(memory/(96<<20)), 1+disk.SpareDescriptors()/8),
+		Memory: memory, Parallel: cores, Workers: min(cores, 4+int(memory/(32<<20))),
+		Unpackers: min(cores, 2+int(memory/(96<<20)), 1+disk.SpareDescriptors()/8),
 		Spill:     spill.Options{Dir: dir, Meter: c.Meter}, Meter: c.Meter,
 	}, nil
 }

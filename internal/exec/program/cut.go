@@ -121,9 +121,13 @@ func (s *spreader) cutFile(file *disk.File, size int64) error {
 	if err != nil {
 		return err
 	}
+	// The chunks are equal, and make whole rounds of the copies, so that no core idles at the end.
+	copies := int64(cap(s.running))
+	rounds := (size-first)/(copies*s.limit) + 1
+	step := min(max((size-first)/(copies*rounds), smallestChunk), s.limit)
 	buffer := make([]byte, blockSize)
 	for start, checked := first, first; ; {
-		end, err := s.endOfChunk(file, buffer[:64<<10], start+s.nextSize(), size)
+		end, err := s.endOfChunk(file, buffer[:64<<10], start+step, size)
 		if err != nil {
 			return err
 		}

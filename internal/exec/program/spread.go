@@ -15,12 +15,14 @@ import (
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/io/output"
 	"github.com/millrace/millrace/internal/sys/mem"
+	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
 const (
 	blockSize = input.DefaultBlockSize
 	// A chunk of this size takes a program 10 ms or more, and starting the program about one.
-	largestChunk = 8 << 20
+	largestChunk  = 8 << 20
+	smallestChunk = 1 << 20
 )
 
 // A spreader runs a copy of the programs for each chunk.
@@ -40,6 +42,7 @@ func (r *runner) spread(w io.Writer) error {
 	ctx, stop := context.WithCancelCause(r.Context)
 	defer stop(output.ErrClosed)
 	copies := min(r.Parallel, r.Workers*4)
+	parallel.AllowBlocked(2 * copies) // one feeds each copy, and one reads it
 	s := &spreader{
 		runner: r, ctx: ctx, limit: min(max(r.Memory/int64(4*copies), blockSize), largestChunk),
 		running: make(chan struct{}, copies), turns: make(chan *queue, copies),
@@ -88,9 +91,9 @@ func (r *runner) spread(w io.Writer) error {
 	return failure
 }
 
-// nextSize returns the size of the next chunk. The first are small, so that all cores soon have work.
+// nextSize returns the size of a stream's next chunk. The first are small, so that all cores soon have work.
 func (s *spreader) nextSize() int64 {
-	s.size = min(max(s.size+s.size/2, 4*blockSize), s.limit)
+	s.size = min(max(s.size+s.size/2, smallestChunk), s.limit)
 	return s.size
 }
 

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +19,7 @@ import (
 	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/sys/link"
+	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
 // Stdin is the name of the standard input, as an operand and in messages.
@@ -178,7 +178,7 @@ func entries(dir string) ([]string, error) {
 
 // inspectAll shares a long list of names among the cores. It returns the error of the first name that has one.
 func inspectAll(names []string, opts *Options) ([]operand, error) {
-	share := max(len(names)/runtime.GOMAXPROCS(0)+1, 512)
+	share := max(len(names)/parallel.Cores()+1, 512)
 	files, errs := make([]operand, len(names)), make([]error, len(names)/share+1)
 	user := uint32(os.Geteuid())
 	inspectShare := func(n int) {

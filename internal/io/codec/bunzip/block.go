@@ -4,10 +4,10 @@ import (
 	"errors"
 	"io"
 	"math/bits"
-	"runtime"
 	"slices"
 
 	"github.com/millrace/millrace/internal/sys/mem"
+	"github.com/millrace/millrace/internal/sys/parallel"
 )
 
 // To pack a block, bzip2 takes four steps, which decode undoes from last to first:
@@ -56,7 +56,7 @@ func (p *piece) decode() {
 		d = new(decoder)
 	}
 	d.decode(p)
-	decoders.Keep(d, runtime.GOMAXPROCS(0))
+	decoders.Keep(d, parallel.Cores())
 }
 
 func (d *decoder) decode(p *piece) {
