@@ -36,8 +36,8 @@ const (
 	cacheLine = 64
 	// shardsFrom is the number of keys from which a table is judged. They take about 10 MiB.
 	shardsFrom = 1 << 18
-	// leastForShards is the memory that gives each shard a few pages.
-	leastForShards = 8 << 20
+	// leastForShards is the memory that gives each shard a page, with some to spare.
+	leastForShards = 4 << 20
 	// A row with a longer key or more cells could leave much of a page empty.
 	maxShardKey   = math.MaxUint8
 	maxShardCells = 32
@@ -115,7 +115,7 @@ func (s *ShardedTable) take(b *vectors) error {
 		s.rows = 0
 	}
 	s.rows += len(b.keys)
-	large := t.keys.Len() >= shardsFrom || t.keys.Used() > s.memory/4
+	large := t.keys.Len() >= shardsFrom || t.keys.Used() > s.memory/2
 	if s.memory == 0 || !large || 2*s.rows > 3*t.keys.Len() {
 		return nil
 	}

@@ -49,7 +49,7 @@ type TableSet struct {
 func (p *Plan) NewTableSet(order Order) *TableSet { return &TableSet{plan: p, order: order} }
 
 // Add returns a table for one more worker, as NewTable would, except that spill must use EachState. While nothing is
-// spilled, the set may take half as much memory again.
+// spilled, the set may take half as much memory again, and for groups that are only cells three quarters.
 func (set *TableSet) Add(memory int64, spill func(*Table) error) *ShardedTable {
 	p := set.plan
 	s := &ShardedTable{set: set, reader: p.newReader(), vectors: p.newStates().vectors}
@@ -66,7 +66,7 @@ func (set *TableSet) Add(memory int64, spill func(*Table) error) *ShardedTable {
 	} else if inRows && set.order == ByPosition {
 		s.sequence = p.newSequence(anyTrend, memory/4)
 	}
-	set.tables, set.memory = append(set.tables, s), set.memory+memory/2
+	set.tables, set.memory = append(set.tables, s), set.memory+memory/4*int64(2+bit(p.onlyCells))
 	return s
 }
 

@@ -45,13 +45,17 @@ type member struct{ table, group, earlier uint32 }
 
 // unionCost returns the memory that a table adds to a union.
 func (t *Table) unionCost() int {
-	return t.keys.Used() + 3*t.keys.Long() + unionPerKey*t.keys.Len() + t.distinct.values.Used() + t.swelling
+	perKey := unionPerKey >> bit(t.plan.onlyCells) // those have no members
+	return t.keys.Used() + 3*t.keys.Long() + perKey*t.keys.Len() + t.distinct.values.Used() + t.swelling
 }
 
-// addUp moves all groups to the first worker's table, which gets the memory of the set.
+// addUp moves all groups to the first worker's table, which gets the memory of the set if it may need that.
 func (set *TableSet) addUp() error {
-	first := set.tables[0]
-	if old := first.table; int64(old.arena.Limit) < min(set.memory, maxTable) {
+	first, used := set.tables[0], 0
+	for _, s := range set.tables {
+		used += s.table.keys.Used()
+	}
+	if old := first.table; int64(old.arena.Limit) < min(set.memory, maxTable, int64(used)*3/2) {
 		defer old.Close()
 		first.table = set.plan.NewTable(set.memory, old.spill)
 		if err := first.table.Absorb(old); err != nil {
