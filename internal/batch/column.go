@@ -93,11 +93,20 @@ func (b *Builder) AddAll(more *Column) {
 	at, first := len(b.Data), len(b.Spans)
 	b.Spans = mem.Stretch(b.Spans, len(more.Spans))[:first+len(more.Spans)]
 	spans := b.Spans[first:]
+	if len(spans) == 0 {
+		b.Data = slices.Grow(b.Data, Slack)
+		return
+	}
+	start, end, gaps := more.Spans[0].Start, more.Spans[0].Start, 0
 	for i, span := range more.Spans {
 		spans[i] = Span{Start: at, End: at + span.End - span.Start}
-		at = spans[i].End
+		at, end, gaps = spans[i].End, span.End, gaps|(span.Start^end)
 	}
-	b.Data = more.AppendTo(mem.Stretch(b.Data, at-len(b.Data)+Slack))
+	if b.Data = mem.Stretch(b.Data, at-len(b.Data)+Slack); gaps == 0 {
+		b.Data = append(b.Data, more.Data[start:end]...)
+	} else {
+		b.Data = more.AppendTo(b.Data)
+	}
 }
 
 // AppendTo appends all the texts to dst, which should have the capacity for them and Slack more.

@@ -76,8 +76,13 @@ func (p *Permutation) OfWords(buf []uint32, words []uint64, fetch func(indices [
 func sharedInWord(text []byte, keys []scan.Span) int {
 	some, all := uint64(0), uint64(math.MaxUint64)
 	for _, key := range keys {
-		word := base(text).word(key.Start) &^ (math.MaxUint64 >> uint(8*(key.End-key.Start)))
+		word := firstWord(text, key)
 		some, all = some|word, all&word
 	}
 	return bits.LeadingZeros64(some^all) / 8
+}
+
+// firstWord returns the first eight bytes of a key, padded with zeros.
+func firstWord(text []byte, key scan.Span) uint64 {
+	return base(text).word(key.Start) &^ (math.MaxUint64 >> uint(8*(key.End-key.Start)))
 }

@@ -25,6 +25,7 @@ import (
 	"sync/atomic"
 
 	"github.com/millrace/millrace/internal/io/spill"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // Options configure a Sorter.
@@ -36,6 +37,8 @@ type Options struct {
 	Headroom int64
 	// ToFile says that the result goes to a file, which takes long writes with less work, where a pipe would be kept waiting.
 	ToFile bool
+	// Expected is about how many bytes will come, or 0 if that is not known. It only sizes the buffers.
+	Expected int64
 
 	Unique bool // keep only the first record of each key
 	Limit  int  // if above 0, keep only so many records, the lowest
@@ -86,6 +89,8 @@ type plan struct {
 	merge   int64 // for the pages of runs being merged
 }
 
+const smallBatch = 256 << 10
+
 func newPlan(opts Options) plan {
 	// Each of the Memory/batch batches in memory should give some cache lines to every later sort. But a batch that
 	// outgrows the cache is slow, so more memory must not make it larger until those pieces become too short.
@@ -95,6 +100,12 @@ func newPlan(opts Options) plan {
 		usual = 1 << 20
 	}
 	batch := min(max(min(45*root, usual), 8*root, 64<<10), 8<<20)
+	// Where little is held, the first touch of the buffers would take longer than the sort.
+	if opts.Limit > 0 && opts.Limit <= smallBatch/256 {
+		batch = min(batch, smallBatch)
+	} else if opts.Expected > 0 {
+		batch = int(min(int64(batch), max(opts.Expected/32, smallBatch)))
+	}
 	// The first two workers' buffers count as overhead. Others pay for theirs, with up to half of the memory.
 	perWorker := 12 * int64(batch)
 	workers := max(1, min(opts.Workers, 2+int(opts.Memory/2/perWorker)))
@@ -150,6 +161,9 @@ type Worker struct {
 	records Records
 	loan    loan
 	sorted  []byte // stays in this core's cache from one batch to the next
+
+	cutoff       *[]byte // as the sorter's, but from its own earlier batches
+	keys, values []scan.Span
 }
 
 // Runs are sorted batches on their way from a Worker to its Sorter.
@@ -165,6 +179,29 @@ type Runs struct {
 
 // NewWorker returns a worker with an empty batch.
 func (s *Sorter) NewWorker() *Worker { return &Worker{Batch: Batch{overflow: s.overflow}, sorter: s} }
+
+// lowestCutoff returns a key that the worker's next records must be below to matter, or nil.
+func (w *Worker) lowestCutoff() *[]byte {
+	if shared := w.sorter.cutoff.Load(); w.cutoff == nil || shared != nil && bytes.Compare(*shared, *w.cutoff) < 0 {
+		w.cutoff = shared
+	}
+	return w.cutoff
+}
+
+// AddAll is Batch.AddAll. Under a Limit, it spares most of the records that cannot matter their copy.
+func (w *Worker) AddAll(keyText []byte, keys []scan.Span, valueText []byte, values []scan.Span) {
+	if cutoff := w.lowestCutoff(); cutoff != nil {
+		highest := Word(*cutoff, nil)
+		w.keys, w.values = w.keys[:0], w.values[:0]
+		for i, key := range keys[:len(values)] {
+			if firstWord(keyText, key) <= highest {
+				w.keys, w.values = append(w.keys, key), append(w.values, values[i])
+			}
+		}
+		keys, values = w.keys, w.values
+	}
+	w.Batch.AddAll(keyText, keys, valueText, values)
+}
 
 // Sort empties the worker's batch into runs, whose memory it reuses.
 func (w *Worker) Sort(runs *Runs) {
@@ -215,8 +252,11 @@ func (w *Worker) sortIntoRuns(runs *Runs) {
 	w.records.radix.wantsTies = s.opts.Unique || s.opts.Join
 	// Tiny records are sorted in several runs, or their items would outgrow the cache.
 	for rest := w.data; len(rest) > 0; {
-		rest = w.records.sort(rest, s.plan.batch/8, s.cutoff.Load())
-		s.trim(&w.records, s.opts.Limit)
+		rest = w.records.sort(rest, s.plan.batch/8, w.lowestCutoff())
+		if s.trim(&w.records, s.opts.Limit); s.opts.Limit > 0 && w.records.Len() == s.opts.Limit && w != s.own {
+			highest, _ := w.records.At(s.opts.Limit - 1)
+			w.cutoff = new(bytes.Clone(highest))
+		}
 		if s.opts.Join && !s.opts.Unique && s.opts.Limit == 0 {
 			sorted = w.records.appendJoined(sorted, s.plan.page/4)
 		} else {

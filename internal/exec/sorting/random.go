@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"io"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -31,7 +32,7 @@ type numberedRows struct {
 // A draw is the second stage's task.
 type draw struct {
 	numberedRows
-	keys batch.Builder
+	keys batch.Column
 	runs extsort.Runs
 }
 
@@ -56,7 +57,7 @@ func (p *binding) sample(ranking *topn.Ranking) error {
 		worker := ranking.NewWorker()
 		return func(d *draw) error {
 			return worker.Offer(&topn.Rows{
-				Groups: &d.groups.Column, Keys: &d.keys.Column, Huge: d.huge,
+				Groups: &d.groups.Column, Keys: &d.keys, Huge: d.huge,
 				Place: func(int) uint64 { return 0 }, // no two keys tie
 				Value: func(r int) ([]byte, error) { return d.values.At(r), nil },
 			})
@@ -99,14 +100,22 @@ func (p *binding) drawKeys(workers int, newWorker func() func(*draw) error, comm
 	return parallel.Ordered(workers, next, func() func(*draw) error {
 		work := newWorker()
 		return func(d *draw) error {
-			d.keys.Reset()
-			for r := range d.values.Spans {
-				d.keys.Add(binary.BigEndian.AppendUint64(d.keys.Data, splitMix(seed, d.first+uint64(r))))
-			}
-			d.keys.Done()
+			d.drawKeys(seed)
 			return work(d)
 		}
 	}, commit)
+}
+
+func (d *draw) drawKeys(seed uint64) {
+	n := len(d.values.Spans)
+	for at := 8 * len(d.keys.Spans); at < 8*n; at += 8 {
+		d.keys.Spans = append(d.keys.Spans, batch.Span{Start: at, End: at + 8})
+	}
+	keys := slices.Grow(d.keys.Data[:0], 8*n+batch.Slack)
+	for r := range n {
+		keys = binary.BigEndian.AppendUint64(keys, splitMix(seed, d.first+uint64(r)))
+	}
+	d.keys.Data, d.keys.Spans = keys, d.keys.Spans[:n]
 }
 
 // splitMix returns the nth number of SplitMix64 from a seed. No number comes twice.
@@ -125,6 +134,9 @@ func (p *binding) numberRows(workers int, emit func(*numberedRows) error) error 
 		return func(rows *numberedRows) error {
 			rows.values.Reset()
 			rows.groups.Reset()
+			if p.selection == nil {
+				rows.values.Data = slices.Grow(rows.values.Data, len(reader.Block.Data)+2*batch.Slack)
+			}
 			rows.huge = reader.Block.Oversized()
 			err := k.each(func(b *row.Batch) error { return k.copyRows(rows, b) })
 			rows.values.Done()

@@ -9,6 +9,7 @@ package sorting
 
 import (
 	"io"
+	"os"
 	"slices"
 
 	"github.com/millrace/millrace/internal/engine/extsort"
@@ -57,6 +58,7 @@ func Run(p *piece.Piece, node *plan.Sort) error {
 // sort writes the rows in the order of their keys.
 func sort(opts options) error {
 	opts.engine.Join, opts.engine.ToFile = true, opts.rows.Input.Output != nil
+	opts.engine.Expected = storedSize(opts.Scan.Files)
 	sorter := extsort.New(opts.engine)
 	defer sorter.Close()
 	opts.rows.Input.BlockSize, opts.rows.Input.Fill = sorter.BatchSize(), true
@@ -71,6 +73,18 @@ func sort(opts options) error {
 		}
 		return p.feed(sorter)
 	}, sorter.WriteValues)
+}
+
+// storedSize returns the size of some files, or 0 unless all are regular ones.
+func storedSize(names []string) (size int64) {
+	for _, name := range names {
+		info, err := os.Stat(name)
+		if err != nil || name == input.Stdin || !info.Mode().IsRegular() {
+			return 0
+		}
+		size += info.Size()
+	}
+	return size
 }
 
 // write has read give an engine all the rows, and then prints what values writes.
