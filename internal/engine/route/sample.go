@@ -7,6 +7,12 @@ package route
 import (
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/engine/extsort"
+	"github.com/millrace/millrace/internal/scan"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // SampledBytes is how much of a key a Sample looks at. A prefix is as good a cut as the whole.
@@ -20,14 +26,10 @@ const (
 
 // A Sample learns ranges of keys, in fixed memory.
 type Sample struct {
-	entries               []sampled
-	seen, threshold       uint64
-	memory, most, buckets int
-}
-
-type sampled struct {
-	ticket uint64
-	key    string
+	keys            batch.Builder
+	tickets         []uint64
+	seen, threshold uint64
+	most, buckets   int
 }
 
 // NewSample returns an empty sample, for so many buckets.
@@ -55,24 +57,29 @@ func splitMix(n uint64) uint64 {
 }
 
 func (s *Sample) add(ticket uint64, key []byte) {
-	s.entries, s.memory = append(s.entries, sampled{ticket, string(key)}), s.memory+sampleEntry+len(key)
-	for len(s.entries) > s.most || s.memory > sampleMemory {
+	s.keys.Spans, s.tickets = mem.Stretch(s.keys.Spans, 1), append(mem.Stretch(s.tickets, 1), ticket)
+	s.keys.Add(scan.AppendShort(mem.Stretch(s.keys.Data, len(key)), key))
+	for len(s.tickets) > s.most || sampleEntry*len(s.tickets)+len(s.keys.Data) > sampleMemory {
 		s.threshold -= s.threshold / 4
-		s.entries = slices.DeleteFunc(s.entries, func(e sampled) bool { return e.ticket > s.threshold })
-		s.memory = 0
-		for _, e := range s.entries {
-			s.memory += sampleEntry + len(e.key)
+		all, tickets := s.keys, s.tickets
+		s.keys.Reset()
+		s.tickets = tickets[:0]
+		for i, ticket := range tickets {
+			if ticket <= s.threshold {
+				s.keys.Add(append(s.keys.Data, all.At(i)...))
+				s.tickets = append(s.tickets, ticket)
+			}
 		}
 	}
 }
 
 // Keys returns the sample in order, and how many keys it was drawn from.
 func (s *Sample) Keys() (keys []string, seen uint64) {
-	keys = make([]string, len(s.entries))
-	for i, e := range s.entries {
-		keys[i] = e.key
+	all := s.keys.Done()
+	keys, text := make([]string, len(all.Spans)), string(all.Data)
+	for i, at := range new(extsort.Permutation).Of(nil, all.Data, all.Spans) {
+		keys[i] = text[all.Spans[at].Start:all.Spans[at].End]
 	}
-	slices.Sort(keys)
 	return keys, s.seen
 }
 
@@ -94,7 +101,7 @@ func evenCuts(keys []string, n int) (cuts []string) {
 			size = after
 		}
 		if keys = keys[size:]; len(keys) > 0 {
-			cuts = append(cuts, keys[0])
+			cuts = append(cuts, strings.Clone(keys[0])) // which lets go of the others
 		}
 	}
 	return cuts

@@ -12,6 +12,7 @@ import (
 	"encoding/binary"
 
 	"github.com/millrace/millrace/internal/io/spill"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 const (
@@ -98,7 +99,8 @@ func (s *Spool) takePage() int32 {
 	}
 	page := len(s.next)
 	if page*s.pageSize == len(s.slabs)*slabSize {
-		s.slabs = append(s.slabs, make([]byte, min(slabSize, (s.maxPages-page)*s.pageSize)))
+		size := min(slabSize, (s.maxPages-page)*s.pageSize)
+		s.slabs = append(s.slabs, mem.Buffer[byte](size, size))
 	}
 	s.next = append(s.next, 0)
 	return int32(page)

@@ -57,13 +57,17 @@ func checkRereadable(scan *plan.Scan) error {
 // keyCollector returns the work that lists the keys of a block. Which of them are sampled, only the commit can tell.
 func (r *Rule) keyCollector(reader *row.Reader) func(*batch.Builder) error {
 	c := r.newChooser(reader)
+	var starts batch.Column
 	return func(listed *batch.Builder) error {
 		listed.Reset()
 		return reader.Each(func(b *row.Batch) error {
 			keys, err := c.cut(b)
-			for i := 0; err == nil && i < b.Len(); i++ {
-				key := keys.At(i)
-				listed.Add(append(listed.Data, key[:min(len(key), route.SampledBytes)]...))
+			if err == nil && b.Len() > 0 {
+				starts.Take(keys, nil)
+				for i, span := range starts.Spans {
+					starts.Spans[i].End = min(span.End, span.Start+route.SampledBytes)
+				}
+				listed.AddAll(&starts)
 			}
 			return err
 		})
