@@ -64,7 +64,11 @@ func (f *file) decode(heedMarks bool) error {
 		}
 	}
 	if charset != nil {
-		f.text = bufio.NewReader(transform.NewReader(f.inLongSteps(), newStrictDecoder(charset)))
+		size := f.size
+		if f.packed {
+			size = -1
+		}
+		f.text = bufio.NewReader(newTranscoder(f.text, size, charset, f.opts.Unpackers))
 		f.decoded, f.rewritten = true, true
 	}
 	return nil
