@@ -54,6 +54,9 @@ func (f *Finder) AddString(text []byte) {
 	}
 }
 
+// HasText reports whether another field that is UTF-8 would make no difference.
+func (f *Finder) HasText() bool { return f.seen&word != 0 }
+
 // AddLiteral notes a value that JSON would print without quotes.
 func (f *Finder) AddLiteral(text []byte, point byte) {
 	switch {

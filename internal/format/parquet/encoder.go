@@ -62,7 +62,7 @@ func newEncoder(point byte) *encoder {
 func (e *encoder) encode(chunk *encodedChunk, c *Column, values *texts) error {
 	isNested := c.Type != nil && len(c.Type.Fields) > 0
 	different := values
-	if !isNested && e.number(values) {
+	if !isNested && !e.packer.stores && e.number(values) {
 		different = &e.distinct
 	}
 	e.isNumeric = !isNested && (!c.Declared || c.Type.Kind.IsNumber()) && e.numbers.parse(different, e.point, c.Declared)
@@ -176,7 +176,13 @@ func (e *encoder) find(f *datatype.Finder, values *texts) {
 		}
 		return
 	}
+	checked := false
 	for text, size := range values.all() {
+		if !checked && f.HasText() {
+			if checked = true; values.isUTF8() {
+				return
+			}
+		}
 		switch size &^ sizeMask {
 		case markField:
 			f.Add(text, e.point)
@@ -234,7 +240,10 @@ func (e *encoder) writePlain(w *leafWriter, values *texts, exact bool) (misfit [
 		w.writeNumbers(values.sizes, &e.numbers)
 		return nil, true
 	}
-	w.reset(w.leaf, w.packer)
+	if w.reset(w.leaf, w.packer); w.Kind == datatype.Text && w.size == 0 && (!exact || values.isUTF8()) {
+		w.writeTexts(values)
+		return nil, true
+	}
 	for text, size := range values.all() {
 		if size == missing {
 			w.addLevels(0, 0)

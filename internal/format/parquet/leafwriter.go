@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A page ends after so many entries or bytes. It is of the first version, which all readers take.
@@ -117,6 +121,30 @@ func (w *leafWriter) writeIndices(sizes, indices []uint32, count int) {
 	}
 }
 
+// writeTexts writes a flat column of texts with no dictionary, a page at a time.
+func (w *leafWriter) writeTexts(values *texts) {
+	data := slices.Grow(values.data, batch.Slack)
+	for sizes := values.sizes; len(sizes) > 0; {
+		page, count, complete := w.values, 0, true
+		var low, high uint64 = math.MaxUint64, 0 // how the extremes of this page start
+		for ; count < min(len(sizes), pageEntries) && len(page) < pageSize; count++ {
+			if sizes[count] == missing {
+				complete = false
+				continue
+			}
+			text := data[:sizes[count]&sizeMask]
+			page, data = scan.AppendShort(binary.LittleEndian.AppendUint32(page, uint32(len(text))), text), data[len(text):]
+			if head := binary.BigEndian.Uint64(text[:8]) &^ (math.MaxUint64 >> (8 * len(text))); (head <= low || head >= high) && !w.packer.stores {
+				low, high = min(low, head), max(high, head)
+				w.add(w.leaf, text)
+			}
+		}
+		w.addFlatLevels(sizes[:count], complete)
+		w.values, sizes = page, sizes[count:]
+		w.endPage(format.Plain, page)
+	}
+}
+
 // addFlatLevels gives an empty page the levels of some values, and returns how many are not missing. If complete, none is.
 func (w *leafWriter) addFlatLevels(sizes []uint32, complete bool) (present int) {
 	if w.defs = resized(w.defs, len(sizes)); complete {
@@ -163,7 +191,9 @@ func (w *leafWriter) addPage(header *format.PageHeader, content []byte, plain in
 		plain = 0
 	}
 	packed := w.packer.pack(content, plain/8, &w.how)
-	header.UncompressedPageSize, header.CompressedPageSize, header.CRC = int32(len(content)), int32(len(packed)), int32(crc32.ChecksumIEEE(packed))
+	if header.UncompressedPageSize, header.CompressedPageSize = int32(len(content)), int32(len(packed)); !w.packer.stores {
+		header.CRC = int32(crc32.ChecksumIEEE(packed))
+	}
 	head := encodeThrift(header)
 	w.pages = append(append(roomFor(w.pages, len(head)+len(packed), 2), head...), packed...)
 	w.unpacked, w.packed = w.unpacked+int64(len(head)+len(content)), int64(len(w.pages))

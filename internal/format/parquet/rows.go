@@ -4,9 +4,11 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
 
@@ -96,8 +98,7 @@ func mark(sizes []uint32, values *batch.Column) {
 	}
 }
 
-// short is how many bytes one instruction moves.
-const short = 16
+const short = scan.Short
 
 // copyShort copies texts to dst[end:], up to the first that is not short. It returns how many, and where they end.
 // There must be room for all to be that long.
@@ -109,7 +110,7 @@ func copyShort(dst []byte, end int, sizes []uint32, data []byte, spans []batch.S
 		if uint(size) > short || uint(start) >= last {
 			return at, end
 		}
-		*(*[short]byte)(unsafe.Add(to, end)) = *(*[short]byte)(unsafe.Add(from, start))
+		scan.MoveShort((*[short]byte)(unsafe.Add(to, end)), (*[short]byte)(unsafe.Add(from, start)))
 		sizes[at], end = uint32(size), end+size
 	}
 	return len(spans), end
@@ -142,6 +143,16 @@ func roomFor[T any](s []T, more int, times float64) []T {
 
 func (t *texts) add(text []byte, mark uint32) {
 	t.data, t.sizes = append(t.data, text...), append(t.sizes, uint32(len(text))|mark)
+}
+
+// isUTF8 reports whether each value is.
+func (t *texts) isUTF8() bool {
+	end, split := 0, false
+	for _, size := range t.sizes {
+		split = split || end < len(t.data) && !utf8.RuneStart(t.data[end])
+		end += int(size & sizeMask)
+	}
+	return !split && utf8.Valid(t.data)
 }
 
 // all yields each value's text and size.

@@ -54,7 +54,7 @@ type Resources struct {
 	Memory  int64
 	Workers int
 	Spill   spill.Options
-	// Fleeting says that the file is only to be read back at once, so that packing it would not pay.
+	// Fleeting says that the file is only to be read back at once, so that dictionaries, checksums and packing would not pay.
 	Fleeting bool
 }
 
