@@ -94,6 +94,9 @@ func (s *stage) partsOf(v *value, wanted jsonParts, cause error) *node[*lists] {
 
 // findMember returns the last value that a name has in an object, or nil.
 func (s *stage) findMember(r uint8, object, wanted []byte) (found []byte) {
+	if found, sure := rawjson.Member(object, wanted); sure {
+		return found
+	}
 	for name, raw := range rawjson.Items(object) {
 		if len(name) >= len(wanted) && bytes.Equal(s.unescape(r, name), wanted) {
 			found = raw
@@ -143,7 +146,10 @@ func (s *stage) fromJSON(label string, v *value, checked bool) *value {
 	return s.textValue(fieldKind, label, s.builtTexts(func(out *texts, rows []uint8) {
 		in := text.eval(rows)
 		for _, r := range rows {
-			raw := bytes.Trim(in.at(r), " \t\r\n")
+			raw := in.at(r)
+			if len(raw) > 0 && min(raw[0], raw[len(raw)-1]) <= ' ' {
+				raw = bytes.Trim(raw, " \t\r\n")
+			}
 			out.spans[r], out.types[r] = batch.Span{}, batch.Missing
 			switch {
 			case len(raw) == 0:

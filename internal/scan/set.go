@@ -28,9 +28,14 @@ func NewSet(members string) *Set {
 func (s *Set) Mark(dst Bitmap, data []byte) Bitmap {
 	whole := len(data) / 64
 	dst = slices.Grow(dst[:0], whole+1)[:whole+1]
-	s.mark(dst[:whole], data)
 	tail := data[whole*64:]
-	dst[whole] = s.mask(tail) | ^uint64(0)<<len(tail)
+	if len(tail) > 0 && cap(tail) >= 64 {
+		s.mark(dst, data[:whole*64+64])
+	} else {
+		s.mark(dst[:whole], data)
+		dst[whole] = s.mask(tail)
+	}
+	dst[whole] |= ^uint64(0) << len(tail)
 	return dst
 }
 

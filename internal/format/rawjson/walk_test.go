@@ -32,3 +32,25 @@ func TestCompactIsThatOfPackageJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestMemberIsTheLastOfTheItems(t *testing.T) {
+	long := strings.Repeat("x,:}", 70)
+	for _, object := range []string{
+		`{}`, `{"a":1}`, `{"":2,"ba":[{"a":3}],"b":{"a":4}}`, `{ "a" : { "a" : [1, 2] } , "b" : "a" , "a" : "x:" }`, `{"b":"` + long + `","a":["` + long + `"]}`,
+	} {
+		for _, name := range []string{"a", "b", "", "ba", ":"} {
+			var want []byte
+			for key, value := range Items([]byte(object)) {
+				if string(key) == name {
+					want = value
+				}
+			}
+			if got, sure := Member([]byte(object), []byte(name)); !sure || !bytes.Equal(got, want) {
+				t.Errorf("%q in %s is %s, want %s", name, object, got, want)
+			}
+		}
+	}
+	if _, sure := Member([]byte(`{"\u0061":1}`), []byte("a")); sure {
+		t.Error("it is sure of an object with an escape")
+	}
+}
