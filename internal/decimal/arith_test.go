@@ -42,7 +42,8 @@ func TestVectorsAreExactOrLeaveTheRow(t *testing.T) {
 		a, rows := draw(random)
 		b, _ := draw(random)
 		var difference, product, other Vector
-		var less [256]bool
+		var is [256]bool
+		want := Outcome(1 + round%7)
 		check := func(name string, left []uint8, right func(r uint8, x, y *big.Rat) bool) {
 			for _, r := range rows {
 				if len(left) > 0 && left[0] == r {
@@ -66,8 +67,8 @@ func TestVectorsAreExactOrLeaveTheRow(t *testing.T) {
 			times := new(big.Rat).Quo(x, y)
 			return x.Sub(x, y.Mul(y, times.SetInt(new(big.Int).Quo(times.Num(), times.Denom())))).Cmp(other[r].rat()) == 0
 		})
-		check("order", CompareVectors(&less, a, b, Less, rows, nil),
-			func(r uint8, x, y *big.Rat) bool { return x.Cmp(y) < 0 == less[r] })
+		check("order", CompareVectors(&is, a, b, want, rows, nil),
+			func(r uint8, x, y *big.Rat) bool { return want.Has(x.Cmp(y)) == is[r] })
 	}
 	if done < 5000 {
 		t.Errorf("only %d rows were done", done)

@@ -235,18 +235,13 @@ func (f fraction) ln() fixed {
 	return tab.ln(f.num).sub(tab.ln(f.den))
 }
 
-// times returns a × f, as an argument for exp. The error of a is multiplied too, so f may be at most 256.
-func (f fraction) times(a fixed) (fixed, bool) {
-	product, fits := a.negatedIf(a.negative()).scaled(f.num, f.den)
-	return product.negatedIf(a.negative() != f.negative), fits && f.num>>8 < f.den
-}
-
-// expOf returns e^(a × f).
+// expOf returns e^(a × f). The error of a is multiplied too, so f may be at most 256.
 func (f fraction) expOf(a fixed) (Small, bool) {
-	if product, fits := f.times(a); fits {
-		return tables().exp(product)
+	product, fits := a.negatedIf(a.negative()).scaled(f.num, f.den)
+	if !fits || f.num>>8 >= f.den {
+		return None, false
 	}
-	return None, false
+	return tables().exp(product.negatedIf(a.negative() != f.negative))
 }
 
 var fixedUnit = fixed{1 << (unitBits - 64), 0}
@@ -263,74 +258,75 @@ func (s Small) over(t Small) (f fraction, fits bool) {
 	return fraction{num, den, (s < 0) != (t < 0)}, numHi|denHi == 0 && den != 0
 }
 
-// inTwoPasses is the loop of the functions below. Each half of the work is a chain of products that wait for each other,
-// and the processor overlaps those of several rows only if it sees them close together.
-func inTwoPasses(dst *Vector, rows, left []uint8, start func(r uint8) (fixed, bool), finish func(fixed) (Small, bool)) []uint8 {
-	var halfway [len(dst)]fixed
-	var sure [len(dst)]bool
-	for _, r := range rows {
-		halfway[r], sure[r] = start(r)
-	}
-	for _, r := range rows {
-		if sure[r] {
-			dst[r], sure[r] = finish(halfway[r])
+// An operation is one that a processor may do in floats.
+type operation struct {
+	kind   operationKind
+	places int // and the mode, of a rounding
+	mode   Rounding
+}
+
+type operationKind int
+
+const (
+	rounding operationKind = iota
+	logarithm
+	exponential
+	power
+)
+
+// inIntegers does one row of a logarithm or a power, if it is sure of the result.
+func (op operation) inIntegers(s, t Small) (Small, bool) {
+	if op.kind == power {
+		f, fits := t.fraction()
+		if !fits || f.num%f.den == 0 || s < One || !s.IsNumber() {
+			return None, false
 		}
-		if !sure[r] {
+		return f.expOf(lnOf(s))
+	}
+	switch f, fits := s.over(t); {
+	case op.kind == exponential && fits:
+		return f.expOf(fixedUnit)
+	case op.kind == logarithm && t == One && s >= One && s.IsNumber():
+		return significantOf(lnOf(s))
+	case op.kind == logarithm && fits && f.positive():
+		return significantOf(f.ln())
+	}
+	return None, false
+}
+
+func lnOf(s Small) fixed {
+	tab := tables()
+	return tab.ln(uint64(s.coef())).sub(tab.tens[s.Scale()])
+}
+
+func (op operation) apply(dst, a, b *Vector, rows, left []uint8) []uint8 {
+	var room [len(dst)]uint8
+	for _, r := range op.inFloats(dst, a, b, rows, &room) {
+		var sure bool
+		if dst[r], sure = op.inIntegers(a[r], b[r]); !sure {
 			left = append(left, r)
 		}
 	}
 	return left
 }
 
-func (tab *fixedTables) lnOf(s Small) (fixed, bool) {
-	if s < One || !s.IsNumber() {
-		return fixed{}, false
-	}
-	return tab.ln(uint64(s.coef())).sub(tab.tens[s.Scale()]), true
-}
-
 // Lns is AddVectors for the natural logarithm of a[r] / b[r], to 15 digits. RatioCalc has those that it leaves.
 func Lns(dst, a, b *Vector, rows, left []uint8) []uint8 {
-	tab := tables()
-	return inTwoPasses(dst, rows, left, func(r uint8) (fixed, bool) {
-		if b[r] == One {
-			return tab.lnOf(a[r])
-		}
-		if f, fits := a[r].over(b[r]); fits && f.positive() {
-			return f.ln(), true
-		}
-		return fixed{}, false
-	}, significantOf)
+	return operation{kind: logarithm}.apply(dst, a, b, rows, left)
 }
 
 // Exps is Lns for e to the power of a[r] / b[r].
 func Exps(dst, a, b *Vector, rows, left []uint8) []uint8 {
-	return inTwoPasses(dst, rows, left, func(r uint8) (fixed, bool) {
-		if f, fits := a[r].over(b[r]); fits {
-			return f.times(fixedUnit)
-		}
-		return fixed{}, false
-	}, tables().exp)
+	return operation{kind: exponential}.apply(dst, a, b, rows, left)
 }
 
 // Pows is Lns for a[r] to the power of b[r], where that is 2 in all rows or else no whole number.
 func Pows(dst, a, b *Vector, rows, left []uint8) []uint8 {
-	if !slices.ContainsFunc(rows, func(r uint8) bool { return b[r] != 2*One }) {
+	switch {
+	case !slices.ContainsFunc(rows, func(r uint8) bool { return b[r] != 2*One }):
 		return MulVectors(dst, a, a, rows, left)
-	}
-	if !slices.ContainsFunc(rows, func(r uint8) bool { return b[r].Scale() > 0 }) {
+	case !slices.ContainsFunc(rows, func(r uint8) bool { return b[r].Scale() > 0 }):
 		return append(left, rows...)
 	}
-	tab := tables()
-	var lns [len(dst)]fixed
-	var positive [len(dst)]bool
-	for _, r := range rows {
-		lns[r], positive[r] = tab.lnOf(a[r])
-	}
-	return inTwoPasses(dst, rows, left, func(r uint8) (fixed, bool) {
-		if f, fits := b[r].fraction(); fits && positive[r] && f.num%f.den != 0 {
-			return f.times(lns[r])
-		}
-		return fixed{}, false
-	}, tab.exp)
+	return operation{kind: power}.apply(dst, a, b, rows, left)
 }

@@ -98,7 +98,7 @@ func BenchmarkReal(b *testing.B) {
 	var x, y, z Vector
 	var rows, room [len(x)]uint8
 	for r := range rows {
-		rows[r], x[r], y[r] = uint8(r), pack(int64(r+1)*7919*7919&0xffffff, 6), pack(3, 1)
+		rows[r], x[r], y[r] = uint8(r), pack(int64(r+1)*7919*7919&0xffffff, 7), pack(3, 1)
 	}
 	for name, f := range map[string]func(dst, a, b *Vector, rows, left []uint8) []uint8{"ln": Lns, "exp": Exps, "pow": Pows} {
 		b.Run(name+" of 256", func(b *testing.B) {

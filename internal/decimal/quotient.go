@@ -38,7 +38,8 @@ func RoundedQuos(dst, a, b *Vector, places int, mode Rounding, rows, left []uint
 	}
 	unit := factors[max(-places, 0)]
 	most := maxCoef / unit
-	for _, r := range rows {
+	var room [len(dst)]uint8
+	for _, r := range (operation{rounding, places, mode}).inFloats(dst, a, b, rows, &room) {
 		s, t := a[r], b[r]
 		shift := places - s.Scale() + t.Scale()
 		hi, lo := bits.Mul64(s.magnitude(), factors[max(shift, 0)&63])

@@ -109,7 +109,7 @@ func (o Outcome) Has(order int) bool { return o>>((order+1)&3)&1 != 0 }
 
 // CompareVectors is AddVectors for whether a[r] compares with b[r] in one of the wanted ways.
 func CompareVectors(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows, left []uint8) []uint8 {
-	if len(rows) == 0 || compareEven(dst, a, b, want, rows) {
+	if rows = rows[compareLeading(dst, a, b, want, rows):]; len(rows) == 0 || compareEven(dst, a, b, want, rows) {
 		return left
 	}
 	for _, r := range rows {
@@ -143,7 +143,7 @@ func compareEven(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows []ui
 
 // Extremes is AddVectors for the lesser of a[r] and b[r] if side is -1, and the greater if it is 1.
 func Extremes(dst, a, b *Vector, side int64, rows, left []uint8) []uint8 {
-	for _, r := range rows {
+	for _, r := range rows[extremesLeading(dst, a, b, side, rows):] {
 		s, t := a[r], b[r]
 		x, y, _, misfit := align(s, t)
 		if dst[r] = s ^ (s^t)&Small((x-y)*side>>63); misfit < 0 {
@@ -151,4 +151,16 @@ func Extremes(dst, a, b *Vector, side int64, rows, left []uint8) []uint8 {
 		}
 	}
 	return left
+}
+
+// AreNumbers reports whether none of some values is None or a Link.
+func AreNumbers(values []Small) bool {
+	var seen Small // only their scale carries into the next bit
+	for ; len(values) >= 4; values = values[4:] {
+		seen |= (values[0]&scaleMask + 1) | (values[1]&scaleMask + 1) | (values[2]&scaleMask + 1) | (values[3]&scaleMask + 1)
+	}
+	for _, s := range values {
+		seen |= s&scaleMask + 1
+	}
+	return seen <= scaleMask
 }

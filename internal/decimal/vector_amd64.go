@@ -11,6 +11,20 @@ func addLeading(dst, a, b *Vector, sign int64, rows []uint8) int {
 	return 0
 }
 
+func compareLeading(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, rows []uint8) int {
+	if n := leading(rows); n > 0 {
+		return compareAVX2(dst, a, b, want, n)
+	}
+	return 0
+}
+
+func extremesLeading(dst, a, b *Vector, side int64, rows []uint8) int {
+	if n := leading(rows); n > 0 {
+		return extremesAVX2(dst, a, b, side>>1, n)
+	}
+	return 0
+}
+
 func rootsLeading(dst, from []Small, rows []uint8) int {
 	if n := leading(rows); n > 0 && cpu.X86.HasFMA {
 		return rootsAVX2(&dst[:n][0], &from[:n][0], n)
@@ -28,6 +42,12 @@ func leading(rows []uint8) int {
 
 //go:noescape
 func addAVX2(dst, a, b *Vector, negate int64, n int) int
+
+//go:noescape
+func compareAVX2(dst *[len(Vector{})]bool, a, b *Vector, want Outcome, n int) int
+
+//go:noescape
+func extremesAVX2(dst, a, b *Vector, flip int64, n int) int
 
 //go:noescape
 func rootsAVX2(dst, from *Small, n int) int

@@ -38,31 +38,105 @@ GLOBL powers<>(SB), RODATA|NOPTR, $64
 	VPSLLQ   $32, Y7, Y7  \
 	VPADDQ   Y7, y, y
 
-// func addAVX2(dst, a, b *Vector, negate int64, n int) int
-TEXT ·addAVX2(SB), NOSPLIT, $0-48
-	MOVQ    dst+0(FP), DI
-	MOVQ    a+8(FP), SI
-	MOVQ    b+16(FP), DX
-	MOVQ    n+32(FP), CX
-	SPREAD(negate+24(FP), X9, Y9)
-	VPXOR   Y10, Y10, Y10
-	SPREAD($63, X11, Y11)
-	SPREAD($const_scaleMask, X12, Y12)
-	VMOVDQU powers<>+32(SB), Y13
-	VMOVDQU powers<>(SB), Y14
+// START readies a kernel whose first arguments are dst, a and b.
+#define START \
+	MOVQ    dst+0(FP), DI              \
+	MOVQ    a+8(FP), SI                \
+	MOVQ    b+16(FP), DX               \
+	VPXOR   Y10, Y10, Y10              \
+	SPREAD($63, X11, Y11)              \
+	SPREAD($const_scaleMask, X12, Y12) \
+	VMOVDQU powers<>+32(SB), Y13       \
+	VMOVDQU powers<>(SB), Y14          \
 	XORL    BX, BX
 
+// LOAD puts the next numbers in Y0 and Y1, their scales in Y2 and Y3, and the larger of those in Y4. Y5 marks what is no number.
+#define LOAD \
+	VMOVDQU  (SI)(BX*8), Y0 \
+	VMOVDQU  (DX)(BX*8), Y1 \
+	VPAND    Y12, Y0, Y2    \
+	VPAND    Y12, Y1, Y3    \
+	VPMAXUD  Y2, Y3, Y4     \
+	VPCMPEQQ Y12, Y4, Y5
+
+// ORDERED is LOAD for numbers that are only to be compared, as those of one scale can be at once. It jumps to done at a misfit.
+#define ORDERED \
+	LOAD                \
+	VPXOR  Y2, Y3, Y6   \
+	VPTEST Y6, Y6       \
+	JZ     aligned      \
+	ALIGN(Y0, Y2)       \
+	ALIGN(Y1, Y3)       \
+aligned:                \
+	VPTEST Y5, Y5       \
+	JNZ    done
+
+// func compareAVX2(dst *[256]bool, a, b *Vector, want Outcome, n int) int
+TEXT ·compareAVX2(SB), NOSPLIT, $0-48
+	START
+	MOVBLZX want+24(FP), AX
+	IMUL3L  $0x01010101, AX, R8
+
 next:
-	VMOVDQU  (SI)(BX*8), Y0
-	VMOVDQU  (DX)(BX*8), Y1
-	VPAND    Y12, Y0, Y2
-	VPAND    Y12, Y1, Y3
-	VPMAXUD  Y2, Y3, Y4
-	VPCMPEQQ Y12, Y4, Y5     // no number
+	ORDERED
+	VPCMPGTQ  Y0, Y1, Y2
+	VPCMPGTQ  Y1, Y0, Y3
+	VMOVMSKPD Y2, AX
+	VMOVMSKPD Y3, CX
+	IMULL     $0x00204081, AX   // a bit to each byte
+	IMULL     $0x00204081, CX
+	ANDL      $0x01010101, AX
+	ANDL      $0x01010101, CX
+	LEAL      0x02020202(CX)(CX*1), CX
+	SUBL      AX, CX            // Less, Equal or Greater
+	ANDL      R8, CX
+	ADDL      $0x07070707, CX
+	SHRL      $3, CX
+	ANDL      $0x01010101, CX
+	MOVL      CX, (DI)(BX*1)
+	ADDQ      $4, BX
+	CMPQ      BX, n+32(FP)
+	JB        next
+
+done:
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func extremesAVX2(dst, a, b *Vector, flip int64, n int) int
+TEXT ·extremesAVX2(SB), NOSPLIT, $0-48
+	START
+	SPREAD(flip+24(FP), X9, Y9)
+
+next:
+	ORDERED
+	VPXOR     Y9, Y0, Y0
+	VPXOR     Y9, Y1, Y1
+	VPCMPGTQ  Y0, Y1, Y2
+	VMOVDQU   (SI)(BX*8), Y0
+	VBLENDVPD Y2, (DX)(BX*8), Y0, Y0
+	VMOVDQU   Y0, (DI)(BX*8)
+	ADDQ      $4, BX
+	CMPQ      BX, n+32(FP)
+	JB        next
+
+done:
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func addAVX2(dst, a, b *Vector, negate int64, n int) int
+TEXT ·addAVX2(SB), NOSPLIT, $0-48
+	START
+	MOVQ n+32(FP), CX
+	SPREAD(negate+24(FP), X9, Y9)
+
+next:
+	LOAD
 	ALIGN(Y0, Y2)
 	ALIGN(Y1, Y3)
-	VPTEST   Y5, Y5
-	JNZ      done
+	VPTEST Y5, Y5
+	JNZ    done
 
 	VPXOR   Y9, Y1, Y1
 	VPSUBQ  Y9, Y1, Y1

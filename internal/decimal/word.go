@@ -3,7 +3,6 @@ package decimal
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"github.com/millrace/millrace/internal/scan"
@@ -175,7 +174,9 @@ func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point by
 func ParseSpans(dst []Small, data []byte, spans []scan.Span, point byte) bool {
 	var bounds [256][2]uint32
 	all := true
-	for some := range slices.Chunk(spans, len(bounds)) {
+	for len(spans) > 0 {
+		some := spans[:min(len(spans), len(bounds))]
+		spans = spans[len(some):]
 		pairs := bounds[:len(some)]
 		for i := range some {
 			pairs[i] = [2]uint32{uint32(some[i].Start - 1), uint32(some[i].End)}

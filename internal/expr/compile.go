@@ -62,9 +62,8 @@ func compile(p *Program) *compiler {
 			return c
 		}
 	}
-	m.result.Rows = make([]uint32, windowSize)
 	for _, col := range c.columns {
-		m.result.columns = append(m.result.columns, &resultColumn{shown: col.value.shown(), reading: col.value.reading()})
+		m.result.columns = append(m.result.columns, resultColumn{shown: col.value.shown(), reading: col.value.reading()})
 	}
 	return c
 }

@@ -200,10 +200,15 @@ func (p *Program) Columns() []Column { return p.columns }
 // Reads reports whether the steps may ask their Input for a field.
 func (p *Program) Reads(field int) bool { return p.read[field] }
 
+// Point returns the decimal point of the fields.
+func (p *Program) Point() byte { return p.opts.Point }
+
 // Results returns what the columns may hold.
 func (p *Program) Results() Results { return p.results }
 
 // NewMachine returns a Machine for one worker.
 func (p *Program) NewMachine() *Machine {
-	return compile(p).machine // nodes own their vectors, so each worker builds its own
+	m := compile(p).machine // nodes own their vectors, so each worker builds its own
+	m.result.Rows, m.result.rooms = make([]uint32, windowSize), make([]resultRoom, len(m.result.columns))
+	return m
 }

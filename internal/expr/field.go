@@ -44,14 +44,14 @@ func (s *stage) readField(field int, label string) *node[*texts] {
 	}, ofInput{})
 }
 
-// takeNumbers has a field's numbers come straight from the input, in each window in which that holds them as numbers.
+// takeNumbers has a field's numbers come straight from the input, in each window in which that has them as numbers.
 func (s *stage) takeNumbers(v *value, field int) {
 	parsed := v.reading
 	v.reading = sync.OnceValue(func() *node[*numbers] {
 		var wanted [windowSize]uint32
-		fromText := parsed()
+		fromText, pause := parsed(), 0
 		return s.numbers(func(out *numbers, rows []uint8) {
-			if in, ok := s.in.(batch.Numeric); ok {
+			if in, ok := s.in.(batch.Numeric); ok && pause == 0 {
 				asked := rows
 				if s.parent == nil && 2*len(rows) > s.size { // with no gaps, each takes a third of the time
 					asked = allRows[:s.size]
@@ -60,7 +60,9 @@ func (s *stage) takeNumbers(v *value, field int) {
 					place(out.Vector[:], values, asked)
 					return
 				}
+				pause = 8 // to find that out may have taken as long as to parse them
 			}
+			pause = max(pause-1, 0)
 			in := fromText.eval(rows)
 			out.marked = out.marked || in.marked
 			for _, r := range rows {

@@ -49,7 +49,7 @@ func copyTruths(out, in *truths, rows []uint8) {
 }
 
 func (s *stage) truths(compute func(out *truths, rows []uint8), operands ...operand) *node[*truths] {
-	return newNode(s, &truths{}, compute, operands...)
+	return newNode(s, &blank.truths, compute, operands...)
 }
 
 // pick returns the rows that are true, or those that are not, in room, where rows itself may lie.

@@ -234,13 +234,17 @@ type Result struct {
 	Rows []uint32
 
 	rows    []uint8
-	columns []*resultColumn
+	columns []resultColumn
+	rooms   []resultRoom // for each
 }
 
-// A resultColumn has the nodes of a column, and room to hand over their values with no gaps.
 type resultColumn struct {
 	shown   *node[*texts]
 	reading *node[*numbers]
+}
+
+// A resultRoom is where the values of a column are handed over, with no gaps.
+type resultRoom struct {
 	spans   [windowSize]batch.Span
 	types   [windowSize]batch.Type
 	numbers decimal.Vector
@@ -262,8 +266,7 @@ func (res *Result) Keep(places []uint32) {
 
 // Column returns one of the Program's Columns as text.
 func (res *Result) Column(column int) batch.Column {
-	c := res.columns[column]
-	in := c.shown.eval(res.rows)
+	c, in := &res.rooms[column], res.columns[column].shown.eval(res.rows)
 	take(c.spans[:], &in.spans, res.rows)
 	take(c.types[:], &in.types, res.rows)
 	return batch.Column{Data: in.data, Spans: c.spans[:len(res.rows)], Types: c.types[:len(res.rows)]}
@@ -273,14 +276,8 @@ func (res *Result) Column(column int) batch.Column {
 // number is never printed for this. Unless all is true, some are a decimal.Link, which stands for a
 // text that is no number or a number that is too long: Column has those.
 func (res *Result) Numbers(column int) (values []decimal.Small, all bool) {
-	c := res.columns[column]
-	in := c.reading.eval(res.rows)
-	all = true
-	for k, r := range res.rows {
-		c.numbers[uint8(k)] = in.Vector[r]
-		if _, linked := in.Vector[r].Linked(); linked {
-			all = false
-		}
-	}
-	return c.numbers[:len(res.rows)], all
+	c, in := &res.rooms[column], res.columns[column].reading.eval(res.rows)
+	values = c.numbers[:len(res.rows)]
+	take(values, (*[windowSize]decimal.Small)(&in.Vector), res.rows)
+	return values, decimal.AreNumbers(values) || !slices.ContainsFunc(values, func(x decimal.Small) bool { return x != decimal.None && !x.IsNumber() })
 }

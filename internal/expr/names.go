@@ -177,7 +177,7 @@ func (c *compiler) input(at int, ref reference, label string) *value {
 func (c *compiler) field(field int, label string) *value {
 	if c.inputs[field] == nil {
 		c.inputs[field] = c.textValue(fieldKind, label, c.readField(field, label), c.opts.JSON || c.holdsJSON(field))
-		if c.opts.HoldsJSON != nil && len(c.opts.Missing) == 0 {
+		if !c.opts.JSON && len(c.opts.Missing) == 0 {
 			c.takeNumbers(c.inputs[field], field)
 		}
 		c.inputs[field].read, c.inputs[field].field, c.read[field] = true, field, true

@@ -15,9 +15,24 @@ type vector interface {
 	spread() // gives every row the value of the first
 }
 
+type vectorOf[T any] interface {
+	*T
+	vector
+}
+
+// blank has vectors that are never written.
+var blank struct {
+	numbers numbers
+	texts   texts
+	lists   lists
+	truths  truths
+	heads   heads
+}
+
 // A node computes one part of an expression.
 type node[V vector] struct {
 	out      V
+	newOut   func() V // until out is the node's own. Many are never computed, and none is where steps are only checked.
 	compute  func(out V, rows []uint8)
 	stage    *stage
 	constant bool // out is the same for all rows, and already filled
@@ -57,15 +72,16 @@ func (varying) dependence(s *stage) int { return len(s.ancestors) }
 
 // newNode returns a node, which is computed here and now if all its operands are constant. If that fails, it is
 // left to fail for each row that needs it, which may be none.
-func newNode[V vector](s *stage, out V, compute func(out V, rows []uint8), operands ...operand) *node[V] {
+// Otherwise its vector is unset, which others may share, until it is first computed.
+func newNode[T any, V vectorOf[T]](s *stage, unset V, compute func(out V, rows []uint8), operands ...operand) *node[V] {
 	level := -1
 	for _, o := range operands {
 		level = max(level, o.dependence(s))
 	}
-	n := &node[V]{out: out, compute: compute, stage: s, level: max(level, 0)}
+	n := &node[V]{out: unset, newOut: func() V { return new(T) }, compute: compute, stage: s, level: max(level, 0)}
 	if level < 0 {
-		s.size = 1
-		spent := s.spent
+		out, spent := V(new(T)), s.spent
+		n.out, n.newOut, s.size = out, nil, 1
 		compute(out, allRows[:1])
 		out.spread()
 		n.constant, s.wideFixed = !s.faulty, s.wideUsed
@@ -80,6 +96,9 @@ func newNode[V vector](s *stage, out V, compute func(out V, rows []uint8), opera
 
 // eval returns the node's vector, computed for at least the given rows.
 func (n *node[V]) eval(rows []uint8) V {
+	if n.newOut != nil {
+		n.out, n.newOut = n.newOut(), nil
+	}
 	switch {
 	case n.constant || len(rows) == 0:
 	case n.isShared():
@@ -147,7 +166,7 @@ func (n *numbers) reset()  { n.marked = false }
 func (n *numbers) spread() { spread((*[windowSize]decimal.Small)(&n.Vector)) }
 
 func (s *stage) numbers(compute func(out *numbers, rows []uint8), operands ...operand) *node[*numbers] {
-	return newNode(s, &numbers{}, compute, operands...)
+	return newNode(s, &blank.numbers, compute, operands...)
 }
 
 // slack is the capacity that computed texts have past their end, so that they can be read a word at a time.
@@ -181,7 +200,7 @@ func (t *texts) spread() {
 }
 
 func (s *stage) texts(compute func(out *texts, rows []uint8), operands ...operand) *node[*texts] {
-	return newNode(s, &texts{}, compute, operands...)
+	return newNode(s, &blank.texts, compute, operands...)
 }
 
 // builtTexts is texts for a node that appends to its own data.
@@ -236,7 +255,7 @@ func (l *lists) reset()  { l.items, l.data = emptied(l.items), emptied(l.data) }
 func (l *lists) spread() { spread(&l.of) }
 
 func (s *stage) lists(compute func(out *lists, rows []uint8), operands ...operand) *node[*lists] {
-	return newNode(s, &lists{}, compute, operands...)
+	return newNode(s, &blank.lists, compute, operands...)
 }
 
 func (l *lists) at(r uint8) []item { return l.items[l.of[r].Start:l.of[r].End] }

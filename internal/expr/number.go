@@ -41,27 +41,28 @@ func (s *stage) ratio(x decimal.Small, operand int) *decimal.Ratio {
 
 // parse returns the node that reads texts as numbers. BenchmarkSteps/product times it.
 func (s *stage) parse(text *node[*texts]) *node[*numbers] {
-	var picked [windowSize]batch.Span
-	var read decimal.Vector
 	return s.numbers(func(out *numbers, rows []uint8) {
 		in := text.eval(rows)
-		spans, numbers := in.spans[:len(rows)], out.Vector[:len(rows)]
 		if !isWhole(rows) {
-			spans, numbers = picked[:len(rows)], read[:len(rows)]
-			take(spans, &in.spans, rows)
-		}
-		if decimal.ParseSpans(numbers, in.data, spans, s.opts.Point) && isWhole(rows) {
+			parseSome(out, in, rows, s.opts.Point)
+		} else if decimal.ParseSpans(out.Vector[:len(rows)], in.data, in.spans[:len(rows)], s.opts.Point) {
 			return
 		}
-		for k, r := range rows {
-			x := numbers[k]
-			if x == decimal.None {
-				x = s.parseAny(r, in.at(r), s.opts.Point)
-				out.marked = out.marked || isMark(x)
+		for _, r := range rows {
+			if out.Vector[r] == decimal.None {
+				out.Vector[r] = s.parseAny(r, in.at(r), s.opts.Point)
+				out.marked = out.marked || isMark(out.Vector[r])
 			}
-			out.Vector[r] = x
 		}
 	}, text)
+}
+
+func parseSome(out *numbers, in *texts, rows []uint8, point byte) {
+	var spans [windowSize]batch.Span
+	var read decimal.Vector
+	take(spans[:], &in.spans, rows)
+	decimal.ParseSpans(read[:len(rows)], in.data, spans[:len(rows)], point)
+	place(out.Vector[:], read[:len(rows)], rows)
 }
 
 // parseAny reads any text, which must have 8 bytes of capacity to spare. Blanks alone are missing, and so are NA and its kin.
@@ -150,33 +151,46 @@ func (s *stage) printed(label string, number *node[*numbers]) *node[*numbers] {
 var numberTypes = slices.Repeat([]batch.Type{batch.Number}, windowSize)
 
 func (s *stage) print(number *node[*numbers]) *node[*texts] {
+	return s.builtTexts(func(out *texts, rows []uint8) {
+		in := number.eval(rows)
+		if all := in.Vector[:len(rows)]; isWhole(rows) && decimal.AreNumbers(all) {
+			out.data, _ = decimal.AppendColumn(out.data, out.spans[:0], all, s.shortest())
+			copy(out.types[:], numberTypes[:len(rows)])
+			return
+		}
+		s.printAny(out, in, rows)
+	}, number)
+}
+
+func (s *stage) shortest() decimal.Format {
+	return decimal.Format{Point: s.opts.Point, Places: decimal.Shortest}
+}
+
+func (s *stage) printAny(out *texts, in *numbers, rows []uint8) {
 	var smalls [windowSize]decimal.Small
 	var spans [windowSize]batch.Span
-	return s.builtTexts(func(out *texts, rows []uint8) {
-		in, long, some := number.eval(rows), false, smalls[:len(rows)]
-		take(some, (*[windowSize]decimal.Small)(&in.Vector), rows)
-		place(out.types[:], numberTypes[:len(rows)], rows)
-		for k, x := range some {
-			if x == decimal.None {
-				out.types[rows[k]] = batch.Missing
-			} else if !x.IsNumber() {
-				some[k], long = decimal.None, true
-			}
+	long := false
+	for k, r := range rows {
+		x := in.Vector[r]
+		if smalls[uint8(k)], out.types[r] = x, batch.Number; x == decimal.None {
+			out.types[r] = batch.Missing
+		} else if !x.IsNumber() {
+			smalls[uint8(k)], long = decimal.None, true
 		}
-		out.data, _ = decimal.AppendColumn(out.data, spans[:0], some, decimal.Format{Point: s.opts.Point, Places: decimal.Shortest})
-		place(out.spans[:], spans[:len(rows)], rows)
-		for k := 0; long && k < len(rows); k++ {
-			if r := rows[k]; smalls[k] != in.Vector[r] {
-				out.put(r, s.appendNumber(out.data, in.Vector[r]))
-			}
+	}
+	out.data, _ = decimal.AppendColumn(out.data, spans[:0], smalls[:len(rows)], s.shortest())
+	place(out.spans[:], spans[:len(rows)], rows)
+	for k := 0; long && k < len(rows); k++ {
+		if r := rows[k]; smalls[k] != in.Vector[r] {
+			out.put(r, s.appendNumber(out.data, in.Vector[r]))
 		}
-	}, number)
+	}
 }
 
 func (s *stage) appendNumber(dst []byte, x decimal.Small) []byte {
 	switch {
 	case x.IsNumber():
-		return x.Append(dst, decimal.Format{Point: s.opts.Point, Places: decimal.Shortest})
+		return x.Append(dst, s.shortest())
 	case x == decimal.None:
 		return dst
 	}
@@ -300,35 +314,48 @@ type realFunction struct {
 	wide      func(c *decimal.RatioCalc, z, x *decimal.Ratio) error
 }
 
-// remembering is for divisors that are all 1. Counts and prices repeat, so the last result is kept for each of some slots that arguments hash to.
-func remembering(f vectorForm) vectorForm {
-	type result struct{ x, z decimal.Small }
-	recent := (*[256]result)(slices.Repeat([]result{{decimal.None, decimal.None}}, 256))
-	var room [windowSize]uint8
-	return func(dst, a, ones *decimal.Vector, rows, left []uint8) []uint8 {
-		missed := 0
-		for _, r := range rows {
-			last := &recent[uint64(a[r])*golden>>56]
-			dst[r], room[uint8(missed)] = last.z, r
-			missed += count(last.x != a[r])
-		}
-		left = f(dst, a, ones, room[:missed], left)
-		undone := left
-		for _, r := range room[:missed] {
-			if len(undone) > 0 && undone[0] == r {
-				undone = undone[1:]
-			} else {
-				recent[uint64(a[r])*golden>>56] = result{a[r], dst[r]}
-			}
-		}
-		return left
+// A memo spares a slow function the arguments that repeat, as counts and prices do. It keeps the last result for each of some slots that they hash to.
+type memo struct {
+	f              vectorForm // whose divisors are all 1
+	recent         *[256]struct{ x, z decimal.Small }
+	missed         [windowSize]uint8
+	failing, pause int // in windows
+}
+
+func (m *memo) apply(dst, a, ones *decimal.Vector, rows, left []uint8) []uint8 {
+	if m.pause--; m.pause > 0 {
+		return m.f(dst, a, ones, rows, left)
 	}
+	if m.recent == nil {
+		m.recent = new([256]struct{ x, z decimal.Small })
+		m.recent[0].x, m.recent[0].z = decimal.None, decimal.None // as 0 hashes to it
+	}
+	recent, missed := m.recent, m.missed[:0]
+	for _, r := range rows {
+		last := &recent[uint64(a[r])*golden>>56]
+		if dst[r] = last.z; last.x != a[r] {
+			missed = append(missed, r)
+		}
+	}
+	if m.failing = (m.failing + 1) * count(2*len(missed) > len(rows)); m.failing > 1 {
+		m.pause = 32
+	}
+	left = m.f(dst, a, ones, missed, left)
+	undone := left
+	for _, r := range missed {
+		if last := &recent[uint64(a[r])*golden>>56]; len(undone) > 0 && undone[0] == r {
+			undone = undone[1:]
+		} else {
+			last.x, last.z = a[r], dst[r]
+		}
+	}
+	return left
 }
 
 func (s *stage) real(label string, v *value, f realFunction) *value {
 	number, ones, short := v.number(), s.constantNumber(decimal.One), f.short
 	if f.quotients {
-		short = remembering(short)
+		short = (&memo{f: short}).apply
 	}
 	var room [windowSize]uint8
 	general := s.numbers(func(out *numbers, rows []uint8) {

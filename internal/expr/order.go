@@ -29,7 +29,7 @@ func unlikeDate(head uint64) uint64 { return (head ^ dateShape) & dateMask }
 // headsOf returns the one node for the heads of a text, which all comparisons of it share.
 func (s *stage) headsOf(text *node[*texts]) *node[*heads] {
 	if s.heads[text] == nil {
-		s.heads[text] = newNode(s, new(heads), func(out *heads, rows []uint8) {
+		s.heads[text] = newNode(s, &blank.heads, func(out *heads, rows []uint8) {
 			in, odd := text.eval(rows), out.odd
 			for _, r := range rows {
 				head := in.head(r)

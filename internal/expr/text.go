@@ -90,8 +90,8 @@ var pastASCII = sync.OnceValue(func() *scan.Set {
 })
 
 func (s *stage) countCharacters(text *node[*texts]) *node[*numbers] {
-	var wide byteMarks
 	return s.numbers(func(out *numbers, rows []uint8) {
+		var wide byteMarks
 		in := text.eval(rows)
 		wide.find(pastASCII(), in, rows)
 		for _, r := range rows {
@@ -145,8 +145,8 @@ func (s *stage) trim(label string, args []*value) *value {
 	}
 	text, stays, set := args[0].text(), allBut(members), []byte(members)
 	doubtful := byte(utf8.RuneSelf * count(!isASCII(withSlack(set)))) // the bit of a byte that may be part of a member
-	var kept byteMarks
 	return s.textValue(textKind, label, s.texts(func(out *texts, rows []uint8) {
+		var kept byteMarks
 		in := text.eval(rows)
 		out.data = in.data
 		kept.find(stays, in, rows)
@@ -183,8 +183,8 @@ func (s *stage) sliceText(text *node[*texts], from, to *node[*numbers]) *node[*t
 	head, hasHead := from.out.Vector[0].Int()
 	tail, hasTail := to.out.Vector[0].Int()
 	fixed := from.constant && to.constant && hasHead && hasTail && 0 <= head && head <= tail
-	var wide byteMarks
 	return s.texts(func(out *texts, rows []uint8) {
+		var wide byteMarks
 		in, froms, tos := text.eval(rows), from.eval(rows), to.eval(rows)
 		if out.data = in.data; fixed {
 			wide.find(pastASCII(), in, rows)
@@ -331,9 +331,9 @@ func (s *stage) putJoined(out *texts, rows []uint8, parts ...*texts) {
 
 // A finder gives the places of one text in another. If that is a constant, most are known from one look at all rows.
 type finder struct {
-	part         *node[*texts]
-	first, last  *scan.Set // its ends, or nil
-	places, ends byteMarks
+	part        *node[*texts]
+	first, last *scan.Set // its ends, or nil
+	places      byteMarks
 }
 
 func newFinder(part *node[*texts]) *finder {
@@ -356,9 +356,10 @@ func (f *finder) find(in *texts, rows []uint8) {
 	if f.places.find(f.first, in, rows); len(part) == 1 {
 		return
 	}
-	f.ends.find(f.last, in, rows)
+	var ends byteMarks
+	ends.find(f.last, in, rows)
 	for _, r := range rows {
-		maybe := f.places[r] & (f.ends[r] >> (len(part) - 1))
+		maybe := f.places[r] & (ends[r] >> (len(part) - 1))
 		for f.places[r] &= scan.Long; maybe != 0 && f.places[r] < scan.Long; maybe &= maybe - 1 {
 			if at := bits.TrailingZeros64(maybe); len(part) == 2 || bytes.HasPrefix(in.at(r)[at:], part) {
 				f.places[r] |= 1 << at
@@ -486,21 +487,17 @@ func (s *stage) matches(text *node[*texts], patterns *setting[*pattern.Pattern])
 }
 
 func (s *stage) matchesFixed(text *node[*texts], p *pattern.Pattern) *node[*truths] {
-	var spans [windowSize]batch.Span
-	var found [windowSize]bool
 	return s.truths(func(out *truths, rows []uint8) {
 		in := text.eval(rows)
-		if len(rows) > 0 && int(rows[len(rows)-1]) == len(rows)-1 { // they have no gaps
+		if isWhole(rows) {
 			p.MatchEach(out.is[:], in.data, in.spans[:len(rows)])
 			return
 		}
-		for k, r := range rows {
-			spans[uint8(k)] = in.spans[r]
-		}
+		var spans [windowSize]batch.Span
+		var found [windowSize]bool
+		take(spans[:], &in.spans, rows)
 		p.MatchEach(found[:], in.data, spans[:len(rows)])
-		for k, r := range rows {
-			out.is[r] = found[uint8(k)]
-		}
+		place(out.is[:], found[:len(rows)], rows)
 	}, text)
 }
 

@@ -208,10 +208,7 @@ func commonKind(a, b kind) kind {
 }
 
 // chosen returns one view of a choice.
-func chosen[T any, V interface {
-	*T
-	vector
-}](s *stage, test *node[*truths], viewA, viewB func() *node[V], copyRows func(out, in V, rows []uint8)) func() *node[V] {
+func chosen[T any, V vectorOf[T]](s *stage, test *node[*truths], viewA, viewB func() *node[V], copyRows func(out, in V, rows []uint8)) func() *node[V] {
 	return sync.OnceValue(func() *node[V] {
 		if test.constant && test.out.is[0] {
 			return viewA()
@@ -221,7 +218,7 @@ func chosen[T any, V interface {
 		}
 		a, b := viewA(), viewB()
 		var room [windowSize]uint8
-		return newNode(s, V(new(T)), func(out V, rows []uint8) {
+		return newNode(s, a.out, func(out V, rows []uint8) {
 			is := test.eval(rows)
 			part := is.pick(&room, rows, true)
 			copyRows(out, a.eval(part), part)

@@ -71,10 +71,14 @@ func (s *stepInput) Dictionary(field int, rows []uint32) (batch.Dictionary, bool
 	return batch.Dictionary{}, false
 }
 
-// Numbers returns a field that the records hold as numbers.
+// Numbers returns a field that the records hold as numbers, or can parse where it lies.
 func (s *stepInput) Numbers(field int, rows []uint32) ([]decimal.Small, bool) {
-	if in, ok := s.in.(columns); ok {
+	switch in := s.in.(type) {
+	case columns:
 		return in.Numbers(field, rows)
+	case *row.Batch:
+		s.parsed = slices.Grow(s.parsed[:0], len(rows))[:len(rows)]
+		return s.parsed, in.ParseColumn(s.parsed, field, rows, s.Program.Point())
 	}
 	return nil, false
 }

@@ -5,6 +5,7 @@ package mapping
 
 import (
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/expr"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/plan"
@@ -52,6 +53,7 @@ type shaper struct {
 
 	every    []uint32 // 0, 1, 2...
 	gathered []batch.Column
+	parsed   []decimal.Small
 	stores   []store // for each column
 }
 

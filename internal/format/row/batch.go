@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/format/rawjson"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/scan"
@@ -200,6 +201,12 @@ func (b *Batch) Column(dst *batch.Column, i int, rows []uint32) {
 			spans[at] = Span{Start: int(before[k] + 1), End: int(ends[k])}
 		}
 	}
+}
+
+// ParseColumn fills dst with field i of some rows, if those follow each other in a grid and all are written as plain numbers.
+func (b *Batch) ParseColumn(dst []decimal.Small, i int, rows []uint32, point byte) bool {
+	return b.stride > 0 && 0 <= i && i < b.width && scan.IsRange(rows) &&
+		decimal.ParseFields(dst, b.Data[:cap(b.Data)], b.before[int(rows[0])*b.stride+i:], b.stride, point)
 }
 
 // rowAt returns one of the rows that Column was given.
