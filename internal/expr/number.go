@@ -49,7 +49,7 @@ func (s *stage) parse(text *node[*texts]) *node[*numbers] {
 			return
 		}
 		for _, r := range rows {
-			if out.Vector[r] == decimal.None {
+			if count(out.Vector[r] == decimal.None)&count(in.size(r) > 0) != 0 { // one branch, which gaps do not upset
 				out.Vector[r] = s.parseAny(r, in.at(r), s.opts.Point)
 				out.marked = out.marked || isMark(out.Vector[r])
 			}
