@@ -236,3 +236,7 @@ $ seq 900000 | sed 's/$/\tright/' >r; seq 3 9000 900000 | (ulimit -f 0; joiner -
 $ seq 899990 2000000 | joiner anti -S 16M - r | cmp - <(seq 900001 2000000)
 $ mkfifo seen; { echo 899999; read -r <seen; } | joiner - r | { read -r line; echo "$line"; echo >seen; }
 899999\tright
+
+== one program may feed both sides
+$ seq 400000 | sed 's/$/\tsome more text/' >big; mkfifo fifo; tee fifo <big | joiner semi - fifo | cmp - big
+$ tee fifo <big | joiner semi fifo - | cmp - big

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -21,15 +22,17 @@ import (
 	"github.com/millrace/millrace/internal/plan"
 	"github.com/millrace/millrace/internal/problem"
 	"github.com/millrace/millrace/internal/report"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A run is the two tables, open, and what is to be printed of them.
 type run struct {
 	*plan.Join
-	piece       *piece.Piece
-	engine      join.Options
-	left, right *side
-	feeder      *feeder // of RIGHT, if that is JSON made a table
+	piece               *piece.Piece
+	engine              join.Options
+	left, right         *side
+	leftPipe, rightPipe *tandemPipe
+	feeder              *feeder // of RIGHT, if that is JSON made a table
 
 	layout  layout
 	printer *row.Printer // unless the layout is of objects
@@ -56,6 +59,9 @@ func Run(p *piece.Piece, node *plan.Join) (err error) {
 	if extra := int64(p.Workers) * 16 * longBlock; p.Options().Input.Output != nil && extra <= p.Memory/8 {
 		r.engine.BlockSize, r.engine.Memory = longBlock, r.engine.Memory-extra
 	}
+	r.leftPipe, r.rightPipe = newTandem(p.Spill)
+	defer r.leftPipe.close()
+	defer r.rightPipe.close()
 	defer func() { err = r.feeder.stop(err) }()
 	if err := r.openSides(); err != nil {
 		return err
@@ -69,6 +75,7 @@ func Run(p *piece.Piece, node *plan.Join) (err error) {
 	if err != nil {
 		return err
 	}
+	r.engine.Shape.Fill = slices.Grow(r.engine.Shape.Fill, scan.Short) // which makes it quicker to copy
 	engine := r.hashJoin
 	switch {
 	case node.Kind == join.AsOf:

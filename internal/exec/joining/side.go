@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/millrace/millrace/internal/engine/join"
 	"github.com/millrace/millrace/internal/exec/piece"
@@ -44,11 +47,15 @@ func (r *run) openSides() (err error) {
 	if _, err := input.Files(slices.Concat(r.piece.Scan.Files, r.Right.Files)); err != nil {
 		return err
 	}
-	if r.left, err = openSide(r.piece, false, r.engine.BlockSize); err != nil {
+	right := r.piece.Side(&r.Right)
+	openRight := sync.OnceValues(func() (*side, error) { return openSide(right, true, 0, r.rightPipe) })
+	if len(r.Right.Files) > 0 && isNamedPipe(r.Right.Files[0]) { // what is to write LEFT may first wait for this to be opened
+		go openRight() //nolint:errcheck // the call below gets the error
+	}
+	if r.left, err = openSide(r.piece, false, r.engine.BlockSize, r.leftPipe); err != nil {
 		return err
 	}
-	right := r.piece.Side(&r.Right)
-	if r.right, err = openSide(right, true, 0); err != nil {
+	if r.right, err = openRight(); err != nil {
 		r.left.Close()
 		return err
 	}
@@ -62,9 +69,14 @@ func (r *run) openSides() (err error) {
 	return err
 }
 
-func openSide(p *piece.Piece, isRight bool, blockSize int) (*side, error) {
+func isNamedPipe(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && name != input.Stdin && info.Mode()&fs.ModeNamedPipe != 0
+}
+
+func openSide(p *piece.Piece, isRight bool, blockSize int, pipe *tandemPipe) (*side, error) {
 	opts := p.Options()
-	opts.Input.BlockSize = blockSize
+	opts.Input.BlockSize, opts.Input.Through = blockSize, pipe.through
 	table, err := p.Open(opts)
 	return &side{Table: table, piece: p, file: cmp.Or(strings.Join(p.Scan.Files, " "), input.Stdin), isRight: isRight}, err
 }

@@ -125,7 +125,9 @@ func (f *file) openStored() error {
 			if !f.opts.Unlinked && !f.opts.InTask {
 				f.link = link.ReaderOf(f.handle.OS().Fd())
 			}
-			stored = f.link.Guard(f.handle.Paced())
+			if stored = f.link.Guard(f.handle.Paced()); f.opts.Through != nil {
+				stored = f.opts.Through(stored)
+			}
 		}
 	}
 	// claimRange counts on a plain file having just one buffer, so head must not need a larger one.

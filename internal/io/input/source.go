@@ -93,6 +93,9 @@ type Options struct {
 	// BeforeHuge, if set, is called before more is read of a line that has filled two blocks. It may wait.
 	BeforeHuge func() `json:"-"`
 
+	// Through, if set, gets each pipe as it is opened, and returns what to read in its place.
+	Through func(pipe io.Reader) io.Reader `json:"-"`
+
 	BlockSize int
 	Fill      bool // wait for a full block, rather than hand on what a pipe has ready
 
