@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/millrace/millrace/internal/engine/agg"
 	"github.com/millrace/millrace/internal/format/row"
@@ -22,6 +23,7 @@ type Group struct {
 	width int    // of the key
 	text  string // the key's fields, with the TABs between them
 	key   []string
+	start string // text and the TAB after it, unless the first line has none
 
 	state    lineState // of the task's current line
 	last     place     // of the last line that the job has seen
@@ -90,6 +92,13 @@ func (g *Group) lineKey() string {
 
 // take moves to the group's next line, if it has one.
 func (g *Group) take() bool {
+	if t, in := g.task, &g.task.in; g.state == used && g.start != "" && in.text != "" && in.at+1 < in.batch.Len() && t.err == nil && !t.ended.Load() {
+		if row := in.batch.Row(in.at + 1); strings.HasPrefix(in.text[row.Start:row.End], g.start) {
+			in.at, in.number = in.at+1, in.number+1
+			g.last, g.lastLine = in.place, in.text[row.Start:row.End]
+			return true
+		}
+	}
 	if !g.peek() || g.lineKey() != g.text {
 		return false
 	}
@@ -119,6 +128,9 @@ func (t *Task) eachGroup(f func(*Task, *Group) error, keyFields int, checked boo
 	for t.err == nil && g.peek() {
 		g.text, g.key = g.lineKey(), g.appendFields(g.key[:0], 0, g.width)
 		g.last, g.lastLine = t.in.place, t.in.line()
+		if g.start = ""; len(g.lastLine) > len(g.text) {
+			g.start = g.lastLine[:len(g.text)+1]
+		}
 		if checked {
 			if err := check.add(g.text); err != nil {
 				t.fail(t.in.blame(err))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/format/rawjson"
@@ -17,16 +18,26 @@ import (
 type Row struct {
 	task     *Task
 	in       *cursor
-	columns  *row.Columns // for which known holds
-	known    map[string]int
+	columns  *row.Columns // for which these hold:
+	numbers  map[string]int
+	known    []namedField        // the first of those
 	paths    map[string][]string // for JSON
 	picked   []string            // the paths that are its fields
 	unquoted []byte
 
-	// The fields that need no decoding, at hand: see row.Batch.Bounds.
+	// The fields, at hand for those that start with no quote: see row.Batch.Bounds.
 	data         []byte
 	before, ends []uint32
 }
+
+// A namedField is a name that the job has asked for, and its number.
+type namedField struct {
+	name   string
+	number int
+}
+
+// mostKnown is how many names it is quicker to pass over than to look up.
+const mostKnown = 16
 
 // newRow has the reader of JSON pick out the job's columns as it checks each line, which spares a search for each.
 func newRow(t *Task, in *cursor, columns []string) *Row {
@@ -58,7 +69,7 @@ func (r *Row) Field(n int) []byte { return r.atHand(n, (*Row).decoded) }
 
 // atHand takes the other way as an argument, since the compiler would not inline Field with a plain call in it.
 func (r *Row) atHand(n int, otherwise func(*Row, int) []byte) []byte {
-	if i := uint(n - 1); i < uint(len(r.ends)) {
+	if i := uint(n - 1); i < uint(len(r.ends)) && r.data[r.before[i]+1] != '"' {
 		return r.data[r.before[i]+1 : r.ends[i] : r.ends[i]]
 	}
 	return otherwise(r, n)
@@ -76,23 +87,35 @@ func (r *Row) decoded(n int) []byte {
 // Named is [Row.Field] for the column of that name in the header, or in --names. In JSON the name is a path, like user.id.
 // A string comes without its quotes, null and a member that is absent as nothing, and any other value as it is written.
 func (r *Row) Named(name string) []byte {
+	if r.in.reader.Columns == r.columns {
+		for i := range r.known { // as a rule the name is a constant, and so the very string that it was before
+			if known := &r.known[i]; len(known.name) == len(name) && unsafe.StringData(known.name) == unsafe.StringData(name) {
+				return r.Field(known.number)
+			}
+		}
+	}
+	return r.lookUp(name)
+}
+
+func (r *Row) lookUp(name string) []byte {
 	if r.in.table.Syntax == row.JSON {
 		return r.member(name)
 	}
 	if columns := r.in.reader.Columns; columns != r.columns {
-		r.columns, r.known = columns, map[string]int{}
+		r.columns, r.known, r.numbers = columns, r.known[:0], map[string]int{}
 	}
-	i, known := r.known[name]
+	number, known := r.numbers[name]
 	if !known {
-		var err error
-		i, err = r.columns.Index(name)
+		i, err := r.columns.Index(name)
 		if err != nil {
 			r.task.fail(err)
 			return nil
 		}
-		r.known[name] = i
+		if number, r.numbers[name] = i+1, i+1; len(r.known) < mostKnown {
+			r.known = append(r.known, namedField{name, number})
+		}
 	}
-	return r.Field(i + 1)
+	return r.Field(number)
 }
 
 func (r *Row) member(name string) []byte {

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/engine/agg"
 	"github.com/millrace/millrace/internal/format/row"
 	"github.com/millrace/millrace/internal/io/input"
@@ -38,7 +39,7 @@ func addTerm[Text string | []byte](t *terms, key Text, n int64) (full bool) {
 // shortKey is how many bytes one wide move copies.
 const shortKey = 16
 
-// addField is addTerm for a count of a short key after which more bytes may be read. One move of a fixed size then takes
+// addField adds a short key after which more bytes may be read. One move of a fixed size then takes
 // the place of memmove and its guesses at the length. The room for that is made by newSums.
 func (t *terms) addField(key []byte) {
 	start, n := len(t.text), len(t.keys)
@@ -63,8 +64,9 @@ func (t *terms) allNumbers() []int64 {
 
 type sums struct {
 	terms
-	table *agg.Table
-	spelt batch.Builder
+	table  *agg.Table
+	spelt  batch.Builder
+	smalls []decimal.Small
 
 	spellings *row.KeySpellings
 }
@@ -109,11 +111,36 @@ func (s *sums) fold() error {
 	if len(t.numbers) == 0 {
 		return s.table.AddOnes(t.text, t.keys)
 	}
-	s.spelt.Reset()
-	for _, n := range t.allNumbers() {
-		s.spelt.Add(strconv.AppendInt(s.spelt.Data, n, 10))
+	return s.table.Add(&termBatch{s, batch.Columns{{Data: t.text, Spans: t.keys}, {}}}, nil)
+}
+
+// A termBatch shows the terms as rows. Their numbers are spelt only if one is too large to pass as it is.
+type termBatch struct {
+	*sums
+	batch.Columns
+}
+
+func (b *termBatch) Numbers(i int, rows []uint32) ([]decimal.Small, bool) {
+	const largest = 1e17
+	b.smalls = b.smalls[:0]
+	for _, n := range b.allNumbers() {
+		if n >= largest || n <= -largest {
+			return nil, false
+		}
+		b.smalls = append(b.smalls, decimal.Whole(n))
 	}
-	return s.table.Add(batch.Columns{{Data: t.text, Spans: t.keys}, s.spelt.Done()}, nil)
+	return b.smalls, i == 1 && rows == nil
+}
+
+func (b *termBatch) Column(dst *batch.Column, i int, rows []uint32) {
+	if i == 1 && b.Columns[1].Spans == nil {
+		b.spelt.Reset()
+		for _, n := range b.allNumbers() {
+			b.spelt.Add(strconv.AppendInt(b.spelt.Data, n, 10))
+		}
+		b.Columns[1] = b.spelt.Done()
+	}
+	b.Columns.Column(dst, i, rows)
 }
 
 // write folds what is left, and writes the sums.

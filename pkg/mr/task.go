@@ -137,7 +137,10 @@ func (t *Task) Add(key string, n int64) {
 
 // AddBytes is [Task.Add] for bytes, which it does not keep.
 func (t *Task) AddBytes(key []byte, n int64) {
-	if s := t.sums; n == 1 && s != nil && t.in.batch != nil && s.takesField(key, t.in.batch.Data) {
+	if s := t.sums; s != nil && t.in.batch != nil && s.takesField(key, t.in.batch.Data) {
+		if n != 1 {
+			s.numbers = append(s.allNumbers(), n)
+		}
 		s.addField(key)
 	} else {
 		t.addBytes(key, n)

@@ -256,9 +256,9 @@ func (b *Batch) Grid() (bounds []uint32, stride int, ok bool) {
 }
 
 // Bounds serves a hot loop over the fields of row r: field i runs from before[i]+1 to ends[i]. It returns none
-// if fields need decoding.
+// if a field that starts with no quote may need decoding.
 func (b *Batch) Bounds(r int) (before, ends []uint32) {
-	if b.coded {
+	if b.coded && !b.format.isUsualCSV() {
 		return nil, nil
 	}
 	first, width := b.fields(r)
