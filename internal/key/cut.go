@@ -105,8 +105,10 @@ func (c *Cutter) Encode(closed bool) *batch.Column {
 	}
 	for i := range c.Keys {
 		closed, texts := closed || i < len(c.Keys)-1, &c.columns[i]
-		if c.Keys[i].Order != (Order{}) || closed && !needsNoEscape(texts.Data) {
+		if order := &c.Keys[i].Order; order.Kind != Bytes || order.Reverse || closed && !needsNoEscape(texts.Data) {
 			texts, closed = c.encodeKey(i, closed), false
+		} else if order.Fold {
+			texts = c.foldKey(i)
 		}
 		after := closer[:0]
 		if closed {
@@ -156,6 +158,16 @@ var closer [1 + scan.Short]byte
 
 func needsNoEscape(text []byte) bool {
 	return bytes.IndexByte(text, 0) < 0 && bytes.IndexByte(text, 1) < 0
+}
+
+// foldKey folds the case of one key of all rows, in one pass over a copy.
+func (c *Cutter) foldKey(i int) *batch.Column {
+	folded := batch.Builder{Column: c.encodings[i]}
+	folded.Reset()
+	folded.AddAll(&c.columns[i])
+	fold(folded.Data)
+	c.encodings[i] = folded.Column
+	return &c.encodings[i]
 }
 
 // encodeKey encodes one key of all rows. Plain numbers go through vector code: see BenchmarkEncode.

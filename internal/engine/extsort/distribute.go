@@ -89,8 +89,11 @@ func Word(key, shared []byte) uint64 {
 		}
 		return math.MaxUint64
 	}
+	if key = key[len(shared):]; cap(key) >= 8 { // a load would have to wait for the copy below
+		return binary.BigEndian.Uint64(key[:8]) &^ (math.MaxUint64 >> uint(8*len(key)))
+	}
 	var padded [8]byte
-	copy(padded[:], key[len(shared):])
+	copy(padded[:], key)
 	return binary.BigEndian.Uint64(padded[:])
 }
 

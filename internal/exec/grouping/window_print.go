@@ -30,7 +30,7 @@ func (p *piecePrinter) add(pieces []batch.Builder, in batch.Batch, rows []uint32
 	}
 	for i := range pieces {
 		to, s := &pieces[i], &p.pieces[i]
-		if p.addDrafted(to, b, rows, s) {
+		if p.addFields(to, b, rows, s) {
 			continue
 		}
 		for line := range n {
@@ -49,10 +49,9 @@ func (p *piecePrinter) add(pieces []batch.Builder, in batch.Batch, rows []uint32
 	return n, failure
 }
 
-// addDrafted adds a piece of all the rows, if it is some fields that can be printed as rows of their own.
-func (p *piecePrinter) addDrafted(to *batch.Builder, b *row.Batch, rows []uint32, s *stretch) bool {
-	sep, plain := p.printer.Separator()
-	if !plain || p.asItCame || len(b.Data) >= hugeKey || slices.ContainsFunc(s.picks, func(pick row.Pick) bool { return pick.Kind != row.Fields || pick.To != pick.From+1 }) {
+// addFields adds a piece of all the rows, if it is some fields that can be printed as rows of their own.
+func (p *piecePrinter) addFields(to *batch.Builder, b *row.Batch, rows []uint32, s *stretch) bool {
+	if _, plain := p.printer.Separator(); !plain || p.asItCame || len(b.Data) >= hugeKey || slices.ContainsFunc(s.picks, func(pick row.Pick) bool { return pick.Kind != row.Fields || pick.To != pick.From+1 }) {
 		return false
 	}
 	p.fields = slices.Grow(p.fields[:0], len(s.picks))[:len(s.picks)]
@@ -60,18 +59,16 @@ func (p *piecePrinter) addDrafted(to *batch.Builder, b *row.Batch, rows []uint32
 		b.Column(&p.fields[i], pick.From, rows)
 	}
 	n, start, held := len(p.fields[0].Spans), len(to.Data), len(to.Spans)
-	data, ok := p.printer.AppendDrafted(append(mem.Stretch(to.Data, 8*n*len(s.picks)), sep), p.fields, 0, n)
+	sep, _ := p.printer.Separator()
+	data, ok := p.printer.AppendFields(append(mem.Stretch(to.Data, 8*n*len(s.picks)), sep), &p.ends, p.fields, n)
 	if !ok {
 		return false
-	}
-	if p.ends = scan.Offsets(p.ends, data[start:], data[len(data)-1], data[len(data)-1]); len(p.ends) != n {
-		return false // a field holds a line end
 	}
 	// The end of each row becomes the separator before the next, or is left out.
 	to.Data, to.Spans = data, mem.Stretch(to.Spans, n)[:held+n]
 	spans, at, gap := to.Spans[held:], start, bit(s.column == 0)
 	for r, offset := range p.ends {
-		end := start + int(offset)
+		end := start + 1 + int(offset)
 		spans[r], data[end], at = batch.Span{Start: at + gap, End: end}, sep, end
 	}
 	return true

@@ -142,8 +142,9 @@ func (k *keyer) emptyMissing(column *batch.Column, cutter *key.Cutter) {
 		if order.Notation = k.notation; order == (key.Order{}) && len(cutter.Keys) == 1 && k.orders == nil {
 			return // an empty field is the empty key already
 		}
-		for r := range column.Spans {
-			if order.IsMissing(fields.At(r)) {
+		onlyEmpty := order.Missing == "" && (order.Kind != key.Number || cutter.WerePlainNumbers())
+		for r, field := range fields.Spans[:len(column.Spans)] {
+			if field.Start == field.End || !onlyEmpty && order.IsMissing(fields.At(r)) {
 				column.Spans[r].End = column.Spans[r].Start
 			}
 		}

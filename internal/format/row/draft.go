@@ -27,8 +27,8 @@ type draft struct {
 	unlike []bool // for each row, or nil for none: a value cannot be copied as the others of its column are
 }
 
-// AppendDrafted is AppendColumns for most printers and rows. For the others, or if a row is bad, it appends nothing.
-func (p *Printer) AppendDrafted(dst []byte, columns []batch.Column, first, last int) (_ []byte, ok bool) {
+// appendDrafted is AppendColumns for most printers and rows. For the others, or if a row is bad, it appends nothing.
+func (p *Printer) appendDrafted(dst []byte, columns []batch.Column, first, last int) (_ []byte, ok bool) {
 	if p.counted == nil || len(columns) == 0 || last == first || !p.startsWell(columns, first, last) {
 		return dst, false
 	}

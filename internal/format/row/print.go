@@ -266,7 +266,7 @@ func (p *Printer) AppendColumns(dst []byte, columns []batch.Column, first, last 
 	if p.untagged != nil {
 		return p.appendTagged(dst, columns, first, last)
 	}
-	if all, ok := p.AppendDrafted(dst, columns, first, last); ok {
+	if all, ok := p.appendDrafted(dst, columns, first, last); ok {
 		return all, 0, nil
 	}
 	return p.appendEach(dst, columns, first, last)

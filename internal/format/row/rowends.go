@@ -31,7 +31,7 @@ func (p *Printer) RowEnds(buf []uint32, rows []byte) []uint32 {
 func (p *Printer) AppendFields(dst []byte, ends *[]uint32, columns []batch.Column, rows int) (_ []byte, ok bool) {
 	all := dst
 	if _, plain := p.Separator(); plain && !p.opts.Single {
-		all, ok = p.AppendDrafted(dst, columns, 0, rows)
+		all, ok = p.appendDrafted(dst, columns, 0, rows)
 	}
 	*ends = p.RowEnds(*ends, all[len(dst):])
 	return all, ok
