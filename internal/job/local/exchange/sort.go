@@ -118,9 +118,18 @@ func (s *Store) sort(ctx context.Context, partition int, order Order, options ex
 }
 
 // Each is a stream.Source.
-func (s *Sorted) Each(sink stream.Sink) error { return stream.Lists(s.EachList).Each(sink) }
+func (s *Sorted) Each(sink stream.Sink) error {
+	return s.EachList(func(key, list []byte) (err error) {
+		for len(list) > 0 && err == nil {
+			var value []byte
+			value, list = stream.CutValue(list)
+			err = sink(key, value)
+		}
+		return err
+	})
+}
 
-// EachList is a stream.Lists.
+// EachList gives a key once for a list of its values. The next list may be of the same key.
 func (s *Sorted) EachList(use func(key, list []byte) error) error {
 	if s.encoded {
 		return s.sorter.Each(func(_, record []byte) error { return use(stream.CutValue(record)) })

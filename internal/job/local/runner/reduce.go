@@ -50,20 +50,20 @@ func (a *attempt) sort(ctx context.Context, store *exchange.Store, partition int
 const progressStep = 256 << 10
 
 // groups returns sorted's records, and counts them and their runs of equal keys on the way.
-func (a *attempt) groups(ctx context.Context, sorted *exchange.Sorted) stream.Lists {
-	return func(use func(key, list []byte) error) error {
+func (a *attempt) groups(ctx context.Context, sorted *exchange.Sorted) stream.Runs {
+	return func(use func(key, value []byte, count int) error) error {
 		var in Flow
 		var groups, reported int64
 		var previous []byte
-		err := sorted.EachList(func(key, list []byte) error {
+		err := sorted.EachList(func(key, list []byte) (err error) {
 			if groups == 0 || !bytes.Equal(key, previous) {
 				groups, previous = groups+1, append(previous[:0], key...)
 			}
-			for rest := list; len(rest) > 0; {
-				value, count, after := stream.CutRun(rest)
-				in.Records, in.Bytes, rest = in.Records+int64(count), in.Bytes+int64(count)*a.serialisedSize(key, value), after
+			for len(list) > 0 && err == nil {
+				value, count, rest := stream.CutRun(list)
+				in.Records, in.Bytes = in.Records+int64(count), in.Bytes+int64(count)*a.serialisedSize(key, value)
+				list, err = rest, use(key, value, count)
 			}
-			err := use(key, list)
 			if in.Bytes-reported >= progressStep {
 				a.Meter.Consumed(int(in.Bytes - reported))
 				reported, err = in.Bytes, cmp.Or(err, context.Cause(ctx))

@@ -37,10 +37,10 @@ func (c Command) Run(ctx context.Context, setting Setting, in stream.Source, out
 	return c.Program.Run(ctx, setting.Setting, func(w *stream.Writer) error { return in(w.Put) }, out)
 }
 
-// Reduce runs a stage over lists of values, which a program is given for less than one record after another.
-func Reduce(ctx context.Context, s Stage, setting Setting, in stream.Lists, out stream.Sink) error {
+// Reduce runs a stage over runs of equal records, which a program is given for less than one record after another.
+func Reduce(ctx context.Context, s Stage, setting Setting, in stream.Runs, out stream.Sink) error {
 	if c, ok := s.(Command); ok {
-		return c.Program.Run(ctx, setting.Setting, func(w *stream.Writer) error { return in(w.PutList) }, out)
+		return c.Program.Run(ctx, setting.Setting, func(w *stream.Writer) error { return in(w.PutRun) }, out)
 	}
 	return s.Run(ctx, setting, in.Each, out)
 }

@@ -6,15 +6,13 @@ import (
 	"github.com/millrace/millrace/internal/scan"
 )
 
-// Lists is a Source that gives a key once for a list of its values. The next list may be of the same key.
-type Lists func(use func(key, list []byte) error) error
+// Runs is a Source that gives a record once, with how often it comes in a row.
+type Runs func(use func(key, value []byte, count int) error) error
 
 // Each is a Source.
-func (l Lists) Each(sink Sink) error {
-	return l(func(key, list []byte) (err error) {
-		for len(list) > 0 && err == nil {
-			var value []byte
-			value, list = CutValue(list)
+func (r Runs) Each(sink Sink) error {
+	return r(func(key, value []byte, count int) (err error) {
+		for ; count > 0 && err == nil; count-- {
 			err = sink(key, value)
 		}
 		return err
@@ -51,18 +49,15 @@ func CutRun(list []byte) (value []byte, count int, rest []byte) {
 	return value, 1 + same/size, rest[same/size*size:]
 }
 
-// PutList is Put for each value of a list.
-func (w *Writer) PutList(key, list []byte) error {
-	for len(list) > 0 {
-		value, count, rest := CutRun(list)
-		for list = rest; count > 0; count-- {
-			start := len(w.buffer)
-			if err := w.Put(key, value); err != nil {
-				return err
-			}
-			if count > 1 && len(w.buffer) > start && len(key)+len(value) <= longRecord { // the line is still in the buffer
-				count -= w.repeat(start, count-1)
-			}
+// PutRun is Put, so many times.
+func (w *Writer) PutRun(key, value []byte, count int) error {
+	for ; count > 0; count-- {
+		start := len(w.buffer)
+		if err := w.Put(key, value); err != nil {
+			return err
+		}
+		if count > 1 && len(w.buffer) > start && len(key)+len(value) <= longRecord { // the line is still in the buffer
+			count -= w.repeat(start, count-1)
 		}
 	}
 	return nil

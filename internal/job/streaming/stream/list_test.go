@@ -31,7 +31,10 @@ func TestAListIsWrittenAsItsRecordsAre(t *testing.T) {
 					_ = records.Put(key, value)
 				}
 			}
-			_ = lists.PutList(key, list)
+			for len(list) > 0 {
+				value, count, rest := CutRun(list)
+				list, _ = rest, lists.PutRun(key, value, count)
+			}
 		}
 		if _, _ = lists.Flush(), records.Flush(); len(want) < 10 || !slices.EqualFunc(got, want, bytes.Equal) {
 			t.Errorf("%+v: %d writes differ from the %d of single records", layout, len(got), len(want))
