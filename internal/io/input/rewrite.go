@@ -43,6 +43,9 @@ func (b *Block) rewrite() {
 		return skips
 	}
 	rows, done := b.rewritten[:0], 0
+	if rows == nil && !b.Oversized() { // growing by steps would touch five times as much
+		rows = mem.Buffer[byte](0, len(b.Data)*3/2)
+	}
 	for _, g := range earlier {
 		rows, done = rewrite(rows, b.Data[done:g.offset], bad), g.offset
 		bad(len(rows), g.lines, g.fault)
