@@ -301,7 +301,7 @@ func (c *encodedChunk) restore(point byte) (*texts, error) {
 	g := &Group{file: f, rows: int64(c.rows), picks: []Pick{{node: f.schema.columns[0]}}, chunks: make([][]*chunk, 1)}
 	offset := int64(len(magic))
 	for i, l := range f.schema.leaves {
-		entry := chunkEntry{described: true, physical: l.physical, codec: format.Zstd, entries: c.leaves[i].entries, data: offset}
+		entry := chunkEntry{described: true, physical: l.physical, codec: c.leaves[i].codec, entries: c.leaves[i].entries, data: offset}
 		stored, err := f.newChunk(l, &entry, g.rows)
 		if err != nil {
 			return nil, err

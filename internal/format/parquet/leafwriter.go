@@ -24,6 +24,7 @@ const (
 
 // A writtenLeaf is what the footer must say of a leaf's pages.
 type writtenLeaf struct {
+	codec            format.CompressionCodec
 	entries          int64
 	unpacked, packed int64
 	dictionary       int64 // its packed size, or 0
@@ -33,7 +34,7 @@ type writtenLeaf struct {
 // describe returns that, for pages that start at an offset.
 func (w *writtenLeaf) describe(l *leaf, offset int64) format.ColumnMetaData {
 	meta := format.ColumnMetaData{
-		Type: l.physical, Encoding: []format.Encoding{format.Plain, format.RLE}, PathInSchema: l.path, Codec: format.Zstd, NumValues: w.entries,
+		Type: l.physical, Encoding: []format.Encoding{format.Plain, format.RLE}, PathInSchema: l.path, Codec: w.codec, NumValues: w.entries,
 		TotalUncompressedSize: w.unpacked, TotalCompressedSize: w.packed, DataPageOffset: offset + w.dictionary, Statistics: w.statistics(l),
 	}
 	if w.dictionary > 0 {
@@ -59,6 +60,9 @@ func (w *leafWriter) reset(l *leaf, p *packer) {
 	*w = leafWriter{leaf: l, packer: p, pages: w.pages[:0], reps: w.reps[:0], defs: w.defs[:0], values: w.values[:0]}
 	if l.size == 0 {
 		w.how = searched
+	}
+	if !p.stores {
+		w.codec = format.Zstd
 	}
 }
 

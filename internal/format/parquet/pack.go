@@ -34,11 +34,11 @@ const (
 // trialSize is how much of a page is packed to choose a way.
 const trialSize = 16 << 10
 
-// pack returns a frame of zstd, until the next call. The content ends with so many words, which are values of 8 bytes.
+// pack returns a frame of zstd, until the next call, unless it only stores. The content ends with so many words, which are values of 8 bytes.
 func (p *packer) pack(content []byte, words int, how *packing) []byte {
 	switch {
 	case p.stores:
-		*how = stored
+		return content
 	case *how == untried && len(content) >= 2*trialSize:
 		*how = p.choose(content[len(content)-trialSize:], min(words, trialSize/8))
 	}

@@ -64,6 +64,8 @@ const (
 	groupSize = 64 << 20
 	// fleetingSize keeps a row group in the cache, where the size of the file does not matter.
 	fleetingSize = 2 << 20
+	// firstFleetingSize spares a short run the fresh memory. Only so many row groups would make too long a footer.
+	firstFleetingSize = 256 << 10
 	// encoderSize is about what one encoder holds.
 	encoderSize = 16 << 20
 	// keptSize is how much is set aside in memory, so that a small file needs no disk.
@@ -82,6 +84,7 @@ type Writer struct {
 	columns   []Column // one encoder at a time works on each
 	encoders  []*encoder
 	groupSize int
+	mostSize  int // that it grows to
 
 	filling     *Rows
 	full, empty chan *Rows    // to the encoders, and back
@@ -115,8 +118,8 @@ func (c *Column) current() datatype.Type {
 // It notes in the columns what it learns of their types. If out is nil, that is all it does.
 func NewWriter(out io.Writer, columns []Column, point byte, r Resources) *Writer {
 	w := &Writer{out: out, columns: columns, groupSize: int(min(max(r.Memory/8, 1<<20), groupSize))}
-	if r.Fleeting {
-		w.groupSize = min(w.groupSize, fleetingSize)
+	if w.mostSize = w.groupSize; r.Fleeting {
+		w.groupSize, w.mostSize = firstFleetingSize, min(w.mostSize, fleetingSize)
 	}
 	w.footer = newFooter{Version: 1, CreatedBy: "millrace", Groups: thrift.Slice[encodedStruct]{}}
 	if slices.ContainsFunc(columns, func(c Column) bool { return !c.Declared }) {
@@ -143,6 +146,7 @@ func (w *Writer) Write(rows *Rows) error {
 	if w.filling.append(rows, w.groupSize); w.filling.count < groupRows && w.filling.size < w.groupSize {
 		return nil
 	}
+	w.groupSize = min(w.groupSize+w.groupSize/64, w.mostSize)
 	return w.flush()
 }
 

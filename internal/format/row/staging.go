@@ -18,6 +18,7 @@ import (
 	"github.com/millrace/millrace/internal/io/disk"
 	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/io/spill"
+	"github.com/millrace/millrace/internal/sys/mem"
 )
 
 // A Printer for Parquet prints CSV, which any engine can carry. Write cuts that staged text again, and hands its columns
@@ -74,12 +75,13 @@ func (p *Printer) writeGathered(w io.Writer, write func(io.Writer) error) error 
 	if err != nil {
 		return err
 	}
+	const printSize = 512 << 10
 	printer := t.NewPrinter(t.Columns.Names)
-	t.TakeColumns(1<<20, nil)
+	t.TakeColumns(printSize, nil)
 	return Each(t, p.opts.Types.Resources.Workers, func(r *Reader) func(*[]byte) error {
 		columns := make([]batch.Column, len(t.Columns.Names))
 		return func(lines *[]byte) error {
-			*lines = (*lines)[:0]
+			*lines = mem.Stretch((*lines)[:0], printSize*5/4)
 			for {
 				rows, err := r.NextColumns()
 				if rows == nil {
