@@ -81,9 +81,11 @@ func (d *draft) nameParts() bool {
 		return false
 	}
 	d.quoted = make([]bool, len(d.columns))
-	size := scan.Short
+	size, unlike := scan.Short, 0
 	for i := range d.columns {
-		d.findQuoted(i)
+		if unlike += d.findQuoted(i); unlike > d.rows*len(d.columns)/3 {
+			return false
+		}
 		size += len(d.members[i]) + len(`""}`+"\n")
 	}
 	d.head = d.members[0] + d.quote(0)
@@ -109,12 +111,12 @@ func (d *draft) quote(i int) string {
 	return ""
 }
 
-// findQuoted goes by the first value of column i that is not missing, and notes the rows that differ.
-func (d *draft) findQuoted(i int) {
+// findQuoted goes by the first value of column i that is not missing, and notes and counts the rows that differ.
+func (d *draft) findQuoted(i int) (unlike int) {
 	c := &d.columns[i]
 	if len(c.Types) == 0 && c.Type == batch.String {
 		d.quoted[i] = true
-		return
+		return 0
 	}
 	r := d.first
 	for r < d.first+d.rows-1 && c.TypeAt(r) == batch.Missing {
@@ -127,9 +129,10 @@ func (d *draft) findQuoted(i int) {
 			if d.unlike == nil {
 				d.unlike = make([]bool, d.rows)
 			}
-			d.unlike[r] = true
+			d.unlike[r], unlike = true, unlike+1
 		}
 	}
+	return unlike
 }
 
 // isUnlike reports whether a value is no string where quotes stand around it, or else is no number or truth.
@@ -148,6 +151,7 @@ func (d *draft) mend(dst []byte, start int) (_ []byte, ok bool) {
 	var sizeRoom [256]int
 	size, text := len(dst), dst[start:]
 	marks, sizes := d.mark(markRoom[:0], text), d.measure(sizeRoom[:0])
+	lines := markedLines{marks: append(marks, 0)}
 	done, at, word, passed, before := 0, len(d.head), 0, 0, 0
 	for r, rowSize := range sizes {
 		end := at + rowSize
@@ -156,7 +160,7 @@ func (d *draft) mend(dst []byte, start int) (_ []byte, ok bool) {
 		}
 		upTo := passed + bits.OnesCount64(marks[word]&(1<<(end&63)-1))
 		if r == 0 || upTo-before != d.specials || d.unlike != nil && d.unlike[r] { // the count of the first has the head in it
-			if dst, done, ok = d.mendRow(dst, text, marks, r, at, done); !ok {
+			if dst, done, ok = d.mendRow(dst, text, &lines, r, at, done); !ok {
 				return dst, false
 			}
 		}
@@ -170,12 +174,15 @@ func (d *draft) mend(dst []byte, start int) (_ []byte, ok bool) {
 }
 
 // mendRow appends text from done on, up to the end of the last field that it changes in the row that starts at text[at].
-func (d *draft) mendRow(dst, text []byte, marks scan.Bitmap, r, at, done int) (_ []byte, newDone int, ok bool) {
+func (d *draft) mendRow(dst, text []byte, lines *markedLines, r, at, done int) (_ []byte, newDone int, ok bool) {
 	for i := range d.parts {
 		part, c := &d.parts[i], &d.columns[i]
 		end := at + part.Spans[r].End - part.Spans[r].Start
-		if marks.Next(at) < end && c.Inner == 0 || d.unlike != nil && isUnlike(c, d.first+r, d.quoted[i]) {
-			lead := min(i, 1) // which Append prints too
+		switch marked := lines.nextMark(at) < end && c.Inner == 0; {
+		case marked && d.style == ToCSV && !d.opts.Single:
+			dst, done = d.appendQuoted(scan.AppendShort(dst, text[done:at]), text[at:end]), end
+		case marked || d.unlike != nil && isUnlike(c, d.first+r, d.quoted[i]):
+			lead := min(i, 1) // which appendField prints too
 			if d.quoted != nil {
 				lead = len(d.members[i]) + len(d.quote(i))
 			}

@@ -68,9 +68,9 @@ func (p *Printer) appendQuoted(dst, text []byte) []byte {
 		return append(dst, '"')
 	}
 	for i := rawjson.NextQuote(text, 0); i >= 0; i = rawjson.NextQuote(text, 0) {
-		dst, text = append(append(dst, text[:i+1]...), '"'), text[i+1:]
+		dst, text = append(scan.AppendShort(dst, text[:i+1]), '"'), text[i+1:]
 	}
-	return append(append(dst, text...), '"')
+	return append(scan.AppendShort(dst, text), '"')
 }
 
 // appendBare appends a field that holds the first byte of the separator, or a line end.

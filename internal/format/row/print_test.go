@@ -70,9 +70,9 @@ func TestColumnsPrintAsTheirFieldsDoAndForgeNothing(t *testing.T) {
 func TestTypedColumnsPrintAsTheirValuesDo(t *testing.T) {
 	values := []string{"1", "-2.50", "true", "", "[1, 2]", "é", "a\xff", `"\`}
 	types := []batch.Type{batch.Number, batch.Literal, batch.Literal, batch.Missing, batch.Literal, batch.String, batch.String, batch.String}
-	printer := (&Options{To: ToJSON}).NewPrinter([]string{"a", `b"`})
+	printer := (&Options{To: ToJSON}).NewPrinter([]string{"a", `b"`, strings.Repeat("long", 9)})
 	rapid.Check(t, func(t *rapid.T) {
-		columns := make([]batch.Column, 2)
+		columns := make([]batch.Column, 3)
 		for i := range columns {
 			usual, odd := rapid.IntRange(0, 5).Draw(t, "usual"), rapid.IntRange(0, 30).Draw(t, "odd")
 			picks := append(slices.Repeat([]int{usual}, 9), usual)
