@@ -24,6 +24,8 @@ type floats struct {
 }
 
 // exactPowers are those of ten, or NaN where a float cannot hold one.
+//
+//nolint:unused // the kernels read it
 var exactPowers = func() (powers [64]float64) {
 	for n := copy(powers[:], floatPow10[:23]); n < len(powers); n++ {
 		powers[n] = math.NaN()

@@ -108,7 +108,8 @@ func (s *stage) split(text, separator *node[*texts]) *node[*lists] {
 					end := span.Start + bits.TrailingZeros64(places)
 					items, start = append(items, item{start: uint32(start), end: uint32(end)}), end+separator.out.size(r)
 				}
-				out.items = append(items, item{start: uint32(start), end: uint32(span.End)})
+				items = append(items, item{start: uint32(start), end: uint32(span.End)})
+				out.items = items
 			}
 			out.of[r] = batch.Span{Start: first, End: len(out.items)}
 		}

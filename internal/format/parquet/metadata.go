@@ -72,19 +72,22 @@ func member[T thrift.UnionMember](d *decoder, known ...T) (found T) {
 	return found
 }
 
-// parameter reads a field of a logical type.
+// parameter reads a field of a logical type. Those that have any have two.
 func (d *decoder) parameter(logical any, field int) {
+	if field != 1 && field != 2 {
+		return
+	}
 	switch t := logical.(type) {
 	case *format.DecimalType:
 		if field == 1 {
 			t.Scale = d.int32()
-		} else if field == 2 {
+		} else {
 			t.Precision = d.int32()
 		}
 	case *format.IntType:
 		if field == 1 {
 			t.BitWidth = int8(d.int32())
-		} else if field == 2 {
+		} else {
 			t.IsSigned = d.bool()
 		}
 	case *format.TimeType:
@@ -92,7 +95,7 @@ func (d *decoder) parameter(logical any, field int) {
 	case *format.TimestampType:
 		if field == 1 {
 			t.IsAdjustedToUTC = d.bool()
-		} else if field == 2 {
+		} else {
 			t.Unit.Value = member[format.TimeUnitValue](d, &format.MilliSeconds{}, &format.MicroSeconds{}, &format.NanoSeconds{})
 		}
 	}

@@ -38,12 +38,12 @@ func (p *Printer) appendDrafted(dst []byte, columns []batch.Column, first, last 
 		d.parts[i] = scan.Part{Data: columns[i].Data, Spans: columns[i].Spans[first:last], After: everyByte[p.sep[0]:][:1]}
 		d.specials += 1 + columns[i].Inner
 	}
-	switch end := &d.parts[len(columns)-1].After; {
-	case p.style == ToJSON:
+	switch end := &d.parts[len(columns)-1].After; p.style {
+	case ToJSON:
 		if !d.nameParts() {
 			return dst, false
 		}
-	case p.style == ToExcel:
+	case ToExcel:
 		*end, d.specials = crlf[:2], d.specials+1
 	default:
 		*end = everyByte[p.end[0]:][:1]
