@@ -47,12 +47,12 @@ func parseAlike(dst []Small, data []byte, bounds []uint32, stride int, point byt
 	}
 	_ = data[bounds[(fours-1)*stride+1]+7] // the last byte that is loaded, where bounds ascend
 	first, scale, decimals := data[bounds[0]+1:bounds[1]], 0, -1
-	for i, b := range first[:min(len(first), longerField)] {
+	for i, b := range first[:min(len(first), ShortField)] {
 		if b == point {
 			scale, decimals = len(first)-1-i, len(first)-1-i
 		}
 	}
-	if decimals == 0 || len(first) > longerField { // with no decimals, a point alone would pass
+	if decimals == 0 || len(first) > ShortField { // with no decimals, a point alone would pass
 		return 0
 	}
 	forms := [2]wordForm{formWith(decimals, point), formWith(decimals-8, point)}

@@ -125,7 +125,7 @@ done:
 TEXT ·parseLongAlikeAVX2(SB), NOSPLIT, $448-88
 	START(16)
 	MOVQ    data_len+32(FP), R11
-	SUBQ    $const_longerField, R11
+	SUBQ    $const_ShortField, R11
 	SPLAT($64, Y10)
 	PCALIGN $64
 

@@ -170,3 +170,33 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestLongQuotientsAgreeWithBigRat(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	var calc Calc
+	draw := func() *big.Int {
+		n := big.NewInt(1)
+		for range random.IntN(5) {
+			n.Mul(n, big.NewInt([]int64{1 + random.Int64N(1e18), 1e18, 1 << 40, 5 * 5 * 5 * 5 * 5 * 5 * 5 * 5 * 5, 3}[random.IntN(5)]))
+		}
+		return n
+	}
+	for range 5000 {
+		x, n := &Number{coef: *draw(), scale: random.IntN(30)}, &Number{coef: *draw()}
+		exact := new(big.Rat).Quo(x.rat(), n.rat())
+		places, ends := exact.FloatPrec()
+		if !ends {
+			whole, part, _ := strings.Cut(exact.FloatString(200), ".")
+			if places = max(significant-len(whole), 0); whole == "0" {
+				places = significant + len(part) - len(strings.TrimLeft(part, "0"))
+			}
+		}
+		want := exact.FloatString(places)
+		if places > 0 {
+			want = strings.TrimSuffix(strings.TrimRight(want, "0"), ".")
+		}
+		if got := calc.AppendQuotient(nil, x, n, Plain); string(got) != want {
+			t.Fatalf("%v: got %s, want %s", exact, got, want)
+		}
+	}
+}

@@ -2,7 +2,6 @@ package decimal
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"math/big"
 	"math/bits"
@@ -47,9 +46,21 @@ func (c *Calc) Append(dst []byte, x *Number, f Format) []byte {
 
 // AppendQuotient appends x / n to dst, where n is a positive integer held without decimals.
 func (c *Calc) AppendQuotient(dst []byte, x, n *Number, f Format) []byte {
-	scale := f.enoughDecimals(x, n)
+	var scale int
+	if f.Places == Shortest && !c.ends(&x.coef, &n.coef) { // so only the digits that are printed, and a few more, are needed
+		scale = x.scale + max((n.coef.BitLen()-x.coef.BitLen())*302/1000+significant+3, 1) // 0.302 is log10(2)
+	} else {
+		scale = f.enoughDecimals(x, n)
+	}
 	exact := c.divide(x, n, scale)
 	return f.appendDigits(dst, x.Sign() < 0, c.digitsOf(&c.b), scale, exact)
+}
+
+// ends reports whether x / n has a last decimal: whether x, with enough fives, is a multiple of the odd part of n.
+func (c *Calc) ends(x, n *big.Int) bool {
+	odd := c.d.Rsh(n, n.TrailingZeroBits())
+	c.b.QuoRem(c.a.Mul(x, bigPow10(odd.BitLen()*431/1000+1)), odd, &c.c) // 0.431 is log5(2)
+	return c.c.Sign() == 0
 }
 
 // AppendRoot appends the square root of x / n to dst, where x is not negative and n is a positive
@@ -98,31 +109,44 @@ func (c *Calc) divide(x, n *Number, scale int) bool {
 
 // digitsOf returns the digits of x, with no sign. The next call overwrites them.
 func (c *Calc) digitsOf(x *big.Int) []byte {
-	switch {
-	case x.IsInt64():
-		c.digits = strconv.AppendInt(c.digits[:0], x.Int64(), 10)
-	case x.BitLen() < 120: // most quotients; big.Int would allocate to print them
-		var room [16]byte
-		x.FillBytes(room[:])
-		high, low := bits.Div64(binary.BigEndian.Uint64(room[:]), binary.BigEndian.Uint64(room[8:]), 1e18)
-		c.digits = strconv.AppendUint(c.digits[:0], high, 10)
-		lead := len(c.digits)
-		c.digits = slices.Delete(strconv.AppendUint(c.digits, 1e18+low, 10), lead, lead+1)
-	default:
-		c.digits = x.Append(c.digits[:0], 10)
+	const groupDigits, group = 16, 1e16
+	var room [8]uint64 // big.Int would allocate to print them, and take twice as long
+	if len(x.Bits()) > len(room) || bits.UintSize != 64 {
+		c.digits = bytes.TrimPrefix(x.Append(c.digits[:0], 10), []byte("-"))
+		return c.digits
 	}
-	return bytes.TrimPrefix(c.digits, []byte("-"))
+	left := room[:len(x.Bits())]
+	for i, word := range x.Bits() {
+		left[i] = uint64(word)
+	}
+	at := (len(left) + len(left)/4 + 1) * groupDigits // a word has under 20
+	c.digits = slices.Grow(c.digits[:0], at)[:at]
+	for first := true; first || len(left) > 0; first = false {
+		var rest uint64
+		for i := len(left) - 1; i >= 0; i-- {
+			left[i], rest = bits.Div64(rest, left[i], group)
+		}
+		if last := len(left) - 1; last >= 0 && left[last] == 0 {
+			left = left[:last]
+		}
+		at -= groupDigits
+		putDigits(c.digits[at:], splitDigits(rest/1e8), splitDigits(rest%1e8), 0)
+	}
+	for at < len(c.digits)-1 && c.digits[at] == '0' {
+		at++
+	}
+	return c.digits[at:]
 }
 
 // appendDigits appends digits / 10^scale. If the digits are not exact, they were cut off after the
 // one that decides the rounding.
 func (f Format) appendDigits(dst []byte, negative bool, digits []byte, scale int, exact bool) []byte {
 	places := f.Places
+	if places == Shortest && exact {
+		return f.appendInFull(dst, negative, digits, scale)
+	}
 	if places == Shortest {
-		places = scale
-		if !exact {
-			places = max(0, significant-(len(digits)-scale))
-		}
+		places = max(0, significant-(len(digits)-scale))
 	}
 	// The number is built in place, with at least one digit before the point.
 	start := len(dst)
@@ -142,6 +166,27 @@ func (f Format) appendDigits(dst []byte, negative bool, digits []byte, scale int
 		dst = slices.Insert(dst, start, '-')
 	}
 	return dst
+}
+
+// appendInFull is appendDigits where nothing is rounded. The digits start with 0 only if that is all of them.
+func (f Format) appendInFull(dst []byte, negative bool, digits []byte, scale int) []byte {
+	if digits[0] == '0' {
+		return append(dst, '0')
+	}
+	for ; scale > 0 && digits[len(digits)-1] == '0'; scale-- {
+		digits = digits[:len(digits)-1]
+	}
+	if negative {
+		dst = append(dst, '-')
+	}
+	whole := len(digits) - scale
+	switch {
+	case scale == 0:
+		return append(dst, digits...)
+	case whole > 0:
+		return append(append(append(dst, digits[:whole]...), f.Point), digits[whole:]...)
+	}
+	return append(appendZeros(append(dst, '0', f.Point), -whole), digits...)
 }
 
 func appendZeros(dst []byte, n int) []byte {

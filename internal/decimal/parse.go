@@ -46,6 +46,18 @@ func Parse(text []byte, point byte, maxDigits int) (Literal, error) {
 	return l, nil
 }
 
+// ParseSmall returns the value of a text with 8 bytes of capacity to spare, or None if it is no number or does not fit.
+func ParseSmall(text []byte, point byte) Small {
+	if s := ParsePlain(text, point); s != None {
+		return s
+	}
+	literal, err := Parse(text, point, MaxDigits)
+	if s, fits := literal.Small(); fits && err == nil {
+		return s
+	}
+	return None
+}
+
 // TrimBlanks returns text without the spaces and TABs at its ends.
 func TrimBlanks(text []byte) []byte {
 	for len(text) > 0 && (text[0] == ' ' || text[0] == '\t') {

@@ -71,7 +71,9 @@ func PrintedQuos(dst, a, b *Vector, rows, left []uint8) []uint8 {
 		hi, lo := bits.Mul64(n*factors[(shift-reach)&63], factors[reach&63])
 		// A quotient that ends does so within as many places as its divisor has twos or fives.
 		if hi >= d || reach < bits.TrailingZeros64(d) || d >= factors[reach&63]>>(reach&63) || uint(scale) > maxScale || !s.IsNumber() || !t.IsNumber() {
-			left = append(left, r)
+			if dst[r] = s.endlessQuo(t); dst[r] == None {
+				left = append(left, r)
+			}
 			continue
 		}
 		kept, rest := bits.Div64(hi, lo, d)
@@ -85,6 +87,42 @@ func PrintedQuos(dst, a, b *Vector, rows, left []uint8) []uint8 {
 		}
 	}
 	return left
+}
+
+// endlessQuo returns s / t as it is printed, if both are numbers, the quotient does not end, and that fits. Else it returns None.
+func (s Small) endlessQuo(t Small) Small {
+	if !s.IsNumber() || !t.IsNumber() || t.coef() == 0 {
+		return None
+	}
+	return endlessQuotient(s.magnitude(), t.magnitude(), s.Scale()-t.Scale(), (s < 0) != (t < 0))
+}
+
+// endlessQuotient is endlessQuo for n / d / 10^scale with the given sign.
+func endlessQuotient(n, d uint64, scale int, negative bool) Small {
+	odd, _, _ := splitDivisor(d)
+	if _, rest := quoRem(n, odd); rest == 0 {
+		return None
+	}
+	coef, rest := quoRem(n, d)
+	for coef < pow10[significant-1] || scale < 0 && coef < pow10[significant+1] { // all whole digits are printed
+		more := max(significant-countDigits(coef), 1)
+		hi, lo := bits.Mul64(rest, pow10[more])
+		var digits uint64
+		digits, rest = bits.Div64(hi, lo, d)
+		coef, scale = coef*pow10[more]+digits, scale+more
+	}
+	up := rest >= d-rest
+	if lost := min(countDigits(coef)-significant, scale); lost > 0 {
+		coef, rest = quoRem(coef, pow10[lost])
+		up, scale = 2*rest >= pow10[lost], scale-lost
+	}
+	if up {
+		coef++
+	}
+	if s, fits := Scaled(signed(coef, negative), scale); fits && scale >= 0 {
+		return s
+	}
+	return None
 }
 
 // Rems is AddVectors for the remainder of a[r] / b[r].

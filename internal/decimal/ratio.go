@@ -112,6 +112,15 @@ func (c *RatioCalc) align(den *big.Int, x, y *Ratio) (a, b *big.Int) {
 		den.Set(&x.den)
 		return &x.num, &y.num
 	}
+	if m, ends := x.scale(); ends { // as for all sums and products of decimals, whose denominators need not be multiplied
+		if n, ends := y.scale(); ends && m < n {
+			den.Set(&y.den)
+			return c.a.Mul(&x.num, bigPow10(n-m)), &y.num
+		} else if ends {
+			den.Set(&x.den)
+			return &x.num, c.b.Mul(&y.num, bigPow10(m-n))
+		}
+	}
 	den.Mul(&x.den, &y.den)
 	return c.a.Mul(&x.num, &y.den), c.b.Mul(&y.num, &x.den)
 }
@@ -261,7 +270,7 @@ func (c *RatioCalc) setParts(x *Ratio) {
 // stored that value in z instead.
 func (c *RatioCalc) Printed(z, x *Ratio) (Small, error) {
 	if num, den, fit := x.words(); fit {
-		if s, ok := endlessQuotient(num, den, x.Sign() < 0); ok {
+		if s := endlessQuotient(num, den, 0, x.Sign() < 0); s != None {
 			return s, nil
 		}
 	}
@@ -276,28 +285,4 @@ func (c *RatioCalc) Printed(z, x *Ratio) (Small, error) {
 	}
 	c.SetLiteral(z, &literal)
 	return None, nil
-}
-
-// endlessQuotient returns n / d rounded as Append rounds it, if it does not end and the result fits.
-func endlessQuotient(n, d uint64, negative bool) (Small, bool) {
-	odd, _, _ := splitDivisor(d)
-	if _, rest := quoRem(n, odd); rest == 0 {
-		return None, false
-	}
-	coef, rest := quoRem(n, d)
-	scale := 0
-	for coef < pow10[significant-1] {
-		more := significant
-		for coef >= pow10[significant-more] {
-			more--
-		}
-		hi, lo := bits.Mul64(rest, pow10[more])
-		var digits uint64
-		digits, rest = bits.Div64(hi, lo, d)
-		coef, scale = coef*pow10[more]+digits, scale+more
-	}
-	if rest >= d-rest {
-		coef++
-	}
-	return Scaled(signed(coef, negative), scale)
 }

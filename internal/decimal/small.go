@@ -86,13 +86,20 @@ func (s Small) Cmp(t Small) int {
 	if s.Alike(t) {
 		return cmp.Compare(s, t)
 	}
-	if s.Scale() < t.Scale() {
-		return -t.Cmp(s)
-	}
-	if aligned, fits := t.Rescale(s.Scale()); fits {
-		return cmp.Compare(s, aligned)
-	}
-	return cmp.Compare(0, t.coef()) // t is the further from zero
+	// Both are brought to the greater scale in two words, with no branch on which has it. The largest factor outweighs any coefficient.
+	const most = 18
+	gap := s.Scale() - t.Scale()
+	down := gap >> 63
+	sHigh, sLow := signedProduct(s.coef(), pow10[min(-gap&down, most)])
+	tHigh, tLow := signedProduct(t.coef(), pow10[min(gap&^down, most)])
+	low, borrow := bits.Sub64(sLow, tLow, 0)
+	high, _ := bits.Sub64(sHigh, tHigh, borrow)
+	return int(int64(high)>>63) | int((high|low|-(high|low))>>63)
+}
+
+func signedProduct(coef int64, factor uint64) (hi, lo uint64) {
+	hi, lo = bits.Mul64(uint64(coef), factor)
+	return hi - factor&uint64(coef>>63), lo
 }
 
 // Min returns the lesser of s and t.

@@ -10,55 +10,67 @@ import (
 // printed float are too much for a Small, and a Wide adds them with no allocation and no pointer.
 // Against carrying on with Numbers, the variance of such values is four times as fast. The zero value is 0.
 type Wide struct {
-	// The sum times 10^wideScale, in two's complement, lowest word first. A term is below 2^316.
-	words [wideWords]uint64
-	scale int // the most decimals of any term
+	words words // the sum times 10^scale. A term is below 2^316.
+	scale int   // the most decimals of any term
 }
 
-const (
-	wideWords = 6
-	wideScale = 2 * maxScale
-)
+const wideWords = 6
 
-// units holds 1 and -1 at each scale, as the words of a Wide.
-var units = func() (units [wideScale + 1][2][wideWords]uint64) {
-	units[wideScale][0][0] = 1
-	for i := range wideWords {
-		units[wideScale][1][i] = ^uint64(0)
-	}
-	for scale := wideScale; scale > 0; scale-- {
-		for sign := range 2 {
-			addProduct(units[scale-1][sign][:], &units[scale][sign], 10)
+// words is an integer in two's complement, lowest word first.
+type words [wideWords]uint64
+
+// times multiplies x by 10^n, and drops what carries out of it.
+func (x *words) times(n int) {
+	for step := 0; n > 0; n -= step {
+		step = min(n, len(pow10)-1)
+		var carry uint64
+		for i := range x {
+			hi, lo := bits.Mul64(x[i], pow10[step])
+			lo, c := bits.Add64(lo, carry, 0)
+			x[i], carry = lo, hi+c
 		}
 	}
-	return units
-}()
+}
 
-// addProduct adds x × factor to sum, and drops what carries out of it.
-func addProduct(sum []uint64, x *[wideWords]uint64, factor uint64) {
+// add adds an integer, given word by word. It subtracts it if minus has all bits set.
+func (x *words) add(a, b, c, d, e, minus uint64) {
 	var carry uint64
-	for i := range sum {
-		hi, lo := bits.Mul64(x[i], factor)
-		lo, c := bits.Add64(lo, sum[i], 0)
-		hi, _ = bits.Add64(hi, 0, c)
-		sum[i], c = bits.Add64(lo, carry, 0)
-		carry, _ = bits.Add64(hi, 0, c)
-	}
+	x[0], carry = bits.Add64(x[0], a^minus, minus&1)
+	x[1], carry = bits.Add64(x[1], b^minus, carry)
+	x[2], carry = bits.Add64(x[2], c^minus, carry)
+	x[3], carry = bits.Add64(x[3], d^minus, carry)
+	x[4], carry = bits.Add64(x[4], e^minus, carry)
+	x[5], _ = bits.Add64(x[5], minus, carry)
 }
 
 // Add adds s, which must not be None.
 func (w *Wide) Add(s Small) {
-	addProduct(w.words[:], &units[s.Scale()][uint64(s)>>63], s.magnitude())
-	w.scale = max(w.scale, s.Scale())
+	if shift := w.scale - s.Scale(); uint(shift) < uint(len(pow10)) {
+		hi, lo := bits.Mul64(s.magnitude(), pow10[shift])
+		w.words.add(lo, hi, 0, 0, 0, uint64(s>>63))
+	} else {
+		w.AddProduct(s, One)
+	}
 }
 
 // AddProduct adds s × t, where neither is None.
 func (w *Wide) AddProduct(s, t Small) {
+	scale, minus := s.Scale()+t.Scale(), uint64((s^t)>>63)
+	if scale > w.scale {
+		w.words.times(scale - w.scale)
+		w.scale = scale
+	}
 	hi, lo := bits.Mul64(s.magnitude(), t.magnitude())
-	unit := &units[s.Scale()+t.Scale()][uint64(s^t)>>63]
-	addProduct(w.words[:], unit, lo)
-	addProduct(w.words[1:], unit, hi)
-	w.scale = max(w.scale, s.Scale()+t.Scale())
+	if shift := w.scale - scale; shift < len(pow10) {
+		carry, a := bits.Mul64(lo, pow10[shift])
+		c, b := bits.Mul64(hi, pow10[shift])
+		b, carry = bits.Add64(b, carry, 0)
+		w.words.add(a, b, c+carry, 0, 0, minus)
+		return
+	}
+	term := words{lo, hi}
+	term.times(w.scale - scale)
+	w.words.add(term[0], term[1], term[2], term[3], term[4], minus)
 }
 
 // WideSize is the length of what Wide.Encode appends.
@@ -76,12 +88,11 @@ var wideModulus = new(big.Int).Lsh(big.NewInt(1), 64*wideWords)
 
 // SetWide sets z to the value of an encoded Wide, and returns z.
 func (c *Calc) SetWide(z *Number, encoded []byte) *Number {
-	c.a.SetBytes(encoded[:WideSize-1])
+	z.coef.SetBytes(encoded[:WideSize-1])
 	if int8(encoded[0]) < 0 {
-		c.a.Sub(&c.a, wideModulus)
+		z.coef.Sub(&z.coef, wideModulus)
 	}
 	z.scale = int(encoded[WideSize-1])
-	z.coef.QuoRem(&c.a, bigPow10(wideScale-z.scale), &c.b)
 	return z
 }
 

@@ -146,8 +146,8 @@ func putDigits(dst []byte, high, low uint64, from int) {
 	binary.LittleEndian.PutUint64(dst, high>>shift|low<<1<<(63-shift)|'0'*ones)
 }
 
-// ParseFields fills dst as ParsePlain would, and reports whether that gave no None. But it gives None for a field of
-// over 16 bytes, and may for one near the end of data. Element i is read from between the bytes at
+// ParseFields fills dst as ParsePlain would, and reports whether that gave no None. But a field of over ShortField bytes
+// is read by parseFloat, and one near the end of data may give None. Element i is read from between the bytes at
 // bounds[i×stride] and the next bound; data must go on for 8 bytes after those.
 func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point byte) bool {
 	if alike := parseAlike(dst, data, bounds, stride, point); alike == len(dst) {
@@ -159,7 +159,10 @@ func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point by
 		for i := range dst {
 			dst[i] = None
 		}
-		return parseLonger(dst, data, bounds, stride, point)
+		if min(bounds[1]-bounds[0], bounds[stride+1]-bounds[stride]) > 1+ShortField { // and so would most of a second
+			return parseFloats(dst, data, bounds, stride, point, 0)
+		}
+		return parseLonger(dst, data, bounds, stride, point) || parseFloats(dst, data, bounds, stride, point, ShortField)
 	}
 	done, all := parseVectors(dst, data, bounds, stride, point)
 	for i := done; i < len(dst); i++ {
@@ -167,7 +170,7 @@ func ParseFields(dst []Small, data []byte, bounds []uint32, stride int, point by
 		dst[i] = ParseWord(binary.LittleEndian.Uint64(data[start:start+8]), end-start, point)
 		all = all && dst[i] != None
 	}
-	return all || parseLonger(dst, data, bounds, stride, point)
+	return all || parseLonger(dst, data, bounds, stride, point) || parseFloats(dst, data, bounds, stride, point, ShortField)
 }
 
 // ParseSpans is ParseFields for fields that lie anywhere in data, whose capacity must go on for 8 bytes after each.
@@ -187,9 +190,10 @@ func ParseSpans(dst []Small, data []byte, spans []scan.Span, point byte) bool {
 }
 
 const (
-	longerField = 16
+	// ShortField is the size of the longest field that ParseFields reads only if it is plain.
+	ShortField = 16
 	// longerSlack is how much data must follow the start of such a field.
-	longerSlack = longerField + 8
+	longerSlack = ShortField + 8
 )
 
 // parseLongerPortable is the second look of ParseFields, at the elements that are None.
@@ -197,7 +201,7 @@ func parseLongerPortable(dst []Small, data []byte, bounds []uint32, stride int, 
 	all := true
 	for i := range dst {
 		start, end := int(bounds[i*stride]+1), int(bounds[i*stride+1])
-		if dst[i] == None && start+longerSlack <= len(data) && end-start <= longerField {
+		if dst[i] == None && start+longerSlack <= len(data) && end-start <= ShortField {
 			dst[i] = ParsePlain(data[start:end], point)
 		}
 		all = all && dst[i] != None

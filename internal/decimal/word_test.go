@@ -39,10 +39,11 @@ func TestParseFieldsIsParsePlain(t *testing.T) {
 		for i, got := range dst {
 			text := data[bounds[i*stride]+1 : bounds[i*stride+1]]
 			want := ParsePlain(text, point)
-			if len(text) > longerField {
-				want = None
-			}
-			if got != want || twin[i] != want {
+			if len(text) > ShortField { // see TestLongFieldsAreReadAsParseReadsThem
+				if twin[i] != None || got != None && got != want {
+					t.Fatalf("%q: got %#x and %#x, want %#x", text, got, twin[i], want)
+				}
+			} else if got != want || twin[i] != want {
 				t.Fatalf("%q: got %#x and %#x, want %#x", text, got, twin[i], want)
 			}
 		}

@@ -205,10 +205,8 @@ func (s *sample) next(z *decimal.Number, rank int64) {
 
 // smallAt is at for a sample of only Smalls.
 func (s *sample) smallAt(rank int64) decimal.Small {
-	if !s.sorted && alignScales(s.smalls) {
-		selectRank(s.smalls, int(rank))
-	} else {
-		s.sort()
+	if !s.sorted {
+		selectRank(s.smalls, int(rank), alignScales(s.smalls))
 	}
 	return s.smalls[rank]
 }
@@ -218,7 +216,15 @@ func (s *sample) smallAfter(rank int64) decimal.Small {
 	if s.sorted {
 		return s.smalls[rank+1]
 	}
-	return slices.Min(s.smalls[rank+1:])
+	next := s.smalls[rank+1]
+	for _, value := range s.smalls[rank+1:] {
+		if value.Alike(next) {
+			next = min(next, value)
+		} else {
+			next = next.Min(value)
+		}
+	}
+	return next
 }
 
 // smallQuantile is quantile where all is Smalls, which is several times as quick for a few numbers.

@@ -22,17 +22,18 @@ import (
 	"github.com/millrace/millrace/internal/io/spill"
 )
 
-// selectRank reorders values that are all alike, so that the one that sorting would put at rank is there, with no smaller one after it.
-func selectRank(values []decimal.Small, rank int) {
+// selectRank reorders values, so that the one that sorting would put at rank is there, with no smaller one after it.
+// alike says that they all have one scale.
+func selectRank(values []decimal.Small, rank int, alike bool) {
 	for len(values) > 1 {
-		pivot := choosePivot(values, rank)
-		below := partition(values, pivot)
+		pivot := choosePivot(values, rank, alike)
+		below := partition(values, pivot, 0, alike)
 		if rank < below {
 			values = values[:below]
 			continue
 		}
 		if below == 0 { // only then may the pivot's equals stand in the way of progress
-			below = partition(values, pivot+1)
+			below = partition(values, pivot, 1, alike)
 			if rank < below {
 				return
 			}
@@ -43,7 +44,7 @@ func selectRank(values []decimal.Small, rank int) {
 
 // choosePivot draws at random, so that no input is slow. Of several it takes one that likely lies just beyond rank, as
 // seen from the nearer end, which leaves the least to do.
-func choosePivot(values []decimal.Small, rank int) decimal.Small {
+func choosePivot(values []decimal.Small, rank int, alike bool) decimal.Small {
 	var room [64]decimal.Small
 	drawn, random := room[:min(len(values)/32+1, len(room))], rand.Uint64()
 	for i := range drawn {
@@ -54,14 +55,22 @@ func choosePivot(values []decimal.Small, rank int) decimal.Small {
 	if len(drawn) > 2 {
 		at += cmp.Compare(len(drawn)/2, at)
 	}
-	selectRank(drawn, at)
+	selectRank(drawn, at, alike)
 	return drawn[at]
 }
 
-// partition moves to the front the values that are below a bound, and returns how many they are. It swaps every
-// value, because a branch would be mispredicted for half.
-func partition(values []decimal.Small, bound decimal.Small) int {
+// partition moves to the front the values that are below the pivot, or also its equals if equals is 1, and returns how
+// many they are. It swaps every value, because a branch would be mispredicted for half.
+func partition(values []decimal.Small, pivot decimal.Small, equals int, alike bool) int {
 	front := 0
+	if !alike {
+		for i, value := range values {
+			values[i], values[front] = values[front], value
+			front += int(bit(value.Cmp(pivot) < equals))
+		}
+		return front
+	}
+	bound := pivot + decimal.Small(equals)
 	for i, value := range values {
 		values[i], values[front] = values[front], value
 		front += int(bit(value < bound))

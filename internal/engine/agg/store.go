@@ -79,6 +79,7 @@ func (s *store) fold(cell int, targets []uint32, inputs []decimal.Small) {
 	for i := 0; i < len(targets); i++ {
 		if lane == 0 {
 			i += foldSum(words, s.stride, targets[i:], inputs[i:])
+			i += s.foldWide(words, targets[i:], inputs[i:])
 		} else {
 			i += foldExtreme(words, s.stride, targets[i:], inputs[i:], -decimal.Small(bit(lane > 0)))
 		}
@@ -86,6 +87,21 @@ func (s *store) fold(cell int, targets []uint32, inputs []decimal.Small) {
 			s.foldOne(&words[int(targets[i])*s.stride], inputs[i], lane)
 		}
 	}
+}
+
+// foldWide is foldSum for cells that link to their sums, as all soon do in a column of doubles.
+func (s *store) foldWide(cells []decimal.Small, targets []uint32, inputs []decimal.Small) int {
+	inputs = inputs[:len(targets)]
+	for i, group := range targets {
+		at, linked := cells[int(group)*s.stride].Linked()
+		if !linked {
+			return i
+		}
+		if inputs[i] != decimal.None {
+			s.wides[at].Add(inputs[i])
+		}
+	}
+	return len(targets)
 }
 
 // addRest takes in what is not in the vectors of b.

@@ -39,7 +39,7 @@ func (n *numbers) parse(values *texts, point byte, declared bool) bool {
 	for sizes := range slices.Chunk(values.sizes, parseStep) {
 		count := 0
 		for _, size := range sizes {
-			if size&markString != 0 && !declared {
+			if size&markString != 0 && !declared || size != missing && size&sizeMask > decimal.ShortField {
 				return false
 			} else if size != missing {
 				n.bounds[2*count] = end - 1

@@ -132,7 +132,7 @@ func textsOf(r *Reader, i int) (texts []string) {
 }
 
 func sameNumber(n decimal.Small, text string) bool {
-	parsed := decimal.ParsePlain(append(make([]byte, 0, len(text)+8), text...), '.')
+	parsed := decimal.ParseSmall(append(make([]byte, 0, len(text)+8), text...), '.')
 	return n == parsed || n != decimal.None && parsed != decimal.None && n.Cmp(parsed) == 0
 }
 

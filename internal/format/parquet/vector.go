@@ -299,19 +299,25 @@ func (l *leaf) arePlain(moments []int64) bool {
 	return !slices.ContainsFunc(moments, func(n int64) bool { return uint64(n-first) > uint64(last-first) })
 }
 
-// floats reports whether each is a decimal.Small. It tries a number with as many decimals as those before it had. Two
-// decimals of at most 15 digits are never the same double, so one that reads back is the shortest but for its zeros.
+// floats reports whether each is a decimal.Small.
 func (v *vector) floats(smalls []decimal.Small, indices []uint32) bool {
 	var room [64]byte
-	for at := v.shortDoubles(smalls, indices, 0); at < len(indices); at = v.shortDoubles(smalls, indices, at+1) {
+	for at := v.shortDoubles(smalls, indices, 0); at < len(indices); at++ {
 		if smalls[at] = decimal.None; indices[at] == null {
 			continue
 		}
 		x := v.leaf.float(v.values.at(indices[at]))
-		if smalls[at] = decimal.ParsePlain(v.leaf.AppendFloat(room[:0], x, '.'), '.'); smalls[at] == decimal.None {
-			return false
+		s := decimal.FromFloat(x, v.leaf.Bits)
+		if s == decimal.None {
+			if s = decimal.ParseSmall(v.leaf.AppendFloat(room[:0], x, '.'), '.'); s == decimal.None {
+				return false
+			}
 		}
-		v.expect(smalls[at].Scale())
+		const short = 1e12 // such a double was not computed, and the next are likely to be like it
+		if smalls[at] = s; v.leaf.Bits == 64 && s != 0 && max(s.Unscaled(), -s.Unscaled()) < short {
+			v.expect(s.Scale())
+			at = v.shortDoubles(smalls, indices, at+1) - 1
+		}
 	}
 	return true
 }
@@ -323,7 +329,8 @@ func (v *vector) expect(scale int) {
 	}
 }
 
-// shortDoubles does those from a place on, and returns that of the first that has to be printed.
+// shortDoubles does those from a place on, and returns that of the first other. It tries as many decimals as those before
+// had. Two decimals of at most 15 digits are never the same double, so one that reads back is the shortest but for its zeros.
 func (v *vector) shortDoubles(smalls []decimal.Small, indices []uint32, at int) int {
 	if v.leaf.Bits != 64 {
 		return at
