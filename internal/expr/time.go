@@ -116,6 +116,12 @@ func (s *stage) timeOf(r uint8, x decimal.Small) (time.Time, bool) {
 	if x == floor {
 		return time.Unix(seconds, 0), true
 	}
+	if x.IsNumber() && x.Scale() <= 9 {
+		if part, fits := x.Sub(floor); fits {
+			nanos, _ := part.Digits(9) // it is below 1
+			return time.Unix(seconds, nanos), true
+		}
+	}
 	z := s.spare()
 	_ = s.calc.Sub(z, s.ratio(x, 0), s.ratio(floor, 1)) // none of these results is longer than x
 	_ = s.calc.Round(z, z, 9, decimal.Down)

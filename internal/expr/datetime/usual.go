@@ -24,14 +24,16 @@ func (t *scanner) atDigit() bool { return len(t.rest) > 0 && t.rest[0]-'0' <= 9 
 
 // number reads so many digits, which may give at most most.
 func (t *scanner) number(digits, most int) (n int) {
-	for range digits {
-		if !t.atDigit() {
-			t.wrong = true
-			return 0
-		}
-		n, t.rest = 10*n+int(t.rest[0]-'0'), t.rest[1:]
+	if len(t.rest) < digits {
+		t.wrong = true
+		return 0
 	}
-	t.wrong = t.wrong || n > most
+	var highest byte
+	for i := range digits {
+		digit := t.rest[i] - '0'
+		n, highest = 10*n+int(digit), max(highest, digit)
+	}
+	t.rest, t.wrong = t.rest[digits:], t.wrong || highest > 9 || n > most
 	return n
 }
 

@@ -2,7 +2,6 @@ package rawjson
 
 import (
 	"bytes"
-	"encoding/hex"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -51,15 +50,22 @@ func AppendText(dst, text []byte) []byte {
 
 // codeUnit returns the value of the \uXXXX that text starts with, or -1.
 func codeUnit(text []byte) rune {
-	var unit [2]byte
 	if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {
 		return -1
 	}
-	if _, err := hex.Decode(unit[:], text[2:6]); err != nil {
-		return -1
-	}
-	return rune(unit[0])<<8 | rune(unit[1])
+	return max(rune(hexDigits[text[2]])<<12|rune(hexDigits[text[3]])<<8|rune(hexDigits[text[4]])<<4|rune(hexDigits[text[5]]), -1)
 }
+
+// hexDigits has the value of each, and -1 for other bytes. Python escapes all that is not ASCII, so some texts are little else.
+var hexDigits = func() (values [256]int8) {
+	for b := range values {
+		values[b] = -1
+	}
+	for value := range int8(16) {
+		values["0123456789abcdef"[value]], values["0123456789ABCDEF"[value]] = value, value
+	}
+	return values
+}()
 
 // Unquoted returns what the text between a string's quotes stands for. That is mostly the text itself.
 func Unquoted(text []byte) []byte {

@@ -33,6 +33,7 @@ type step struct {
 	index  int   // the name as an index into an array, or -1
 	field  int   // the field of the row that the value here becomes, or -1
 	below  []int // the fields that lie further on
+	deep   bool  // some of those by more than one step
 	next   []*step
 	byName map[string]*step // the same, where they are many
 }
@@ -63,7 +64,7 @@ func (s *step) add(path []string, fresh int) int {
 		}
 	}
 	field := next.add(path[1:], fresh)
-	s.below = append(s.below, field)
+	s.below, s.deep = append(s.below, field), s.deep || len(path) > 1
 	return field
 }
 
@@ -194,7 +195,7 @@ func (c *jsonCutter) member(at *step, pos, end int, escaped bool) *step {
 		c.name = rawjson.AppendText(c.name[:0], name)
 		name = c.name
 	}
-	c.dotted = c.dotted || len(at.below) > 0 && at.spansSteps(name)
+	c.dotted = c.dotted || at.deep && at.spansSteps(name)
 	return at.named(name)
 }
 

@@ -16,7 +16,7 @@ const (
 	maxShapeText = 256
 	maxChoices   = 8 // bounds the comparisons for one value
 	// After this many lines that fit no shape a cutter starts afresh, since the file may have changed its ways.
-	forgetAfter = 4096
+	forgetAfter = 16 * maxShapes
 )
 
 // A shape is some fixed text and the value after it. Shapes form a tree, in which lines that start alike share a branch.
