@@ -20,15 +20,37 @@ type rowResults struct {
 	carried
 	whole *results // if set, the results of each row are those that its group has there
 	taken []batch.Column
+
+	// The last rows are yet to be moved from there, so that neighbouring ones share a copy.
+	from       *carried
+	first, end int
 }
 
 func (p *Plan) newRowResults() *rowResults {
 	return &rowResults{results: p.newResults(), carried: p.newCarried(), taken: make([]batch.Column, len(p.given))}
 }
 
-func (r *rowResults) len() int { return r.carried.len() }
+// carry adds what some rows carry. They must stay as they are until settle.
+func (r *rowResults) carry(from *carried, first, end int) {
+	if from != r.from || first != r.end {
+		r.settle()
+		r.from, r.first = from, first
+	}
+	r.end = end
+}
+
+func (r *rowResults) settle() {
+	r.carried.add(r.from, r.first, r.end)
+	r.from, r.first, r.end = nil, 0, 0
+}
+
+func (r *rowResults) len() int { return r.carried.len() + r.end - r.first }
 
 func (r *rowResults) isFull() bool {
+	if r.end-r.first < resultRows/2 && r.end > 0 && r.results.size < 2*resultBytes && r.carried.len() < windowBatch {
+		return false
+	}
+	r.settle()
 	return r.len() >= windowBatch || r.results.size+r.carried.size() >= 2*resultBytes
 }
 
@@ -37,6 +59,7 @@ func (r *rowResults) isHuge() bool { return r.results.size+r.carried.size() >= 4
 func (r *rowResults) clear() {
 	r.results.clear()
 	r.carried.reset()
+	r.from, r.first, r.end = nil, 0, 0
 }
 
 // encode hands them to the plan's Encoder, and starts afresh.

@@ -77,6 +77,9 @@ type Scatter struct {
 	Overflow func(key, record []byte) error
 	full     bool
 
+	// For a sliding window of plain rows, each key has their number, and then a ring of the inputs of the last.
+	rings []decimal.Small
+
 	ahead         carried // only the columns for next
 	values, nexts stack   // of those: as they came, and as results
 }
@@ -111,10 +114,12 @@ func (s *Scatter) Add(r *Records) (err error) {
 		case rows.groups[at] == keytable.Absent:
 			err = s.Overflow(r.at(at))
 		case s.plan.Mode == Running:
-			err = s.step(s.keys.Cells(int(rows.groups[at])), rows, at)
+			if err = s.leaveRing(int(rows.groups[at])); err == nil {
+				err = s.step(s.keys.Cells(int(rows.groups[at])), rows, at)
+			}
 		default:
 			_, err = s.fold(s.keys.Cells(int(rows.groups[at])), rows.state(&s.window.room, at))
-			s.current.carried.add(&rows.carried, at, at+1)
+			s.current.carry(&rows.carried, at, at+1)
 		}
 		if at++; err == nil && (at == rows.len() || s.current.isFull()) {
 			err = s.send()
@@ -145,18 +150,22 @@ func (s *Scatter) find(numbers []uint32, keys batch.Column) error {
 // run takes some plain rows for as long as their groups are known and stay cells, and returns how many it took.
 func (s *Scatter) run(rows *windowRows, first, end int) int {
 	p, r := s.plan, s.current
-	if first >= end || p.Window > 0 || s.keys.Len() == 0 {
+	if first >= end || rows.groups[first] == keytable.Absent {
 		return 0
 	}
 	held := len(r.cells)
 	r.cells = extended(r.cells, (end-first)*len(p.cells))
-	words, stride := s.keys.AllCells()
-	n := runScattered(r.cells[held:], words, stride, rows, first, end)
+	var n int
+	if words, stride := s.keys.AllCells(); p.Window == 0 {
+		n = runScattered(r.cells[held:], words, stride, rows, first, end)
+	} else {
+		n = s.slide(r.cells[held:], rows, first, end)
+	}
 	if r.cells = r.cells[:held]; p.Mode == Running {
 		r.cells = r.cells[:held+n*len(p.cells)]
 		r.addBlankLeads(n)
 	}
-	r.carried.add(&rows.carried, first, first+n)
+	r.carry(&rows.carried, first, first+n)
 	return n
 }
 
@@ -185,10 +194,60 @@ func runScattered(results, words []decimal.Small, stride int, rows *windowRows, 
 	return end - first
 }
 
+// ringOf returns how many rows a key's ring has had, and the ring.
+func (s *Scatter) ringOf(number int) (count *decimal.Small, ring []decimal.Small) {
+	size := 1 + s.plan.Window*len(s.blank)
+	if len(s.rings) <= number*size {
+		s.rings = append(s.rings, make([]decimal.Small, s.keys.Len()*size-len(s.rings))...)
+	}
+	return &s.rings[number*size], s.rings[number*size+1:][:size-1]
+}
+
+// slide is runScattered for a sliding window.
+func (s *Scatter) slide(results []decimal.Small, rows *windowRows, first, end int) int {
+	window, width := uint64(s.plan.Window), len(s.blank)
+	for row := first; row < end; row++ {
+		number := int(rows.groups[row])
+		if rows.groups[row] == keytable.Absent || s.linked(s.keys.Cells(number)) != nil {
+			return row - first
+		}
+		count, ring := s.ringOf(number)
+		cells, sums, slot := s.keys.Cells(number), results[(row-first)*width:][:width], ring[int(uint64(*count)%window)*width:][:width]
+		for i, leaving := range slot { // which is 0 until the ring is full
+			var fits bool
+			if sums[i], fits = slideAlike(cells[i], rows.inputs[i][row], leaving); fits {
+				continue
+			}
+			if sums[i], fits = slideAny(cells[i], rows.inputs[i][row], leaving); !fits {
+				return row - first
+			}
+		}
+		for i := range slot {
+			cells[i], slot[i] = sums[i], rows.inputs[i][row]
+		}
+		*count++
+	}
+	return end - first
+}
+
+// leaveRing makes a whole group of the rows in a key's ring, if it has one.
+func (s *Scatter) leaveRing(number int) (err error) {
+	window, width, cells := s.plan.Window, len(s.blank), s.keys.Cells(number)
+	if window == 0 || !s.plan.hasPlainRows || s.linked(cells) != nil {
+		return nil
+	}
+	count, ring := s.ringOf(number)
+	copy(cells, s.blank)
+	for row := max(int(*count)-window, 0); row < int(*count) && err == nil; row++ {
+		_, err = s.fold(cells, rowState{inputs: ring[row%window*width:][:width]})
+	}
+	return err
+}
+
 // send hands on the current results, or has them wait.
 func (s *Scatter) send() error {
 	p, r := s.plan, s.current
-	if r.carried.len() == 0 {
+	if r.settle(); r.len() == 0 {
 		return nil
 	}
 	if slices.ContainsFunc(p.neighbours, func(o neighbourOutput) bool { return o.relation != nextRow }) {
@@ -291,5 +350,5 @@ func (s *Scatter) Close() {
 	s.keys.Close()
 	s.values.close()
 	s.nexts.close()
-	s.promoted, s.whole, s.neighbours = nil, nil, nil
+	s.promoted, s.whole, s.neighbours, s.rings = nil, nil, nil, nil
 }

@@ -132,7 +132,7 @@ func (w *window) step(cells []decimal.Small, rows *windowRows, row int) error {
 	if err := w.note(w.current.results, cells); err != nil {
 		return err
 	}
-	w.current.carried.add(&rows.carried, row, row+1)
+	w.current.carry(&rows.carried, row, row+1)
 	return nil
 }
 
@@ -160,7 +160,7 @@ func (w *window) addRunning(rows *windowRows, at, end int) (err error) {
 		}
 		if at < rows.plain && w.linked(w.cells) == nil {
 			n, fit := w.run(rows, at, min(at+resultRows, end, rows.plain))
-			w.current.carried.add(&rows.carried, at, at+n)
+			w.current.carry(&rows.carried, at, at+n)
 			if at += n; fit || n > 0 && rows.groups[at] != 0 {
 				err = w.sendIfFull()
 				continue
@@ -218,6 +218,7 @@ func (w *window) releaseRunning() error {
 		page, w.waiting.head = cutSized(page)
 		rows.addRecord(page, 0)
 		err = w.step(w.cells, rows, 0)
+		w.current.settle()
 		rows.reset()
 		return cmp.Or(err, w.sendIfFull())
 	})
@@ -226,12 +227,16 @@ func (w *window) releaseRunning() error {
 // addEach is add for EachRow. Only a group that may go on in the next segment has to wait.
 func (w *window) addEach(rows *windowRows) error {
 	first := 0
-	for row, starts := range rows.groups {
-		if starts != 0 {
-			if err := w.releaseWhole(&rows.carried, first, row); err != nil {
+	for row := 0; row < rows.len(); row++ {
+		if rows.groups[row] != 0 {
+			err := w.releaseWhole(&rows.carried, first, row)
+			for n := 1; n > 0 && err == nil; err = w.sendIfFull() {
+				n = w.runGroups(rows, row)
+				row += n
+			}
+			if first = row; err != nil {
 				return err
 			}
-			first = row
 		}
 		state := rows.state(&w.room, row)
 		g, err := w.fold(w.cells, state)
@@ -264,10 +269,8 @@ func (w *window) releaseWhole(more *carried, first, end int) (err error) {
 			} else {
 				w.current.addCopy(w.whole, 0)
 			}
-			if full := w.current.full(windowBatch); full || at+1 == end || at+1-first == resultRows {
-				w.current.carried.add(rows, first, at+1)
-				first, err = at+1, cmp.Or(err, w.sendIfFull())
-			}
+			w.current.carry(rows, at, at+1)
+			err = cmp.Or(err, w.sendIfFull())
 		}
 		return err
 	}
@@ -276,6 +279,9 @@ func (w *window) releaseWhole(more *carried, first, end int) (err error) {
 		if page, err = w.waiting.front(); err == nil {
 			w.waiting.head = w.waited.load(page)
 			left, err = left-w.waited.len(), give(&w.waited, 0, w.waited.len())
+			if w.current.settle(); err == nil {
+				err = w.sendIfFull()
+			}
 		}
 	}
 	if err != nil {
@@ -315,7 +321,7 @@ func (w *window) sendIfFull() error {
 
 // send hands on the current results of grouped rows.
 func (w *window) send() error {
-	if w.current.len() == 0 {
+	if w.current.settle(); w.current.len() == 0 {
 		return nil
 	}
 	if len(w.plan.neighbours) > 0 {

@@ -71,6 +71,34 @@ func (w *window) run(rows *windowRows, first, end int) (n int, fit bool) {
 	return n, n == len(starts)
 }
 
+// runGroups gives the results of EachRow for some small groups of plain rows, from the first row of one on. They are the running
+// totals of each group's last row. It returns how many rows it took, after which another group starts.
+func (w *window) runGroups(rows *windowRows, first int) int {
+	r, width, starts := w.current, len(w.blank), rows.groups[first:]
+	whole := func(n int) int {
+		for n > 0 && starts[n] == 0 {
+			n--
+		}
+		return n
+	}
+	n := whole(max(min(resultRows, rows.plain-first, len(starts)-1), 0))
+	if n == 0 || slices.ContainsFunc(w.plan.given, func(o output) bool { return o.quick == nil }) {
+		return 0
+	}
+	held, leads := len(r.cells), len(r.lead.Spans)
+	n, _ = w.run(rows, first, first+n)
+	n = whole(n)
+	r.cells, r.lead.Spans = r.cells[:held+n*width], r.lead.Spans[:leads+n]
+	for row, cells := n-1, r.cells[held:]; row > 0; row-- {
+		for i := (row - 1) * width; starts[row] == 0 && i < row*width; i++ {
+			cells[i] = cells[i+width]
+		}
+	}
+	r.carry(&rows.carried, first, first+n)
+	w.startGroup()
+	return n
+}
+
 // keepRecent counts the rows that all columns have taken.
 func (w *window) keepRecent(taken int) {
 	w.recent += taken
@@ -147,21 +175,32 @@ func runSum(totals []decimal.Small, width int, inputs []decimal.Small, starts []
 // slideSum sets the totals of a window that ends at each of the inputs from first on. It returns how many of those fit.
 func slideSum(totals []decimal.Small, width int, inputs []decimal.Small, first, window int, total decimal.Small) int {
 	for i := first; i < len(inputs); i++ {
-		leaving := total & decimal.None // 0, at its scale
-		if i >= window && inputs[i-window] != decimal.None {
+		leaving := decimal.None
+		if i >= window {
 			leaving = inputs[i-window]
 		}
-		sum, fits := total.AddAlike(inputs[i])
-		rest := sum - leaving&^decimal.None
-		if !fits || !sum.Alike(leaving) || (sum^leaving)&(sum^rest) < 0 {
-			if sum, fits = total.Add(inputs[i]); fits {
-				rest, fits = sum.Sub(leaving)
-			}
-			if !fits {
+		rest, fits := slideAlike(total, inputs[i], leaving)
+		if !fits {
+			if rest, fits = slideAny(total, inputs[i], leaving); !fits {
 				return i - first
 			}
 		}
 		totals[(i-first)*width], total = rest, rest
 	}
 	return len(inputs) - first
+}
+
+// slideAlike is slideAny where all have one scale, which is cheap enough to be inlined.
+func slideAlike(total, entering, leaving decimal.Small) (_ decimal.Small, fits bool) {
+	sum, fits := total.AddAlike(entering)
+	rest := sum - leaving&^decimal.None
+	return rest, fits && sum.Alike(leaving) && (sum^leaving)&(sum^rest) >= 0
+}
+
+// slideAny returns a total with one input more and another less, if that fits.
+func slideAny(total, entering, leaving decimal.Small) (_ decimal.Small, fits bool) {
+	if total, fits = total.Add(entering); fits && leaving != decimal.None {
+		return total.Sub(leaving)
+	}
+	return total, fits
 }

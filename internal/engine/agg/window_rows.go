@@ -255,9 +255,12 @@ func (r *Runs) addStates(to *windowRows, n int) {
 // setPositions numbers the rows, as those of a block.
 func (w *windowRows) setPositions(block int) {
 	positions := w.positions()
-	for row := range w.len() {
-		positions.Add(binary.BigEndian.AppendUint64(positions.Data, uint64(block)<<32|uint64(row)))
+	data, spans := slices.Grow(positions.Data, PositionSize*w.len()+batch.Slack), extended(positions.Spans, w.len())
+	for row := range spans {
+		spans[row] = batch.Span{Start: len(data), End: len(data) + PositionSize}
+		data = binary.BigEndian.AppendUint64(data, uint64(block)<<32|uint64(row))
 	}
+	positions.Data, positions.Spans = data, spans
 }
 
 // appendRecord appends a row without its group.
@@ -266,12 +269,12 @@ func (w *windowRows) appendRecord(dst []byte, room *rowState, row int) []byte {
 	for _, input := range state.inputs {
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(input))
 	}
-	if size := w.size() + len(w.notes.Data); size >= 4*largestInner {
-		size = len(state.notes)
-		for i := range w.columns[:len(w.columns)-1] {
-			size += len(w.columns[i].At(row))
-		}
-		dst = slices.Grow(dst, size+size/64) // growing step by step would copy a huge one
+	size := len(state.notes)
+	for i := range w.columns[:len(w.columns)-1] {
+		size += len(w.columns[i].At(row))
+	}
+	if size >= hugeText { // growing step by step would copy it
+		dst = slices.Grow(dst, size+hugeText)
 	}
 	dst = appendSized(dst, state.notes)
 	for i := range w.columns {

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/millrace/millrace/internal/batch"
 )
 
 // running returns the results of a window over some segments.
@@ -23,14 +25,37 @@ func running(plan *Plan, segments []string) (string, error) {
 	return out.String(), err
 }
 
-func TestPlainRowsGiveWhatRecordsDo(t *testing.T) {
+// A recorder adds batches to some records.
+type recorder struct {
+	*Runs
+	records Records
+}
+
+func (r *recorder) Add(b batch.Batch, reject Reject) error { return r.Record(&r.records, b, reject) }
+
+// scattered is running by hashing.
+func scattered(plan *Plan, segments []string) (string, error) {
+	var out strings.Builder
+	r, scatter := &recorder{Runs: plan.NewRuns()}, plan.NewScatter(&out, 1<<30)
+	defer scatter.Close()
+	for block, lines := range segments {
+		r.records.Begin(plan, block)
+		if err := errors.Join(addLines(r, []byte(lines)), scatter.Add(&r.records)); err != nil {
+			return "", err
+		}
+	}
+	err := scatter.Finish()
+	return out.String(), err
+}
+
+func TestPlainRowsGiveWhatOthersDo(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	odd := []string{"", "1.5", "-0.25", "3.0", "200000000000000000", "-200000000000000000", "1e40", "0.000000000000000000001"}
 	for range 150 {
 		config := newPlan(t, []string{"sum,count", "mean,var", "median", "p10,sum,p99.9", "median,median,present", "min,max"}[random.IntN(6)], false).Config
 		config.Mode, config.Window, config.Total = Running, []int{1, 2, 7, 8, 40, 300}[random.IntN(6)], random.IntN(3) == 0
 		if !config.Aggregates[0].NeedsAllValues() && random.IntN(2) == 0 {
-			config.Window = 0
+			config.Window, config.Mode = 0, EachRow+Mode(random.IntN(2))
 		}
 		segments, key, groupSize, oddness := make([]string, 3), 0, []int{2, 50, 2000}[random.IntN(3)], []int{3, 40, 900}[random.IntN(3)]
 		kinds := odd[:1+random.IntN(len(odd))]
@@ -56,6 +81,12 @@ func TestPlainRowsGiveWhatRecordsDo(t *testing.T) {
 		want, wantErr := running(&general, segments)
 		if err != nil || wantErr != nil || got != want {
 			t.Fatalf("%v over %d rows of %q:\ngot %q (%v)\nwant %q (%v)", config.Aggregates, config.Window, segments, got, err, want, wantErr)
+		}
+		if !plan.CanScatter() {
+			continue
+		}
+		if got, err := scattered(plan, segments); err != nil || got != want {
+			t.Fatalf("%v over %d rows of %q by hashing:\ngot %q (%v)\nwant %q", config.Aggregates, config.Window, segments, got, err, want)
 		}
 	}
 }
