@@ -33,8 +33,8 @@ type recorder struct {
 
 func (r *recorder) Add(b batch.Batch, reject Reject) error { return r.Record(&r.records, b, reject) }
 
-// scattered is running by hashing.
-func scattered(plan *Plan, segments []string) (string, error) {
+// byHashing is running through a Scatter.
+func byHashing(plan *Plan, segments []string) (string, error) {
 	var out strings.Builder
 	r, scatter := &recorder{Runs: plan.NewRuns()}, plan.NewScatter(&out, 1<<30)
 	defer scatter.Close()
@@ -85,7 +85,7 @@ func TestPlainRowsGiveWhatOthersDo(t *testing.T) {
 		if !plan.CanScatter() {
 			continue
 		}
-		if got, err := scattered(plan, segments); err != nil || got != want {
+		if got, err := byHashing(plan, segments); err != nil || got != want {
 			t.Fatalf("%v over %d rows of %q by hashing:\ngot %q (%v)\nwant %q", config.Aggregates, config.Window, segments, got, err, want)
 		}
 	}
