@@ -43,6 +43,7 @@ var hungryRuns = []string{
 	"reducer --unsorted --approx distinct:2 p90:2 least:2 in",
 	"reducer --total distinct:1 in",
 	"reducer --total --each count in",
+	"reducer --by 2 --running previous:1 next:1 in",
 	"joiner full --by 1,2 in in",
 	"joiner anti in in",
 	"joiner asof --as-is --by 1,2 in in",

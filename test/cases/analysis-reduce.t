@@ -45,3 +45,24 @@ $ printf '{"a":1,"b":1}\n{"a":"1","b":1}\n{"a":2,"b":2}\n' | reducer --json desc
 column,type,present,distinct
 a,text,3,2
 b,integer,3,2
+
+== many rows of a window are printed as few are
+$ { echo id,k,t; seq 20 | sed 's/$/,a,x/'; printf '%s\n' '"1,5",a,"p,q"' ',b,' 'id,c,z' '9,a,"l' 'm"'; seq 9 | sed 's/$/,a,y/'; } >in.csv
+$ reducer --by k --running p=previous:t r=rank:t --select id,t,p,r in.csv | sed -n '21,28p'
+20,x,x,1
+"1,5","p,q",x,21
+,,,1
+id,z,,1
+9,"l
+m","p,q",22
+1,y,"l
+m",23
+$ reducer --by k --running n=next:t --select id,n in.csv | sed -n '20,24p'
+19,x
+20,"p,q"
+"1,5","l
+m"
+"",
+$ reducer --by k --running n=next:t r=rank:t --select n,r --to json in.csv | tail -n 2
+{"n":"y","r":23}
+{"n":null,"r":23}

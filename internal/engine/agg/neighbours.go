@@ -222,8 +222,10 @@ func (n *neighbours) addEdge(to *batch.Builder, e *edge) (err error) {
 			to.Data = mem.Move(to.Data, to.Data, len(to.Data)+len(text)+hugeText)
 		}
 		to.Add(append(to.Data, text...))
-		mem.Discard(text)
-		n.file.Release(e.spilled)
+		if len(text) >= hugeText {
+			mem.Discard(text)
+			n.file.Release(e.spilled)
+		}
 	}
 	t := e.t
 	if span := to.Spans[len(to.Spans)-1]; span.Start == span.End {

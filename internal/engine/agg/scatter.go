@@ -101,6 +101,9 @@ func (p *Plan) NewScatter(out io.Writer, memory int64) *Scatter {
 func (s *Scatter) Add(r *Records) (err error) {
 	defer r.empty()
 	rows := r.rows
+	if !s.hasRoomForTexts(rows) {
+		s.room = 0
+	}
 	if err := s.find(rows.groups, r.keys.Done()); err != nil {
 		return err
 	}
@@ -126,6 +129,18 @@ func (s *Scatter) Add(r *Records) (err error) {
 		}
 	}
 	return err
+}
+
+// hasRoomForTexts reports whether more keys are likely to keep their neighbours' values in memory. The sorter is far quicker
+// than a read and a write for each row.
+func (s *Scatter) hasRoomForTexts(rows *windowRows) bool {
+	size := 0
+	for i := range s.plan.neighbours {
+		if usual := len(rows.columns[s.plan.Pieces+i].Data) / max(rows.len(), 1); usual > shortEdge/2 {
+			size += 2 * usual
+		}
+	}
+	return int64(size)*int64(s.keys.Len()) <= s.plan.forNeighbours()
 }
 
 // find sets the number of each key.
