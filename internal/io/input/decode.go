@@ -64,9 +64,9 @@ func (f *file) decode(heedMarks bool) error {
 		}
 	}
 	if charset != nil {
-		size := f.size
-		if f.packed {
-			size = -1
+		size := 2 * min(f.opts.BlockSize, DefaultBlockSize)
+		if f.size > 0 && !f.packed {
+			size = int(min(int64(size), f.size))
 		}
 		f.text = bufio.NewReader(newTranscoder(f.text, size, charset, f.opts.Unpackers))
 		f.decoded, f.rewritten = true, true

@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	transcodedSize = 512 << 10 // the most that is read at once
-	pieceSize      = 16 << 10
+	pieceSize = 16 << 10
 	// growth is the most bytes of UTF-8 that a byte gives, as one that becomes U+FFFD does.
 	growth = len(replacement)
 )
@@ -40,14 +39,11 @@ type piece struct {
 	err       error
 }
 
-// newTranscoder takes the size of what there is to read, or -1.
-func newTranscoder(from io.Reader, size int64, charset encoding.Encoding, workers int) *transcoder {
-	if size < 0 || size > transcodedSize {
-		size = transcodedSize
-	}
+// newTranscoder returns one that reads up to about size bytes at once.
+func newTranscoder(from io.Reader, size int, charset encoding.Encoding, workers int) *transcoder {
 	size += 64 // for a character that a read has cut, and to see the end
-	t := &transcoder{from: from, cut: cutterOf(charset), raw: make([]byte, 0, size), text: make([]byte, int(size)*growth)}
-	for len(t.decoders) == 0 || t.cut != nil && len(t.decoders) < min(workers, int(size)/pieceSize/4) {
+	t := &transcoder{from: from, cut: cutterOf(charset), raw: make([]byte, 0, size), text: make([]byte, size*growth)}
+	for len(t.decoders) == 0 || t.cut != nil && len(t.decoders) < min(workers, size/pieceSize/4) {
 		t.decoders = append(t.decoders, newStrictDecoder(charset))
 	}
 	return t

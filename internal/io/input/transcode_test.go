@@ -31,7 +31,7 @@ func TestPiecesDecodeAsTheWholeDoes(t *testing.T) {
 		want, _ := io.ReadAll(transform.NewReader(bytes.NewReader(raw), newStrictDecoder(charset)))
 		uneven := io.MultiReader(bytes.NewReader(raw[:2*pieceSize+3]), iotest.OneByteReader(bytes.NewReader(raw[2*pieceSize+3:][:50])), bytes.NewReader(raw[2*pieceSize+53:]))
 		for _, from := range []io.Reader{bytes.NewReader(raw), uneven} {
-			if got, err := io.ReadAll(newTranscoder(from, -1, charset, 3)); err != nil || !bytes.Equal(got, want) {
+			if got, err := io.ReadAll(newTranscoder(from, 16*pieceSize, charset, 3)); err != nil || !bytes.Equal(got, want) {
 				t.Errorf("%v gives %d bytes and %v, and as a whole %d", charset, len(got), err, len(want))
 			}
 		}
