@@ -230,29 +230,29 @@ type pageHeader struct {
 }
 
 func (d *decoder) pageHeader() (h pageHeader) {
-	described := format.IndexPage // which has nothing to describe
+	described := false
 	d.structure(1<<1|1<<2|1<<3, func(field int) {
-		switch field {
-		case 1:
+		switch {
+		case field == 1:
 			h.kind = format.PageType(d.int32())
-		case 2:
+		case field == 2:
 			h.size = int(d.int32())
-		case 3:
+		case field == 3:
 			h.packed = int(d.int32())
-		case 4:
+		case field == 4:
 			h.crc.Set(d.int32())
-		case 5:
-			described = format.DataPage
+		case field == 5 && h.kind == format.DataPage:
+			described = true
 			d.dataHeader(&h, 1<<1|1<<2|1<<3|1<<4)
-		case 7:
-			described = format.DictionaryPage
+		case field == 7 && h.kind == format.DictionaryPage:
+			described = true
 			d.dataHeader(&h, 1<<1|1<<2)
-		case 8:
-			described = format.DataPageV2
+		case field == 8 && h.kind == format.DataPageV2:
+			described = true
 			d.dataHeaderV2(&h)
 		}
 	})
-	if described != h.kind {
+	if !described && h.kind != format.IndexPage {
 		d.fail(errThrift)
 	}
 	return h
