@@ -126,3 +126,23 @@ func TestLenAndTrimAgainstTheLibrary(t *testing.T) {
 		}
 	}
 }
+
+// Arguments first repeat, then do not, and then do again, so that results are remembered only at times.
+func TestRememberedResultsAreThoseOfOneRow(t *testing.T) {
+	var lines []string
+	for r := range 50 * windowSize {
+		if lines = append(lines, []string{"0", "1", "2.5", "", "-3", "40"}[r%6]); r/windowSize > 1 && r/windowSize < 6 {
+			lines[r] = fmt.Sprint(r%30, ".", r)
+		}
+	}
+	p, _ := compileSteps(Options{}, "let x=exp(a)")
+	alone := map[string]string{}
+	for r, got := range run(p, newTable(lines...)) {
+		if _, known := alone[lines[r]]; !known {
+			alone[lines[r]] = strings.TrimPrefix(run(p, newTable(lines[r]))[0], "0|")
+		}
+		if want := fmt.Sprint(r, "|", alone[lines[r]]); got != want {
+			t.Fatalf("exp(%s) gives %s, want %s", lines[r], got, want)
+		}
+	}
+}
