@@ -60,7 +60,7 @@ func (p *Piece) Options() row.Options {
 	}
 	opts.Input.Meter, opts.Input.Unpackers, opts.Input.Stdin = p.Meter, p.Unpackers, p.Stdin
 	opts.Input.TempDir, opts.Input.Roomy = p.Spill.Dir, p.Memory/int64(max(p.Workers, 1)) >= 16<<20
-	opts.Input.Held = int(min(p.Memory/8, 1<<30))
+	opts.Input.Held, opts.Input.Ahead = int(min(p.Memory/8, 1<<30)), p.Memory // no more, as the folder may lie in memory
 	p.setTypes(&opts)
 	opts.Input.RefuseHeader = p.links != nil && p.links.nodes.RefusesHeader(p.Scan)
 	if p.Stdout == nil {

@@ -54,15 +54,10 @@ type file struct {
 
 // open leaves the file at its first line of data.
 func (f *file) open() error {
-	if err := f.openStored(); err != nil {
-		return err
-	}
 	fromTask := f.opts.InTask && f.name == Stdin
 	verbatim := f.opts.Verbatim || fromTask
-	if !verbatim && f.preloaded == nil {
-		if err := f.unpack(); err != nil {
-			return err
-		}
+	if err := f.openUnpacked(verbatim); err != nil {
+		return err
 	}
 	if is, err := f.openContainer(verbatim); is || err != nil {
 		return err
@@ -97,6 +92,21 @@ func (f *file) open() error {
 }
 
 func (f *file) isLaterSplit() bool { return f.opts.InTask && f.opts.MidFile && f.name == Stdin }
+
+func (f *file) openUnpacked(verbatim bool) error {
+	if f.ahead != nil {
+		if f.text = f.ahead.take(); f.text != nil {
+			f.packed = f.ahead.source.packed
+			return nil
+		}
+		f.ahead.close()
+		f.ahead = nil
+	}
+	if err := f.openStored(); err != nil || verbatim || f.preloaded != nil {
+		return err
+	}
+	return f.unpack()
+}
 
 func (f *file) openStored() error {
 	if f.preloaded != nil {
@@ -182,6 +192,9 @@ func (f *file) close() {
 	// Whatever went wrong with the content, a read has already said.
 	if f.container != nil {
 		_ = f.container.Close()
+	}
+	if f.ahead != nil {
+		f.ahead.close()
 	}
 	if f.unpacker != nil {
 		_ = f.unpacker.Close()

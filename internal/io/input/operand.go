@@ -35,8 +35,9 @@ type operand struct {
 	partition Partition
 
 	isFolder  bool
-	packed    bool   // known once it is open or preloaded
-	preloaded []byte // its unpacked content, if a helper has gone ahead
+	packed    bool       // known once it is open or preloaded
+	preloaded []byte     // its unpacked content, if a helper has gone ahead
+	ahead     *headStart // or nil
 }
 
 // A Part is one file of an input.

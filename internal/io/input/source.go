@@ -74,6 +74,8 @@ type Options struct {
 	// TempDir is where such a file is copied to, if it comes as a stream. Stdin stays in memory if it has under Held bytes.
 	TempDir string `json:"-"`
 	Held    int    `json:"-"`
+	// Ahead is how many bytes of later gzip files may wait there, unpacked.
+	Ahead int64 `json:"-"`
 
 	// Roomy says that there is memory to spare for larger blocks.
 	Roomy bool `json:"-"`
@@ -88,7 +90,7 @@ type Options struct {
 	Earlier *Header `json:"-"`
 	// Pruner, if set, rules out some of Hive's folders.
 	Pruner Pruner `json:"-"`
-	// Unpackers is how many cores may work ahead, on bzip2 blocks or on small files. Each takes about 8 MiB.
+	// Unpackers is how many cores may work ahead, on bzip2 blocks or on later files. Each takes about 8 MiB.
 	Unpackers int
 	// BeforeHuge, if set, is called before more is read of a line that has filled two blocks. It may wait.
 	BeforeHuge func() `json:"-"`
@@ -272,6 +274,11 @@ func (s *Source) Close() {
 		if s.current != nil {
 			s.current.close() // with no wait for loads: after an error, a block may be claimed and never loaded
 		}
+		for i := range s.waiting {
+			if ahead := s.waiting[i].ahead; ahead != nil {
+				ahead.close()
+			}
+		}
 		s.current, s.waiting = nil, nil
 	}
 }
@@ -308,6 +315,7 @@ func (s *Source) claimNext(b *Block) (bool, error) {
 func (s *Source) claimUnseen(b *Block) (bool, error) {
 	for {
 		if s.current != nil {
+			s.giveHeadStarts()
 			more, err := s.current.claim(b)
 			if more || err != nil {
 				b.Number = s.claimed
