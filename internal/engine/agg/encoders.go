@@ -58,7 +58,7 @@ func (r *rowResults) isHuge() bool { return r.results.size+r.carried.size() >= 4
 
 func (r *rowResults) clear() {
 	r.results.clear()
-	r.carried.reset()
+	r.reset()
 	r.from, r.first, r.end = nil, 0, 0
 }
 

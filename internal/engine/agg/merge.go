@@ -161,7 +161,7 @@ func (m *Merger) write(encoded []byte) (err error) {
 func (m *Merger) writeInner(s *Segment) error {
 	var before deferredGroup
 	for _, next := range s.deferred {
-		if next.place > before.place || m.results.full(resultRows) {
+		if next.place > before.place || m.results.full() {
 			if err := cmp.Or(m.flush(), m.write(s.inner[before.place:next.place])); err != nil {
 				return err
 			}

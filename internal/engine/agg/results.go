@@ -58,9 +58,7 @@ func (p *Plan) newResults() *results {
 
 func (r *results) len() int { return len(r.lead.Spans) }
 
-func (r *results) full(rows int) bool {
-	return r.len() >= rows || r.size+len(r.lead.Data) >= resultBytes
-}
+func (r *results) full() bool { return r.len() >= resultRows || r.size+len(r.lead.Data) >= resultBytes }
 
 func (r *results) isHuge() bool { return r.size+len(r.lead.Data) >= 4*hugeText }
 
@@ -123,7 +121,7 @@ func (r *results) encodeSome(dst []byte, t *Table, numbers []uint32) (_ []byte, 
 		}
 	}
 	var room [slack]byte
-	for rest = numbers[r.len():]; len(rest) > 0 && !r.full(resultRows); rest = rest[1:] {
+	for rest = numbers[r.len():]; len(rest) > 0 && !r.full(); rest = rest[1:] {
 		number := int(rest[0])
 		key := t.keys.Key(number, &room)
 		if r.addCells(&t.store, number, key) {

@@ -212,7 +212,7 @@ func (r *Runs) addInner(data []byte, heads []scan.Span, first int) (err error) {
 	for done := 0; done < len(heads) && err == nil; {
 		key, isFull, inBulk := textOf(data, heads[done]), len(s.inner) >= largestInner, r.store.isOnlyCells()
 		switch {
-		case r.results.full(resultRows) || (isFull || inBulk) && r.results.len() > 0:
+		case r.results.full() || (isFull || inBulk) && r.results.len() > 0:
 			s.inner, err = r.results.encode(s.inner)
 		case isFull:
 			s.putOff(&r.store, first+done, key)

@@ -248,7 +248,7 @@ func (w *unionWorker) encode(task *unionTask) error {
 	for i := 0; i < len(keys) && task.err == nil; i++ {
 		w.load(r.scratch, keys[i])
 		err := r.addScratch(w.keys.Key(int(keys[i]), &room))
-		if err != nil || r.full(resultRows) || i == len(keys)-1 {
+		if err != nil || r.full() || i == len(keys)-1 {
 			task.lines, task.err = r.encode(task.lines)
 		}
 		task.err = cmp.Or(task.err, err)
