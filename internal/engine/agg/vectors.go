@@ -132,8 +132,12 @@ func bytesOf[T uint32 | batch.Type | scan.Span](numbers []T) []byte {
 }
 
 func fill[T any](s []T, value T) {
-	for i := range s {
+	const few = 32 // after which it is quicker to copy what is done
+	for i := range s[:min(len(s), few)] {
 		s[i] = value
+	}
+	for done := few; done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
 	}
 }
 
