@@ -10,9 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/millrace/millrace/internal/datatype"
+	"github.com/millrace/millrace/internal/decimal"
 )
 
 // oneByOne returns the type that a column gets, and its texts then, by looking at each value alone.
@@ -108,5 +110,25 @@ func TestCodesAreNumberedAsOtherTextsAre(t *testing.T) {
 				t.Errorf("%d kinds of up to %d bytes came back changed", kinds, longest)
 			}
 		}
+	}
+}
+
+func TestShortDoublesAreThoseThatPrintSo(t *testing.T) {
+	doubles := []float64{0, math.Copysign(0, -1), 1, -2.5, 0.1, 1e-6, -1e-6, 9.99e-7, 1e-9, 0.30000000000000004, 999999999999999, 1e15, -1e15, 1 << 52, 1e300, math.NaN(), math.Inf(-1)}
+	l, short := &leaf{Type: bare[format.Double]}, 0
+	for scale := range 10 {
+		v := vector{leaf: l, values: &values{count: len(doubles), data: unsafecast.Slice[byte](doubles)}, scale: scale}
+		for i, x := range doubles {
+			var got [1]decimal.Small
+			if v.shortDoubles(got[:], []uint32{uint32(i)}, 0) == 0 {
+				continue
+			}
+			if short++; string(got[0].Append(nil, decimal.Plain)) != string(l.AppendFloat(nil, x, '.')) {
+				t.Errorf("%v with %d decimals is %s", x, scale, got[0].Append(nil, decimal.Plain))
+			}
+		}
+	}
+	if short != 47 {
+		t.Errorf("%d were short", short)
 	}
 }

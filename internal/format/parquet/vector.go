@@ -336,16 +336,16 @@ func (v *vector) shortDoubles(smalls []decimal.Small, indices []uint32, at int) 
 		return at
 	}
 	doubles, scale := unsafecast.Slice[float64](v.values.data)[:v.values.count], v.scale
-	unit := math.Pow10(scale)
+	unit, least := math.Pow10(scale), max(int64(math.Pow10(scale-6)), 1) // under 1e-6 a double prints with an exponent
 	for smalls = smalls[:len(indices)]; at < len(indices) && uint(indices[at]) < uint(len(doubles)); at++ {
-		const rounder = 3 << 51 // beside which a double has no fraction
+		const rounder, most = 3 << 51, 1e15 - 1 // beside the first a double has no fraction, and its bits count by ones
 		x := doubles[indices[at]]
-		digits := float64(x*unit) + rounder - rounder
-		// The bits tell -0 from 0. Under 1e-6 a double prints with an exponent.
-		if math.Float64bits(digits/unit) != math.Float64bits(x) || !(math.Abs(digits) < 1e15) || math.Abs(x) < 1e-6 && x != 0 {
+		rounded := float64(x*unit) + rounder
+		digits := int64(math.Float64bits(rounded) - math.Float64bits(rounder))
+		if (rounded-rounder)/unit != x || uint64(digits+most) > 2*most || uint64(digits+least-1) < uint64(2*least-1) && math.Float64bits(x) != 0 {
 			break
 		}
-		smalls[at] = decimal.Short(int64(digits), scale)
+		smalls[at] = decimal.Short(digits, scale)
 	}
 	return at
 }
