@@ -15,8 +15,9 @@
 // quantile.go, texts.go, pick.go, sketch.go and histogram.go. A Table keeps different values apart (distinct.go). A combiner gives them as a partial result (partial.go).
 //
 // Three things are built on those steps. A Merger joins the groups that lie across blocks (merge.go). A window gives
-// results for every row (window.go). A TableSet is the tables of all workers (shard_set.go): it spares sorted keys the
-// hashing (sequence.go), parts millions of keys first (shard.go), and otherwise unites the tables (union.go).
+// results for every row (window.go, and neighbours.go for previous, next and rank). A TableSet is the tables of
+// all workers (shard_set.go): it spares sorted keys the hashing (sequence.go), parts millions of keys first (shard.go),
+// and otherwise unites the tables (union.go).
 package agg
 
 import (

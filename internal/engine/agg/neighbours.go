@@ -171,7 +171,7 @@ func (n *neighbours) move(rows *carried, groups int, backwards bool) error {
 		}
 		column.Spans, column.Types = append(column.Spans, batch.Span{}), append(column.Types, batch.Missing)
 		if o.relation == rankOfRow {
-			n.rank(&column.Column, edges)
+			n.rank(new(column.Done()), edges)
 		}
 		for k, group := range n.open {
 			if err := n.keep(&edges[group], &column.Column, int(n.last[k])); err != nil {
@@ -254,7 +254,7 @@ func (n *neighbours) keep(e *edge, from *batch.Column, row int) (err error) {
 	return err
 }
 
-// rank sets the ranks of the linked rows.
+// rank sets the ranks of the linked rows, whose values must have batch.Slack.
 func (n *neighbours) rank(values *batch.Column, edges []edge) {
 	ranked, ranks := extended(n.ranked[:0], len(n.to)), extended(n.ranks[:0], len(n.to))
 	for _, group := range n.open {

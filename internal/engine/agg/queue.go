@@ -9,7 +9,7 @@ import (
 	"github.com/millrace/millrace/internal/io/spill"
 )
 
-// A queue holds pages of records in order: head, then those on disk, then those in memory.
+// A queue holds pages of rows in order: head, then those on disk, then those in memory.
 type queue struct {
 	head []byte
 
@@ -24,16 +24,16 @@ type queue struct {
 	size, limit int64
 }
 
-// push adds a copy of some whole records.
-func (q *queue) push(records []byte) error {
-	if size := int64(len(records)); size > largestPooled && q.size+size > q.limit { // a huge row is not copied first
-		return cmp.Or(q.spill(), q.write(records))
+// push adds a copy of some whole rows.
+func (q *queue) push(rows []byte) error {
+	if size := int64(len(rows)); size > largestPooled && q.size+size > q.limit { // a huge row is not copied first
+		return cmp.Or(q.spill(), q.write(rows))
 	}
 	var page []byte
 	if n := len(q.spare); n > 0 {
 		page, q.spare = q.spare[n-1], q.spare[:n-1]
 	}
-	page = append(page, records...)
+	page = append(page, rows...)
 	q.pages, q.size = append(q.pages, page), q.size+int64(cap(page))
 	if q.size <= max(q.limit, 4*int64(cap(page))) {
 		return nil

@@ -90,3 +90,18 @@ func TestPlainRowsGiveWhatOthersDo(t *testing.T) {
 		}
 	}
 }
+
+// The value that a group has kept is the last text of the next batch's column, where it must still have room to be parsed.
+func TestRankComparesKeptValuesOfAnyLength(t *testing.T) {
+	config := newPlan(t, "rank", false).Config
+	config.Mode = Running
+	plan, err := NewPlan(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for zeros := range 600 {
+		if got, err := running(plan, []string{"k\t" + strings.Repeat("0", zeros) + "7\n", "k\t7\nk\t8\n"}); err != nil || got != "1\n1\n3\n" {
+			t.Fatalf("after %d zeros: %q (%v)", zeros, got, err)
+		}
+	}
+}
