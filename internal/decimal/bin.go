@@ -12,7 +12,7 @@ func (s Small) Bin() Bin {
 	if n == 0 {
 		return Bin{}
 	}
-	power := digitCount(n) - 3
+	power := countDigits(n) - 3
 	if power <= 0 {
 		n *= pow10[-power]
 	} else if n, _ = quoRem(n+pow10[power]/2, pow10[power]); n == 1000 {
@@ -35,7 +35,7 @@ func Bins(bins []Bin, numbers []Small) {
 	for i, s := range numbers[:len(bins)] {
 		n, sign := int64(s.magnitude()), int64(s>>63)
 		x := float64(n)
-		count := (math.Float64bits(x)>>52 - 1022) * 1233 >> 12 & 15 // as in digitCount
+		count := (math.Float64bits(x)>>52 - 1022) * 1233 >> 12 & 15 // as in countDigits
 		count += uint64(int64(pow10[count])-1-n) >> 63
 		step := &binSteps[count&15]
 		digits := int64((x + step.half) * step.factor)

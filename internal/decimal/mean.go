@@ -10,6 +10,12 @@ func (s Small) Over(n Small, places int) Small {
 	if places == Shortest {
 		shift = significant - quotientDigits(dividend, divisor)
 	}
+	if shift < 0 && places == Shortest && divisor != 0 { // s has more digits than are printed, as a double may
+		if mean, fits := s.Quo(n); fits {
+			return mean
+		}
+		return s.endlessQuo(n)
+	}
 	if shift < 0 || shift >= len(pow10) || s.Scale()+shift > maxScale {
 		return None
 	}
@@ -55,15 +61,9 @@ func quotientDigits(n, d uint64) int {
 	if n == 0 {
 		return significant
 	}
-	gap := digitCount(n) - digitCount(d)
+	gap := countDigits(n) - countDigits(d)
 	_, below := bits.Sub64(n*pow10[max(-gap, 0)], d*pow10[max(gap, 0)], 0)
 	return gap + 1 - int(below)
-}
-
-func digitCount(n uint64) int {
-	digits := bits.Len64(n) * 1233 >> 12 // which is about log10(2)
-	_, below := bits.Sub64(n, pow10[digits], 0)
-	return digits + 1 - int(below)
 }
 
 // ClearDecimals multiplies x and n by the power of ten that leaves n with no decimals, as AppendRoot wants it.
