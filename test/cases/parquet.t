@@ -263,3 +263,13 @@ $ bash same --csv -H --missing NA --let 'e=a > 1 ? "" : "7"' --select c,e,a in.c
 same
 $ bash same --explode 'w=split(b, " ")' in.parquet
 same
+
+== the top rows of Parquet, of which most are never printed, are those of its CSV
+$ seq 90000 | awk 'BEGIN { print "id,x,tag" } { print $1 "," ($1 % 997 ? $1 * 7919 % 5003 / 4 - 99 : "") ",t" $1 % 11 }' >a.csv
+$ mapper -H -o a.parquet a.csv; mapper --select tag,x,id -o b.parquet a.csv; mapper --to csv -o a.csv a.parquet
+$ for how in 'x:n --top 7' 'x:nr,tag:r --top 50' 'x:nr --top 3 -u' 'id:nr --top 3000' 'x:n --top 40 --missing -99.00'; do shuffle --to csv --by $how a.parquet b.parquet >got; shuffle --by $how a.csv a.csv | cmp - got; wc -l <got; done
+8
+51
+4
+3001
+41

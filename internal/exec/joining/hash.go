@@ -140,7 +140,12 @@ func (h *hashJoin) filter(s *side, newMatch func() func(batch.Column) []uint32, 
 	}
 	k := &s.Keys[0]
 	if whole := (key.Position{Field: k.Start.Field}); k.Start == whole && k.End == whole && k.Order == (key.Order{}) {
-		s.piece.FilterKeys(s.Table, &row.KeyFilter{Column: k.Start.Field - 1, NewMatch: newMatch, Sieve: sync.OnceValue(sieve)})
+		s.piece.FilterKeys(s.Table, &row.KeyFilter{Column: k.Start.Field - 1, NewMatch: newMatch, NewSieve: sync.OnceValue(func() row.Sieve {
+			if numbers := sieve(); numbers != nil {
+				return numbers.Pass
+			}
+			return nil
+		})})
 	}
 }
 

@@ -5,6 +5,7 @@
 //
 // A check (check.go) makes sure that the keys ascend, and a merge (merge.go) reads each file through one. The first rows
 // of each group come from another engine (per.go), and a random order from keys that are drawn by lot (random.go).
+// For the top rows of Parquet, most others are never printed (top.go).
 package sorting
 
 import (
@@ -67,6 +68,7 @@ func sort(opts options) error {
 		return err
 	}
 	defer p.table.Close()
+	p.filterForTop()
 	return p.write(func() error {
 		if opts.node.Random {
 			return p.shuffle(sorter)

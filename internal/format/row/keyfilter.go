@@ -5,16 +5,20 @@ import (
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A KeyFilter tells whoever prints a table's lines which rows its reader will drop, so that they need not be printed.
 type KeyFilter struct {
 	Column int
-	// NewMatch returns a function for one goroutine, which returns those of some values of the column that may matter.
+	// NewMatch, if set, returns a function for one goroutine, which returns those of some values of the column that may matter.
 	NewMatch func() func(keys batch.Column) []uint32
-	// Sieve returns the values that matter, if they are all whole numbers. Any goroutine may call it.
-	Sieve func() *decimal.Sieve
+	// NewSieve is NewMatch for values that are numbers already. It may return nil.
+	NewSieve func() Sieve
 }
+
+// A Sieve appends the places of those of some numbers that may matter.
+type Sieve func(places []uint32, numbers []decimal.Small) []uint32
 
 // FilterKeys lets a Parquet file leave out the rows that cannot matter, from about now on. Lines then no longer have their rows' numbers.
 func (t *Table) FilterKeys(filter *KeyFilter) { t.parquet.filter.Store(filter) }
@@ -22,6 +26,7 @@ func (t *Table) FilterKeys(filter *KeyFilter) { t.parquet.filter.Store(filter) }
 // A KeyMatcher applies a KeyFilter for one goroutine, as far as that pays. The zero value is ready.
 type KeyMatcher struct {
 	match        func(batch.Column) []uint32
+	sieve        Sieve
 	seen, passed int
 	rest         int // how many rows are to pass unseen
 
@@ -39,10 +44,15 @@ func (m *KeyMatcher) Rests(rows int) bool {
 
 // Match returns which rows of a batch may matter, until the next call. That is never nil.
 func (m *KeyMatcher) Match(filter *KeyFilter, b batch.Batch) []uint32 {
-	if m.match == nil {
+	if m.match == nil && filter.NewMatch != nil {
 		m.match = filter.NewMatch()
 	}
-	if m.kept = slices.Grow(m.kept[:0], b.Len()+1); !m.matchNumbers(filter, b) && !m.matchDictionary(filter, b) {
+	switch m.kept = slices.Grow(m.kept[:0], b.Len()+1); {
+	case m.matchNumbers(filter, b):
+	case m.match == nil:
+		m.kept = m.kept[:b.Len()]
+		scan.FillRange(m.kept, 0)
+	case !m.matchDictionary(filter, b):
 		b.Column(&m.keys, filter.Column, nil)
 		m.keys.Data = slices.Grow(m.keys.Data, batch.Slack) // a column of nothing may have none
 		m.kept = append(m.kept, m.match(m.keys)...)
@@ -64,10 +74,13 @@ func (m *KeyMatcher) matchNumbers(filter *KeyFilter, b batch.Batch) bool {
 		return false
 	}
 	numbers, ok := in.Numbers(filter.Column, nil)
-	if !ok || filter.Sieve() == nil {
+	if ok && m.sieve == nil {
+		m.sieve = filter.NewSieve()
+	}
+	if !ok || m.sieve == nil {
 		return false
 	}
-	m.kept = filter.Sieve().Pass(m.kept, numbers)
+	m.kept = m.sieve(m.kept, numbers)
 	return true
 }
 
