@@ -325,8 +325,12 @@ func (r *reader) readUnparsed(column *batch.Column, at int) {
 
 func (r *reader) readPositions(values []decimal.Small) {
 	position := r.position
-	for line, next := 0, position; line < len(values); line, next = line+1, next+decimal.One {
-		values[line] = next
+	rest, next := values, position
+	for ; len(rest) >= 4; rest, next = rest[4:], next+4*decimal.One {
+		rest[0], rest[1], rest[2], rest[3] = next, next+decimal.One, next+2*decimal.One, next+3*decimal.One
+	}
+	for line := range rest {
+		rest[line] = next + decimal.Small(line)*decimal.One
 	}
 	for line, row := range r.rows {
 		values[line] = position + decimal.Small(row)*decimal.One
@@ -342,7 +346,7 @@ func (r *reader) takeNumbers(values []decimal.Small, field int) bool {
 	if numeric, ok := r.in.(batch.Numeric); ok {
 		if numbers, ok := numeric.Numbers(field-1, r.rows); ok {
 			copy(values, numbers)
-			r.whole = r.whole && !slices.Contains(values, decimal.None)
+			r.whole = r.whole && decimal.AreNumbers(values)
 			return true
 		}
 	}
