@@ -132,7 +132,7 @@ func (d *distinctValues) compact() error {
 func (d *distinctValues) load(g *group, group int) {
 	for _, part := range d.plan.distincts {
 		d.set.add(&d.lists, d.slotOf(group, part), nil, d.values.Len())
-		g.addDifferent(part, d.values, d.set.take())
+		g.addDifferent(part, valueTables{d.values}, d.set.take())
 	}
 }
 
@@ -156,8 +156,38 @@ func (d *distinctValues) close() {
 	d.lists, d.kept, d.longest, d.set = notes{}, 0, 0, numberSet{}
 }
 
-// addDifferent gives a distinct part some different values, by their numbers in a table. Nothing may be added after them.
-func (g *group) addDifferent(part int, values *keytable.Table[int64], numbers []uint32) {
+// valueTables number their values in one series, a table after another.
+type valueTables []*keytable.Table[int64]
+
+func (v valueTables) len() (n int) {
+	for _, table := range v {
+		n += table.Len()
+	}
+	return n
+}
+
+func (v valueTables) key(number int, room *[slack]byte) []byte {
+	for number >= v[0].Len() {
+		number, v = number-v[0].Len(), v[1:]
+	}
+	return v[0].Key(number, room)
+}
+
+// find lowers the numbers of some values to the least that they have in the tables.
+func (v valueTables) find(b *keytable.Batch, numbers []uint32) {
+	before := uint32(0)
+	for _, table := range v {
+		for i, number := range table.Find(b) {
+			if number != keytable.Absent {
+				numbers[i] = min(numbers[i], before+number)
+			}
+		}
+		before += uint32(table.Len())
+	}
+}
+
+// addDifferent gives a distinct part some different values, by their numbers. Nothing may be added after them.
+func (g *group) addDifferent(part int, values valueTables, numbers []uint32) {
 	t := g.parts[part].(*texts)
 	alone := t.count == 0
 	if alone && g.plan.onlyCounts(part) {
@@ -166,7 +196,7 @@ func (g *group) addDifferent(part int, values *keytable.Table[int64], numbers []
 	}
 	var room [slack]byte
 	for _, number := range numbers {
-		if value := values.Key(int(number), &room); alone {
+		if value := values.key(int(number), &room); alone {
 			t.data, t.count = appendSized(t.data, value), t.count+1
 		} else {
 			t.add(value)

@@ -12,6 +12,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/millrace/millrace/internal/batch"
 	"github.com/millrace/millrace/internal/decimal"
@@ -37,8 +38,8 @@ type union struct {
 	keys    *keytable.Table[decimal.Small] // its cell is the index of the key's last member
 	members []member                       // from 1 on
 
-	values   *keytable.Table[int64] // those of all tables, for distinct parts
-	renumber [][]uint32             // for each table, the numbers that its values have there
+	values   valueTables // for distinct parts
+	renumber [][]uint32  // for each table, the numbers that its values have among those
 }
 
 type member struct{ table, group, earlier uint32 }
@@ -75,10 +76,9 @@ func (set *TableSet) writeUnion(w io.Writer) error {
 	limit := int(min(set.memory, maxTable))
 	u := &union{
 		plan: set.outputPlan(), memory: limit, workers: len(set.tables), members: make([]member, 1),
-		keys: keytable.New([]decimal.Small{0}, limit), values: keytable.New[int64](nil, limit),
+		keys: keytable.New([]decimal.Small{0}, limit),
 	}
 	defer u.keys.Close()
-	defer u.values.Close()
 	if set.plan.onlyCells {
 		u.whole, u.keys = set.tables[0].table, set.tables[0].table.keys
 	}
@@ -87,6 +87,7 @@ func (set *TableSet) writeUnion(w io.Writer) error {
 			return err
 		}
 	}
+	u.numberValues()
 	order := u.sort(set)
 	return parallel.Ordered(u.workers,
 		func(t *unionTask) (bool, error) {
@@ -115,9 +116,32 @@ func (u *union) add(t *Table) error {
 		u.members = append(u.members, member{uint32(len(u.tables)), uint32(group), uint32(*last)})
 		*last = decimal.Small(len(u.members) - 1)
 	}
-	numbers, err = u.values.InsertTable(t.distinct.values)
-	u.tables, u.renumber = append(u.tables, t), append(u.renumber, numbers)
-	return err
+	u.tables, u.values = append(u.tables, t), append(u.values, t.distinct.values)
+	return nil
+}
+
+// numberValues gives each value the number that it has in the first table that holds it. Nothing is copied or changed,
+// so all cores can search at once.
+func (u *union) numberValues() {
+	u.renumber = make([][]uint32, len(u.values))
+	for i := 1; i < len(u.values); i++ {
+		u.renumber[i] = make([]uint32, u.values[i].Len())
+		scan.FillRange(u.renumber[i], uint32(u.values[:i].len()))
+	}
+	var group sync.WaitGroup
+	workers := min(u.workers, (u.values.len()+unionGroups-1)/unionGroups)
+	for worker := range workers {
+		group.Go(func() {
+			var b keytable.Batch
+			for i, numbers := range u.renumber {
+				for first := worker * keytable.BatchSize; first < len(numbers); first += workers * keytable.BatchSize {
+					u.values[i].Recall(&b, first)
+					u.values[:i].find(&b, numbers[first:])
+				}
+			}
+		})
+	}
+	group.Wait()
 }
 
 func (u *union) membersOf(key uint32) iter.Seq[member] {
@@ -263,7 +287,7 @@ func (w *unionWorker) load(g *group, key uint32) {
 	for _, part := range w.plan.distincts {
 		for m := range w.membersOf(key) {
 			d := &w.tables[m.table].distinct
-			w.set.add(&d.lists, d.slotOf(int(m.group), part), w.renumber[m.table], w.values.Len())
+			w.set.add(&d.lists, d.slotOf(int(m.group), part), w.renumber[m.table], w.values.len())
 		}
 		g.addDifferent(part, w.values, w.set.take())
 	}

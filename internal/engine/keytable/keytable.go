@@ -56,6 +56,8 @@ type Batch struct {
 	long    int // the bytes in keys that are too long to pack
 	numbers []uint32
 	missed  []uint64 // a bit for each key whose number was not guessed
+
+	recalled []scan.Span
 }
 
 // probe is a key to look for, in the size of a vector. A long one is packed as its hash, nowhere, and its length.
@@ -218,17 +220,9 @@ func (t *Table[C]) Hash(b *Batch, data []byte, keys []scan.Span) {
 // InsertTable inserts all the keys of another table, and returns the number that each has here.
 func (t *Table[C]) InsertTable(other *Table[C]) ([]uint32, error) {
 	all := make([]uint32, 0, other.count)
-	b := Batch{data: other.longKeys, keys: make([]scan.Span, BatchSize)}
+	var b Batch
 	for first := 0; first < other.count; first += BatchSize {
-		b.keys = b.keys[:min(BatchSize, other.count-first)]
-		b.resize(len(b.keys))
-		for i := range b.keys {
-			key := keyOf(other.entry(first + i))
-			if b.probes[i].key, b.hashes[i] = key, key.fullHash(); key.c >= longKey {
-				size := int(key.c - longKey)
-				b.keys[i], b.probes[i].key.b, b.long = scan.Span{Start: int(key.b), End: int(key.b) + size}, nowhere, b.long+size
-			}
-		}
+		other.Recall(&b, first)
 		numbers, err := t.Insert(&b)
 		if err != nil {
 			return nil, err
@@ -236,6 +230,21 @@ func (t *Table[C]) InsertTable(other *Table[C]) ([]uint32, error) {
 		all = append(all, numbers...)
 	}
 	return all, nil
+}
+
+// Recall is Hash for a batch of the table's own keys, from a number on.
+func (t *Table[C]) Recall(b *Batch, first int) {
+	n := min(BatchSize, t.count-first)
+	b.resize(n)
+	b.recalled = slices.Grow(b.recalled[:0], n)[:n]
+	b.data, b.keys = t.longKeys, b.recalled
+	for i := range b.keys {
+		key := keyOf(t.entry(first + i))
+		if b.probes[i].key, b.hashes[i] = key, key.fullHash(); key.c >= longKey {
+			size := int(key.c - longKey)
+			b.keys[i], b.probes[i].key.b, b.long = scan.Span{Start: int(key.b), End: int(key.b) + size}, nowhere, b.long+size
+		}
+	}
 }
 
 // Find returns the number of each key of b, or Absent. The next use of b overwrites the result.
