@@ -123,8 +123,8 @@ func (c *Calc) digitsOf(x *big.Int) []byte {
 	c.digits = slices.Grow(c.digits[:0], at)[:at]
 	for first := true; first || len(left) > 0; first = false {
 		var rest uint64
-		for i := len(left) - 1; i >= 0; i-- {
-			left[i], rest = bits.Div64(rest, left[i], group)
+		for i, word := range slices.Backward(left) {
+			left[i], rest = bits.Div64(rest, word, group)
 		}
 		if last := len(left) - 1; last >= 0 && left[last] == 0 {
 			left = left[:last]

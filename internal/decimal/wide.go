@@ -21,8 +21,8 @@ type words [wideWords]uint64
 
 // times multiplies x by 10^n, and drops what carries out of it.
 func (x *words) times(n int) {
-	for step := 0; n > 0; n -= step {
-		step = min(n, len(pow10)-1)
+	for ; n > 0; n -= len(pow10) - 1 {
+		step := min(n, len(pow10)-1)
 		var carry uint64
 		for i := range x {
 			hi, lo := bits.Mul64(x[i], pow10[step])
