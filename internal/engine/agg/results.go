@@ -31,6 +31,7 @@ type results struct {
 	lead     batch.Builder   // the keys, each followed by the plan's keySep; empty in a window
 	values   []batch.Builder // for each of plan.given
 	cells    []decimal.Small // those of the last groups, which values does not have yet
+	wides    []decimal.Wide  // in a window, the sums that those link to
 	size     int             // about that of values
 	keyTypes [][]batch.Type  // for each of plan.typeCells
 	numbers  []decimal.Small
@@ -210,7 +211,7 @@ func (r *results) addCopy(from *results, row int) {
 func (r *results) formatCells() {
 	if len(r.cells) > 0 {
 		r.format(r.cells, max(len(r.plan.cells), len(r.plan.plainParts)), &r.lead.Column)
-		r.cells = r.cells[:0]
+		r.cells, r.wides = r.cells[:0], r.wides[:0]
 	}
 }
 
@@ -226,12 +227,16 @@ func (r *results) format(cells []decimal.Small, stride int, keys *batch.Column) 
 		} else {
 			o.quick(r.numbers, cells, stride, o)
 		}
+		for row := 0; len(r.wides) > 0 && o.quick != nil && row < len(r.numbers); row++ {
+			if _, linked := cells[row*stride+o.sumCell()].Linked(); linked {
+				r.numbers[row] = decimal.None
+			}
+		}
 		column.Data, column.Spans = decimal.AppendColumn(column.Data, column.Spans, r.numbers, o.format)
 		for row, number := range r.numbers {
 			if number == decimal.None {
 				start := len(column.Data)
-				r.single.setCells(keys.At(first+row), cells[row*stride:])
-				column.Data = o.result(r.single, column.Data, o)
+				column.Data = r.appendOne(column.Data, o, keys.At(first+row), cells[row*stride:])
 				column.Spans[first+row] = batch.Span{Start: start, End: len(column.Data)}
 			}
 		}
@@ -242,6 +247,36 @@ func (r *results) format(cells []decimal.Small, stride int, keys *batch.Column) 
 	if p.givesPosition {
 		addPositions(&r.values[len(r.values)-1], cells[len(p.cells)-1:], stride, len(r.numbers))
 	}
+}
+
+// link returns a cell that stands for a copy of a sum.
+func (r *results) link(sum *decimal.Wide) decimal.Small {
+	r.wides = append(r.wides, *sum)
+	return decimal.Link(len(r.wides) - 1)
+}
+
+// sumCell returns the last cell that a quick result reads, which alone may link to a sum.
+func (o *output) sumCell() int { return o.cells[len(o.parts)-1] }
+
+// appendOne appends a result that is no Small.
+func (r *results) appendOne(dst []byte, o *output, key []byte, cells []decimal.Small) []byte {
+	if len(r.wides) > 0 && o.quick != nil {
+		count := decimal.One
+		if len(o.parts) > 1 {
+			count = cells[o.cells[0]]
+		}
+		if at, linked := cells[o.sumCell()].Linked(); linked && count > 0 {
+			return r.wides[at].AppendOver(dst, count, o.format)
+		}
+	}
+	r.single.setCells(key, cells)
+	for cell := 0; len(r.wides) > 0 && cell < len(r.single.totals); cell++ {
+		if at, linked := cells[cell].Linked(); linked {
+			r.single.totals[cell].reset()
+			r.single.addWide(cell, &r.wides[at])
+		}
+	}
+	return o.result(r.single, dst, o)
 }
 
 func addPositions(to *batch.Builder, cells []decimal.Small, stride, n int) {
@@ -384,5 +419,5 @@ func (r *results) clear() {
 	for i := range r.keyTypes {
 		r.keyTypes[i] = r.keyTypes[i][:0]
 	}
-	r.cells, r.size = r.cells[:0], 0
+	r.cells, r.wides, r.size = r.cells[:0], r.wides[:0], 0
 }

@@ -151,15 +151,18 @@ func (s *store) widen(cell *decimal.Small) *decimal.Wide {
 	return &s.wides[at]
 }
 
+func (g *group) addWide(cell int, sum *decimal.Wide) {
+	var room [decimal.WideSize]byte
+	g.totals[cell].fold(g.SetWide(&g.x, sum.Encode(room[:0])))
+}
+
 // load merges a group into g.
 func (s *store) load(g *group, number int) {
 	for cell, value := range s.cells(number) {
-		total := g.totals[cell]
 		if at, linked := value.Linked(); linked {
-			var room [decimal.WideSize]byte
-			total.fold(g.SetWide(&g.x, s.wides[at].Encode(room[:0])))
+			g.addWide(cell, &s.wides[at])
 		} else {
-			total.addSmall(value)
+			g.totals[cell].addSmall(value)
 		}
 	}
 	for page := range s.notes.of(number) {

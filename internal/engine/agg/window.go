@@ -57,6 +57,7 @@ func (p *Plan) newWindow(out io.Writer) *window {
 	}
 	w.cells, w.sums = append(slices.Clone(w.blank), 0), slices.Clone(w.blank) // a plan with no cells needs one for the link
 	w.recents, w.sorted = make([][]decimal.Small, len(p.plainParts)), make([]sortedNumbers, len(p.plainParts))
+	w.wides = map[int]decimal.Wide{}
 	return w
 }
 
@@ -69,7 +70,7 @@ func (w *window) fold(cells []decimal.Small, row rowState) (*group, error) {
 		}
 	}
 	g := w.linked(cells)
-	if g == nil && p.onlyCells && p.Window == 0 && len(row.notes) == 0 && foldRow(w.sums, cells, row.inputs, p.lanes) {
+	if g == nil && p.onlyCells && p.Window == 0 && len(row.notes)+len(w.wides) == 0 && foldRow(w.sums, cells, row.inputs, p.lanes) {
 		copy(cells, w.sums)
 		return nil, nil
 	}
@@ -79,6 +80,10 @@ func (w *window) fold(cells []decimal.Small, row rowState) (*group, error) {
 			w.promoted = append(w.promoted, g)
 		}
 		g.setCells(nil, cells)
+		for cell, wide := range w.wides {
+			g.addWide(cell, &wide)
+			delete(w.wides, cell)
+		}
 		cells[0] = decimal.Link(max(len(w.promoted)-1, 0))
 	}
 	if p.Window > 0 {

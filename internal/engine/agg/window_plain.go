@@ -2,7 +2,8 @@ package agg
 
 // Running results must be worked out in order, on one core, which so sets the pace of all. As a rule rows are plain: each
 // adds only a Small to each of some totals and quantiles. The window runs through those one column at a time,
-// with its total in a register. At a number that does not fit, it makes the group a whole one, and gives it a row at a time.
+// with its total in a register. A sum that outgrows its cell, as one of doubles soon does, goes on as a Wide.
+// At any other number that does not fit, the window makes the group a whole one, and gives it a row at a time.
 
 import (
 	"encoding/binary"
@@ -27,11 +28,12 @@ func (p *Plan) planPlain() {
 	}
 }
 
-// plainWindow is what a sliding window remembers of a group whose rows have all been plain.
+// plainWindow is what a window remembers of a group whose rows have all been plain.
 type plainWindow struct {
 	recent  int               // how many rows it holds; all that the group has had, or at least a window of them
 	recents [][]decimal.Small // for each column, the inputs of those
 	sorted  []sortedNumbers
+	wides   map[int]decimal.Wide // the sums that stand in place of some cells, which are then 0
 }
 
 func (w *plainWindow) forget() {
@@ -39,6 +41,9 @@ func (w *plainWindow) forget() {
 		w.sorted[i].numbers = w.sorted[i].numbers[:0]
 	}
 	w.recent = 0
+	if len(w.wides) > 0 {
+		clear(w.wides)
+	}
 }
 
 // run adds to the current results the cells for some rows, as far as they fit, and returns how many it did. If they do
@@ -55,15 +60,15 @@ func (w *window) run(rows *windowRows, first, end int) (n int, fit bool) {
 	for i := range width {
 		inputs, results := rows.inputs[i][first:first+n], r.cells[held+i:]
 		if p.Window == 0 {
-			n = w.runCell(results, inputs, starts, i)
+			w.runCell(results, inputs, starts, i)
 		} else if w.recents[i] = append(w.recents[i][:w.recent], inputs...); i < len(p.cells) {
-			n = slideSum(results, width, w.recents[i], w.recent, p.Window, w.cells[i])
+			w.slideCell(results, i)
 		} else {
 			n = w.sorted[i].slide(results, width, w.recents[i], w.recent, p.Window, p.shareOf(i))
 		}
 	}
 	if r.cells = r.cells[:held+n*width]; n > 0 {
-		copy(w.cells[:len(w.blank)], r.cells[len(r.cells)-width:])
+		w.keepCells(r.cells[len(r.cells)-width:])
 	}
 	if r.addBlankLeads(n); p.Window > 0 {
 		w.keepRecent(n)
@@ -71,24 +76,30 @@ func (w *window) run(rows *windowRows, first, end int) (n int, fit bool) {
 	return n, n == len(starts)
 }
 
+// keepCells makes the results of a row the state of the group.
+func (w *window) keepCells(cells []decimal.Small) {
+	for i, cell := range cells[:len(w.blank)] {
+		if at, linked := cell.Linked(); linked {
+			w.cells[i], w.wides[i] = 0, w.current.wides[at]
+		} else if w.cells[i] = cell; len(w.wides) > 0 {
+			delete(w.wides, i)
+		}
+	}
+}
+
 // runGroups gives the results of EachRow for some small groups of plain rows, from the first row of one on. They are the running
 // totals of each group's last row. It returns how many rows it took, after which another group starts.
 func (w *window) runGroups(rows *windowRows, first int) int {
 	r, width, starts := w.current, len(w.blank), rows.groups[first:]
-	whole := func(n int) int {
-		for n > 0 && starts[n] == 0 {
-			n--
-		}
-		return n
+	n := max(min(resultRows, rows.plain-first, len(starts)-1), 0)
+	for n > 0 && starts[n] == 0 {
+		n--
 	}
-	n := whole(max(min(resultRows, rows.plain-first, len(starts)-1), 0))
 	if n == 0 || slices.ContainsFunc(w.plan.given, func(o output) bool { return o.quick == nil }) {
 		return 0
 	}
-	held, leads := len(r.cells), len(r.lead.Spans)
-	n, _ = w.run(rows, first, first+n)
-	n = whole(n)
-	r.cells, r.lead.Spans = r.cells[:held+n*width], r.lead.Spans[:leads+n]
+	held := len(r.cells)
+	w.run(rows, first, first+n) // only a quantile can fail
 	for row, cells := n-1, r.cells[held:]; row > 0; row-- {
 		for i := (row - 1) * width; starts[row] == 0 && i < row*width; i++ {
 			cells[i] = cells[i+width]
@@ -118,6 +129,7 @@ func (p *Plan) shareOf(lane int) decimal.Small {
 func (w *window) replay() (err error) {
 	rows := w.recent
 	w.recent = 0
+	clear(w.wides)
 	copy(w.cells, w.blank)
 	var room rowState // the row that is being added lies in the window's
 	for row := max(rows-w.plan.Window, 0); row < rows && err == nil; row++ {
@@ -137,25 +149,52 @@ func (p *Plan) plainState(room *rowState, columns [][]decimal.Small, row int) ro
 	return rowState{p.gatherInputs(room, columns, row), room.notes}
 }
 
-// runCell sets the totals of one cell after each of some rows. It returns how many of those fit.
-func (w *window) runCell(totals, inputs []decimal.Small, starts []uint32, cell int) int {
+// runCell sets the totals of one cell after each of some rows.
+func (w *window) runCell(totals, inputs []decimal.Small, starts []uint32, cell int) {
 	width, lane, total := len(w.blank), w.plan.lanes[cell], w.cells[cell]
+	wide, isWide := w.wides[cell]
 	for i := 0; i < len(inputs); i++ {
-		if lane == 0 {
+		if lane == 0 && !isWide {
 			if i, total = runSum(totals, width, inputs, starts, i, total); i == len(inputs) {
 				break
 			}
 		}
 		if starts[i] != 0 {
-			total = w.blank[cell]
+			total, isWide = w.blank[cell], false
 		}
-		var fits bool
-		if total, fits = lane.fold(total, inputs[i]); !fits {
-			return i
+		if !isWide {
+			if folded, fits := lane.fold(total, inputs[i]); fits {
+				totals[i*width], total = folded, folded
+				continue
+			}
+			wide, isWide = decimal.Wide{}, true
+			wide.Add(total)
 		}
-		totals[i*width] = total
+		if inputs[i] != decimal.None {
+			wide.Add(inputs[i])
+		}
+		totals[i*width] = w.current.link(&wide)
 	}
-	return len(inputs)
+}
+
+// slideCell is runCell for a sliding sum, over the inputs that are not yet among the recent ones.
+func (w *window) slideCell(totals []decimal.Small, cell int) {
+	width, window, inputs, done := len(w.recents), w.plan.Window, w.recents[cell], 0
+	wide, isWide := w.wides[cell]
+	if !isWide {
+		var total decimal.Small
+		done, total = slideSum(totals, width, inputs, w.recent, window, w.cells[cell])
+		wide.Add(total)
+	}
+	for i := w.recent + done; i < len(inputs); i++ {
+		if inputs[i] != decimal.None {
+			wide.Add(inputs[i])
+		}
+		if i >= window && inputs[i-window] != decimal.None {
+			wide.Sub(inputs[i-window])
+		}
+		totals[(i-w.recent)*width] = w.current.link(&wide)
+	}
 }
 
 // runSum is the loop of runCell from row i on, while a sum keeps its group and its scale.
@@ -172,8 +211,8 @@ func runSum(totals []decimal.Small, width int, inputs []decimal.Small, starts []
 	return i, total
 }
 
-// slideSum sets the totals of a window that ends at each of the inputs from first on. It returns how many of those fit.
-func slideSum(totals []decimal.Small, width int, inputs []decimal.Small, first, window int, total decimal.Small) int {
+// slideSum sets the totals of a window that ends at each of the inputs from first on. It returns how many of those fit, and the last.
+func slideSum(totals []decimal.Small, width int, inputs []decimal.Small, first, window int, total decimal.Small) (int, decimal.Small) {
 	for i := first; i < len(inputs); i++ {
 		leaving := decimal.None
 		if i >= window {
@@ -182,12 +221,12 @@ func slideSum(totals []decimal.Small, width int, inputs []decimal.Small, first, 
 		rest, fits := slideAlike(total, inputs[i], leaving)
 		if !fits {
 			if rest, fits = slideAny(total, inputs[i], leaving); !fits {
-				return i - first
+				return i - first, total
 			}
 		}
 		totals[(i-first)*width], total = rest, rest
 	}
-	return len(inputs) - first
+	return len(inputs) - first, total
 }
 
 // slideAlike is slideAny where all have one scale, which is cheap enough to be inlined.

@@ -50,7 +50,7 @@ func byHashing(plan *Plan, segments []string) (string, error) {
 
 func TestPlainRowsGiveWhatOthersDo(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	odd := []string{"", "1.5", "-0.25", "3.0", "200000000000000000", "-200000000000000000", "1e40", "0.000000000000000000001"}
+	odd := []string{"", "1.5", "-0.25", "3.0", "0.12345678901234567", "200000000000000000", "-200000000000000000", "1e40", "0.000000000000000000001"}
 	for range 150 {
 		config := newPlan(t, []string{"sum,count", "mean,var", "median", "p10,sum,p99.9", "median,median,present", "min,max"}[random.IntN(6)], false).Config
 		config.Mode, config.Window, config.Total = Running, []int{1, 2, 7, 8, 40, 300}[random.IntN(6)], random.IntN(3) == 0
