@@ -7,7 +7,7 @@ package decimal
 import (
 	"math"
 
-	"golang.org/x/sys/cpu"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A wordForm is how 8 bytes of such numbers are read.
@@ -42,7 +42,7 @@ func formWith(decimals int, point byte) wordForm {
 // It returns how many it did.
 func parseAlike(dst []Small, data []byte, bounds []uint32, stride int, point byte) (done int) {
 	fours := len(dst) &^ 3
-	if fours == 0 || !cpu.X86.HasAVX2 || len(data) > math.MaxInt32 {
+	if fours == 0 || !scan.HasAVX2 || len(data) > math.MaxInt32 {
 		return 0
 	}
 	_ = data[bounds[(fours-1)*stride+1]+7] // the last byte that is loaded, where bounds ascend

@@ -3,12 +3,12 @@ package decimal
 import (
 	"testing"
 
-	"golang.org/x/sys/cpu"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // Other tests show that the answers are right, but not that this short cut gave them.
 func TestParseAlikeTakesEveryLengthAndScale(t *testing.T) {
-	if !cpu.X86.HasAVX2 {
+	if !scan.HasAVX2 {
 		t.Skip("it needs AVX2")
 	}
 	for digits := 1; digits <= 14; digits++ {

@@ -1,15 +1,13 @@
 package decimal
 
 import (
-	"golang.org/x/sys/cpu"
-
 	"github.com/millrace/millrace/internal/scan"
 )
 
 // fillWholes does the work of AppendColumn from data[at] on, four at a time, while the numbers are whole and have no sign and
 // at most 8 digits. It returns how many it did.
 func fillWholes(data []byte, at int, spans []scan.Span, numbers []Small) int {
-	if len(numbers) < 4 || !cpu.X86.HasAVX2 {
+	if len(numbers) < 4 || !scan.HasAVX2 {
 		return 0
 	}
 	return fillWholesAVX2(&data[at], at, &spans[0], numbers[:len(numbers)&^3])
@@ -19,7 +17,7 @@ func fillWholes(data []byte, at int, spans []scan.Span, numbers []Small) int {
 func fillWholesAVX2(slots *byte, at int, spans *scan.Span, numbers []Small) int
 
 func fillSlots(slots []byte, at int, spans []scan.Span, numbers []Small, f Format) int {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI1 {
+	if !scan.HasAVX2 {
 		return fillSlotsPortable(slots, at, spans, numbers, f)
 	}
 	return fillSlotsAVX2(&slots[:slotSize*len(numbers)][0], at, &spans[:len(numbers)][0], numbers, f.Places, f.Point)

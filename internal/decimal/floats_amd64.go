@@ -14,7 +14,7 @@ import (
 	"math"
 	"sync"
 
-	"golang.org/x/sys/cpu"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // floats is what the kernels pass to each other. NaN stands for a row that they leave.
@@ -63,7 +63,7 @@ var floorForms = [...]floorForm{Nearest: {1 << 63, 0, 0.5}, Down: {}, Up: {0, 1 
 
 // inFloats does the rows that it can, and returns the others, in room.
 func (op operation) inFloats(dst, a, b *Vector, rows []uint8, room *[len(Vector{})]uint8) []uint8 {
-	if len(rows) == 0 || op.places < 0 || !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+	if len(rows) == 0 || op.places < 0 || !scan.HasAVX2 {
 		return rows
 	}
 	var f floats

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"testing"
 
-	"golang.org/x/sys/cpu"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 func TestFloatsGiveTheDigitsOfIntegers(t *testing.T) {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+	if !scan.HasAVX2 {
 		t.Skip("the processor lacks the instructions")
 	}
 	rng := rand.New(rand.NewPCG(9, 10))
@@ -62,7 +62,7 @@ func TestFloatsGiveTheDigitsOfIntegers(t *testing.T) {
 }
 
 func TestTheErrorOfALogarithmInFloatsIsWithinItsBound(t *testing.T) {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+	if !scan.HasAVX2 {
 		t.Skip("the processor lacks the instructions")
 	}
 	rng := rand.New(rand.NewPCG(11, 12))

@@ -1,6 +1,6 @@
 package decimal
 
-import "golang.org/x/sys/cpu"
+import "github.com/millrace/millrace/internal/scan"
 
 // The kernels take four rows at a time from the first on, and return how many they did before one that needs the loop in Go.
 
@@ -26,7 +26,7 @@ func extremesLeading(dst, a, b *Vector, side int64, rows []uint8) int {
 }
 
 func rootsLeading(dst, from []Small, rows []uint8) int {
-	if n := leading(rows); n > 0 && cpu.X86.HasFMA {
+	if n := leading(rows); n > 0 && scan.HasAVX2 {
 		return rootsAVX2(&dst[:n][0], &from[:n][0], n)
 	}
 	return 0
@@ -34,7 +34,7 @@ func rootsLeading(dst, from []Small, rows []uint8) int {
 
 // leading returns how many rows a kernel may take. They ascend, so the last shows whether there is a gap.
 func leading(rows []uint8) int {
-	if n := len(rows) &^ 3; n > 0 && int(rows[n-1]) == n-1 && cpu.X86.HasAVX2 {
+	if n := len(rows) &^ 3; n > 0 && int(rows[n-1]) == n-1 && scan.HasAVX2 {
 		return n
 	}
 	return 0

@@ -1,12 +1,12 @@
 package decimal
 
-import "golang.org/x/sys/cpu"
+import "github.com/millrace/millrace/internal/scan"
 
 // parseVectors does the work of ParseFields for as many elements as it can take four at a time.
 // It saves 19% of a sum over 1,000 keys.
 func parseVectors(dst []Small, data []byte, bounds []uint32, stride int, point byte) (done int, all bool) {
 	done = len(dst) &^ 3
-	if done == 0 || !cpu.X86.HasAVX2 {
+	if done == 0 || !scan.HasAVX2 {
 		return 0, true
 	}
 	_ = data[bounds[(done-1)*stride]+8] // the last byte that is loaded, where bounds ascend
@@ -20,7 +20,7 @@ func parseAVX2(dst []Small, data *byte, bounds *uint32, stride int, point byte) 
 // parseLonger handles all the bytes of four fields at once (BenchmarkParseFields).
 func parseLonger(dst []Small, data []byte, bounds []uint32, stride int, point byte) bool {
 	done, all := 0, true
-	if fours := len(dst) &^ 3; fours > 0 && cpu.X86.HasAVX2 {
+	if fours := len(dst) &^ 3; fours > 0 && scan.HasAVX2 {
 		_ = bounds[(fours-1)*stride+1]
 		done, all = parseLongerAVX2(dst[:fours], data, &bounds[0], stride, point)
 	}

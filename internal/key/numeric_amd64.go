@@ -3,17 +3,14 @@ package key
 import (
 	"slices"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/scan"
 )
-
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 // appendPlainNumbers is o.Append for the rows of a column from r on, and sets their spans. It stops at a row
 // that is not up to 15 bytes of a minus, digits and a point, and returns that row. The column must have batch.Slack.
 func appendPlainNumbers(dst []byte, spans []batch.Span, column *batch.Column, r int, o *Order) ([]byte, int) {
-	if !hasAVX2 {
+	if !scan.HasAVX2 {
 		return dst, r
 	}
 	var flip int64

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/millrace/millrace/internal/scan"
 )
 
 const (
@@ -94,7 +96,7 @@ func shortest(literals []literal) (size int) {
 // index returns the first place of the literal in data, or -1.
 func (l *literal) index(data []byte) int {
 	pos := 0
-	for hasVectors && len(data)-pos >= len(l.text)+vector {
+	for scan.HasAVX2 && len(data)-pos >= len(l.text)+vector {
 		at, passed := l.probes.try(data[pos:])
 		pos += at
 		if !passed {

@@ -5,10 +5,7 @@ import "golang.org/x/sys/cpu"
 // vector is how many places are tried at once.
 const vector = 32
 
-var (
-	hasVectors = cpu.X86.HasAVX2
-	hasAVX512  = cpu.X86.HasAVX512BW
-)
+var hasAVX512 = cpu.X86.HasAVX512BW
 
 // try returns the first place in data that passes the probes or, if it finds none, where too little is left to try.
 // BenchmarkMatches/absent times it.

@@ -2,10 +2,7 @@
 
 package pattern
 
-const (
-	vector     = 0
-	hasVectors = false
-)
+const vector = 0
 
 func (p *probes) try([]byte) (at int, passed bool) { return 0, false }
 

@@ -4,7 +4,11 @@ package pattern
 // the first three bytes, two tables of 16 entries give the bits of the literals that a byte's halves agree with, and a
 // vector instruction looks up 32 halves at once. A place where some bit survives all six tables is then checked.
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/millrace/millrace/internal/scan"
+)
 
 const (
 	setBits   = 8
@@ -44,7 +48,7 @@ func (s *literalSet) index(data []byte) int {
 		return s.members[0].index(data)
 	}
 	pos := 0
-	for hasVectors && len(data)-pos >= vector+setPrefix {
+	for scan.HasAVX2 && len(data)-pos >= vector+setPrefix {
 		at, passed := s.halves.try(data[pos:])
 		for pos += at; passed != 0; passed &= passed - 1 {
 			if place := pos + bits.TrailingZeros32(passed); s.isAt(data[place:]) {

@@ -5,7 +5,7 @@ const countStep = 4 * chunk
 
 func count(data []byte, a, b, c byte) (int, bool) {
 	whole := len(data) &^ (countStep - 1)
-	if whole == 0 || !hasAVX2 {
+	if whole == 0 || !HasAVX2 {
 		return countPortable(data, a, b, c)
 	}
 	kernel := countAVX2

@@ -2,7 +2,7 @@ package scan
 
 func cut(buf []uint32, data []byte, sep, end byte) ([]uint32, Summary) {
 	const filler = 'x' // it pads the last chunk, and must count for nothing
-	if !hasAVX2 || hasAVX512BW || sep == filler || end == filler {
+	if !HasAVX2 || hasAVX512BW || sep == filler || end == filler {
 		return cutInTwoPasses(buf, data, sep, end)
 	}
 	whole, sparse, s := len(data)&^(chunk-1), sparseFor(len(data)), Summary{Printable: true}

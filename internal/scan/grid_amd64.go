@@ -2,7 +2,7 @@ package scan
 
 func gather(spans []Span, bounds []uint32, stride, fields int, past uint32) {
 	pairs := 0
-	if hasAVX2 && len(spans) > 2 {
+	if HasAVX2 && len(spans) > 2 {
 		pairs = (len(spans) - 1) &^ 1
 		gatherAVX2(spans[:pairs], &bounds[0], stride, fields, past)
 	}

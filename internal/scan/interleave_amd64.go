@@ -4,7 +4,7 @@ import "unsafe"
 
 // interleaveVector returns the first row that it has not done.
 func interleaveVector(dst []byte, parts []Part, from, to int, ends []int) ([]byte, int) {
-	if !hasAVX2 || len(parts) == 0 || cap(dst) < Short {
+	if !HasAVX2 || len(parts) == 0 || cap(dst) < Short {
 		return dst, from
 	}
 	if n := len(parts); ends == nil && n <= 2 && parts[0].isPlain() && parts[n-1].isPlain() && cap(dst) >= widestPair && to-from > 1 {

@@ -19,7 +19,7 @@ func countLetters(counts *[26]uint64, data []byte) {
 		countThirteenAVX512((*[13]uint64)(counts[13:]), &alphabet[1], data[:n])
 		data = data[n:]
 	}
-	for hasAVX2 && len(data) >= vector {
+	for HasAVX2 && len(data) >= vector {
 		n := min(len(data)/vector, 255) * vector
 		countThirteenAVX2((*[13]uint64)(counts[:13]), &alphabet[0], data[:n])
 		countThirteenAVX2((*[13]uint64)(counts[13:]), &alphabet[1], data[:n])

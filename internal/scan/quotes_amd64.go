@@ -3,7 +3,7 @@ package scan
 // classifyVector returns how many words it has done.
 func (q *Quotes) classifyVector(lines []byte, sep, end byte) int {
 	words := len(lines) / chunk
-	if words == 0 || !hasAVX2 {
+	if words == 0 || !HasAVX2 {
 		return 0
 	}
 	classifyAVX2(q, &lines[0], words, sep, end)
@@ -11,7 +11,7 @@ func (q *Quotes) classifyVector(lines []byte, sep, end byte) int {
 }
 
 func (q *Quotes) resolve() {
-	if len(q.After) == 0 || !hasAVX2 {
+	if len(q.After) == 0 || !HasAVX2 {
 		q.resolvePortable()
 		return
 	}

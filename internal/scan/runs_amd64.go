@@ -1,7 +1,7 @@
 package scan
 
 func findEdges(batch *runBatch, edges int, marks Bitmap, word int) (total, nextWord int) {
-	if hasAVX2 {
+	if HasAVX2 {
 		return findEdgesAVX2(batch, edges, marks, word)
 	}
 	return findEdgesPortable(batch, edges, marks, word)

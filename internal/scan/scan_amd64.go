@@ -8,15 +8,13 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
-
 var hasAVX512 = hasAVX512BW && cpu.X86.HasAVX512VBMI2
 
 // hasAVX512BW also holds for Skylake and Cascade Lake, which can compare 64 bytes but cannot pack them.
-var hasAVX512BW = hasAVX2 && cpu.X86.HasBMI2 && cpu.X86.HasAVX512BW
+var hasAVX512BW = HasAVX2 && cpu.X86.HasAVX512BW
 
 func fillMasks(masks []uint64, data []byte, a, b byte) {
-	if hasAVX2 {
+	if HasAVX2 {
 		fillMasksAVX2(masks, data, a, b)
 		return
 	}
@@ -30,7 +28,7 @@ func fillOffsets(room []uint32, data []byte, base uint32, a, b byte) int {
 	if hasAVX512BW {
 		return fillOffsetsAVX512BW(room, data, base, a, b)
 	}
-	if hasAVX2 {
+	if HasAVX2 {
 		return fillOffsetsAVX2(room, data, sparseFor(len(data)), base, a, b)
 	}
 	return fillOffsetsPortable(room, data, base, a, b)
@@ -61,7 +59,7 @@ func sparseFor(size int) *[1 << 16]uint64 {
 }
 
 func fillPlaces(room []uint32, masks []uint64, base uint32) int {
-	if hasAVX2 {
+	if HasAVX2 {
 		return fillPlacesAVX2(room, masks, sparseFor(len(masks)*chunk), base)
 	}
 	return fillPlacesPortable(room, masks, base)

@@ -1,7 +1,7 @@
 package scan
 
 func fillRangeVector(numbers []uint32, first uint32) (done int) {
-	if done = len(numbers) &^ 7; done == 0 || !hasAVX2 {
+	if done = len(numbers) &^ 7; done == 0 || !HasAVX2 {
 		return 0
 	}
 	fillRangeAVX2(numbers[:done], first)
@@ -9,7 +9,7 @@ func fillRangeVector(numbers []uint32, first uint32) (done int) {
 }
 
 func highestVector(numbers []uint32) (done int, highest uint32) {
-	if done = len(numbers) &^ 7; done == 0 || !hasAVX2 {
+	if done = len(numbers) &^ 7; done == 0 || !HasAVX2 {
 		return 0, 0
 	}
 	return done, highestAVX2(numbers[:done])

@@ -1,9 +1,7 @@
 package scan
 
-import "golang.org/x/sys/cpu"
-
 func (s *Set) mark(dst Bitmap, data []byte) {
-	if hasAVX2 {
+	if HasAVX2 {
 		markAVX2(&s.rows, dst, data)
 		return
 	}
@@ -15,7 +13,7 @@ func markAVX2(rows *[2][16]byte, dst Bitmap, data []byte)
 
 // markEachVector returns how many spans it has done. It stops at one that is too near the end of data.
 func (s *Set) markEachVector(marks []uint64, data []byte, spans []Span) int {
-	if !hasAVX2 || !cpu.X86.HasBMI2 || len(spans) == 0 || cap(data) < Short {
+	if !HasAVX2 || len(spans) == 0 || cap(data) < Short {
 		return 0
 	}
 	return markEachAVX2(&s.rows, &marks[0], data, spans)

@@ -20,7 +20,7 @@ var textHalves = func() (halves [2][len(textWeights)]int16) {
 }()
 
 func fillTextHashes(hashes []int32, data []byte, spans []Span) {
-	if hasAVX2 {
+	if HasAVX2 {
 		fillTextHashesAVX2(hashes, data, spans, &textWeights[0], &textHalves[0][0])
 		return
 	}

@@ -3,7 +3,7 @@ package agg
 import "github.com/millrace/millrace/internal/scan"
 
 func appendRows(pool []byte, tails *[shards]tail, targets []uint32, b *vectors, first int) int {
-	if !hasAVX2 { // which no processor has without LZCNT
+	if !scan.HasAVX2 {
 		return appendRowsPortable(pool, tails, targets, b, first)
 	}
 	return appendRowsLZCNT(pool, tails, targets, b, first)

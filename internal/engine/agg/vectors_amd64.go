@@ -3,13 +3,9 @@ package agg
 import (
 	"slices"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/scan"
 )
-
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 // foldTogether folds the first few cells of each group, until an input is of another scale than its cell, or a sum
 // overflows. It returns how many cells it has taken on, and how many rows it has done for them.
@@ -17,7 +13,7 @@ func foldTogether(words []decimal.Small, stride int, targets []uint32, inputs []
 	switch {
 	case len(lanes) == 1 && lanes[0] == 0:
 		return 1, foldOneSum(words, stride, targets, inputs[0][:len(targets)])
-	case len(lanes) == 1 || !hasAVX2:
+	case len(lanes) == 1 || !scan.HasAVX2:
 		return 1, 0
 	}
 	cells = min(len(lanes)&^1, 4)
@@ -31,7 +27,7 @@ func foldAVX2(words []decimal.Small, stride int, targets []uint32, inputs [][]de
 func foldOneSum(words []decimal.Small, stride int, targets []uint32, inputs []decimal.Small) int
 
 func numberRuns(targets, starts []uint32, data []byte, keys []scan.Span) uint32 {
-	if len(keys) == 1 || !hasAVX2 { // a key that is alone may be huge, and have no slack
+	if len(keys) == 1 || !scan.HasAVX2 { // a key that is alone may be huge, and have no slack
 		return numberRunsPortable(targets, starts, data, keys)
 	}
 	return numberRunsAVX2(targets[:len(keys)], starts[:len(keys)], data, keys)
@@ -42,7 +38,7 @@ func numberRunsAVX2(targets, starts []uint32, data []byte, keys []scan.Span) uin
 
 // traceRuns adds the keys of some runs to a list, and returns their trend. No key equals the one before it.
 func traceRuns(list Keys, data []byte, keys []scan.Span) (Keys, trend) {
-	if len(keys) < 2 || !hasAVX2 {
+	if len(keys) < 2 || !scan.HasAVX2 {
 		return list.appendAll(data, keys), trendOf(data, keys)
 	}
 	at := len(list)
@@ -59,7 +55,7 @@ func traceRuns(list Keys, data []byte, keys []scan.Span) (Keys, trend) {
 func traceAVX2(dst, data []byte, keys []scan.Span) (done, size, bytesAny, bytesAll, lengthAny, lengthAll int)
 
 func copyKeys(dst []byte, keys []scan.Span, data []byte, bounds []uint32, stride, fields int, seen *byteRange) bool {
-	if !hasAVX2 {
+	if !scan.HasAVX2 {
 		return copyKeysPortable(dst, keys, data, bounds, stride, fields, seen)
 	}
 	var least, most [runSlack]byte

@@ -114,7 +114,7 @@ func (b *Batch) shortRoom() (end, last int) {
 func (b *Batch) addShortWithin(text []byte, keys, values []scan.Span) (added int) {
 	dst, src := base(b.data), base(text)
 	n, last := b.shortRoom()
-	if hasAVX2 && n <= last {
+	if scan.HasAVX2 && n <= last {
 		least := usualSize(values[:min(len(values), 16)], func(value scan.Span) int { return value.End - value.Start })
 		added, n = addWithinAVX2(b.data, text, keys[:len(values)], values, min(least, (cap(text)-len(text))&^(stride-1)), last)
 	}

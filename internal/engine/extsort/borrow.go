@@ -36,7 +36,7 @@ func (w *Worker) borrow(text []byte, offset int, keys, values []scan.Span) bool 
 	items, words := slices.Grow(r.items, len(values))[:n+len(values)], slices.Grow(r.radix.words, len(values))[:n+len(values)]
 	size := 0
 	for i := 0; i < len(values); i++ {
-		if hasAVX2 {
+		if scan.HasAVX2 {
 			done, more := borrowAVX2(items[n+i:], words[n+i:], text, offset, keys[i:], values[i:], d.shared)
 			if i, size = i+done, size+more; i == len(values) {
 				break
@@ -72,7 +72,7 @@ func (w *Worker) repay() {
 // copyBorrowed makes records of borrowed items, and notes where those of each range end.
 func copyBorrowed(dst, text []byte, items []uint64, ends *uint32) {
 	done, n := 0, 0
-	if hasAVX2 && len(items) > lookAhead {
+	if scan.HasAVX2 && len(items) > lookAhead {
 		least := usualSize(items, func(item uint64) int { return int(byte(item >> headerShift)) })
 		done, n = copyBorrowedAVX2(dst, text, items[:len(items)-lookAhead], ends, least)
 	}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // When keys come in no particular order and seldom repeat, sorting each batch as it arrives is wasted work, since the
@@ -161,7 +163,7 @@ func countSharing(data memory, items []uint64, shared []byte) int {
 // findRanges makes the number of its range the high digit of each item, and counts those.
 // That number is how many bounds lie below the word.
 func (d *splitter) findRanges(items, words []uint64, counts []uint32) {
-	if most := len(items) &^ 3; hasAVX2 && most > 0 {
+	if most := len(items) &^ 3; scan.HasAVX2 && most > 0 {
 		findRangesAVX2(items[:most], words, counts, d)
 		items, words = items[most:], words[most:]
 	}
@@ -195,7 +197,7 @@ func stepUp(numbers, words, bounds []uint64, step uint64) {
 func copyRanges(dst, data []byte, items []uint64, ends *uint32) {
 	size := func(item uint64) int { return locate(data, offsetOf(item)).end() - offsetOf(item) }
 	for i, n, least := 0, 0, usualSize(items, size); i < len(items); i++ {
-		if hasAVX2 && i+lookAhead < len(items) {
+		if scan.HasAVX2 && i+lookAhead < len(items) {
 			done, end := copyRangesAVX2(dst, data, items[i:len(items)-lookAhead], ends, least, n)
 			i, n = i+done, end
 		}

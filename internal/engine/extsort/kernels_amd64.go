@@ -4,12 +4,8 @@ package extsort
 // header. The loop in Go then does that record. So the tests that sort with and without them hold the two equal.
 
 import (
-	"golang.org/x/sys/cpu"
-
 	"github.com/millrace/millrace/internal/scan"
 )
-
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
 // squeezeAVX2 and findRangesAVX2 take a multiple of four items, and all the kernels at least one.
 //

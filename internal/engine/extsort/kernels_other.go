@@ -4,8 +4,6 @@ package extsort
 
 import "github.com/millrace/millrace/internal/scan"
 
-var hasAVX2 = false
-
 func squeezeAVX2(_, _ []uint64, _ *squeezer)                     {}
 func compareNeighboursAVX2([]uint64, []byte, []uint64, int)      {}
 func listShortAVX2(_, _ []uint64, _ []byte, _, _ int) (_, _ int) { return }

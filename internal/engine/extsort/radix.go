@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // A radix sorts records that fit in the cache, stably, without moving them.
@@ -166,7 +168,7 @@ func newSqueezer(differ uint64) (s squeezer, total int) {
 
 // squeeze gives each item the first two digits of its squeezed word as its rank.
 func (s *squeezer) squeeze(items, words []uint64) {
-	if most := len(items) &^ 3; hasAVX2 && most > 0 {
+	if most := len(items) &^ 3; scan.HasAVX2 && most > 0 {
 		squeezeAVX2(items[:most], words[:most], s)
 		items, words = items[most:], words[most:]
 	}
@@ -357,7 +359,7 @@ const (
 // compareNeighbours adds to each listed index the agreement of that item's key with the one before it.
 // The keys, if padded with zeros, agree on the first depth bytes.
 func compareNeighbours(listed []uint64, data []byte, items []uint64, depth int) {
-	if hasAVX2 {
+	if scan.HasAVX2 {
 		compareNeighboursAVX2(listed, data, items, depth)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/millrace/millrace/internal/scan"
 	"github.com/millrace/millrace/internal/sys/mem"
 )
 
@@ -61,7 +62,7 @@ func (r *Records) sort(data []byte, count int, cutoff *[]byte) (rest []byte) {
 func (r *Records) listFrom(data []byte, count, depth int) (end int) {
 	items, words := r.items[:0], r.radix.words[:0]
 	for end < len(data) && len(items) < count {
-		if hasAVX2 {
+		if scan.HasAVX2 {
 			items, words = mem.Stretch(items, 1), mem.Stretch(words, 1)
 			n, room := len(items), min(cap(items), cap(words), count)
 			var listed int
@@ -103,7 +104,7 @@ func (r *Records) AppendValues(dst []byte) []byte {
 	data, items, n := r.data, r.items, len(dst)
 	least := usualSize(items, func(item uint64) int { return locate(data, offsetOf(item)).valueLen })
 	for i := 0; i < len(items); i++ {
-		if hasAVX2 && i+lookAhead < len(items) {
+		if scan.HasAVX2 && i+lookAhead < len(items) {
 			done, end := copyValuesAVX2(dst, data, items[i:len(items)-lookAhead], least, n)
 			i, n = i+done, end
 		}

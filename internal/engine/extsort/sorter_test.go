@@ -35,16 +35,16 @@ func randomPairs(rng *rand.Rand) []pair {
 	return pairs
 }
 
-var canAVX2 = hasAVX2
+var canAVX2 = scan.HasAVX2
 
 // tinySorter needs only a few hundred records to spill and to merge in several passes. Some do without the vector code.
 func tinySorter(t *testing.T, rng *rand.Rand, opts Options) *Sorter {
 	t.Helper()
 	opts.Spill = spill.Options{Dir: t.TempDir(), Codec: spill.Codec(rng.IntN(3))}
 	opts.Memory = 1 << (8 + rng.IntN(14))
-	hasAVX2 = canAVX2 && rng.IntN(3) > 0
+	scan.HasAVX2 = canAVX2 && rng.IntN(3) > 0
 	s := New(opts)
-	t.Cleanup(func() { hasAVX2 = canAVX2 })
+	t.Cleanup(func() { scan.HasAVX2 = canAVX2 })
 	t.Cleanup(s.Close)
 	s.plan = plan{workers: 1 + rng.IntN(4), batch: 64 << rng.IntN(10), page: 16 << rng.IntN(8), arena: opts.Memory, merge: 256 << rng.IntN(8)}
 	s.plan.collect, s.plan.largest, s.plan.span = s.plan.batch/2, s.plan.batch<<rng.IntN(2), 16<<rng.IntN(6)

@@ -3,14 +3,12 @@ package keytable
 import (
 	"unsafe"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/millrace/millrace/internal/scan"
 )
 
 func hashShortKeys(probes []probe, hashes []uint64, data []byte, keys []scan.Span) bool {
 	done, short := 0, true
-	if len(keys) >= lanes && cpu.X86.HasAVX2 {
+	if len(keys) >= lanes && scan.HasAVX2 {
 		done = len(keys) &^ (lanes - 1)
 		short = hashAVX2(probes[:done], hashes[:done], data, keys[:done])
 	}
@@ -23,7 +21,7 @@ func hashShortKeys(probes []probe, hashes []uint64, data []byte, keys []scan.Spa
 func hashAVX2(probes []probe, hashes []uint64, data []byte, keys []scan.Span) bool
 
 func guess(b *Batch, t *view) {
-	if len(b.hashes) == 0 || !cpu.X86.HasAVX2 {
+	if len(b.hashes) == 0 || !scan.HasAVX2 {
 		guessPortable(b, t)
 		return
 	}

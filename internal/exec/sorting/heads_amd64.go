@@ -1,12 +1,9 @@
 package sorting
 
 import (
-	"golang.org/x/sys/cpu"
-
 	"github.com/millrace/millrace/internal/batch"
+	"github.com/millrace/millrace/internal/scan"
 )
-
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
 // shapes has, for each length of a short key, a mask of its bytes and a vector whose last byte is that length.
 //
@@ -23,7 +20,7 @@ var shapes = func() (all [32]struct{ keep, length [32]byte }) {
 
 // findHeads is findHeadsPortable, for data that has batch.Slack.
 func findHeads(heads []uint32, data []byte, spans []batch.Span) (count, ascending int) {
-	if hasAVX2 {
+	if scan.HasAVX2 {
 		return findHeadsAVX2(heads[:len(spans)], data, spans)
 	}
 	return findHeadsPortable(heads, data, spans)

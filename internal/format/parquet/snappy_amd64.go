@@ -13,7 +13,7 @@ import (
 	"math"
 	"sync"
 
-	"golang.org/x/sys/cpu"
+	"github.com/millrace/millrace/internal/scan"
 )
 
 // snappyTags says what each tag means. The assembly knows its layout.
@@ -47,7 +47,7 @@ var tags = sync.OnceValue(func() *snappyTags {
 // unpackSnappyVector reports whether it has filled dst from the elements in src. If not, they may be sound all the same.
 // Both have batch.Slack.
 func unpackSnappyVector(dst, src []byte) bool {
-	return cpu.X86.HasAVX2 && cpu.X86.HasBMI2 && unpackSnappyAVX2(dst, src, tags())
+	return scan.HasAVX2 && unpackSnappyAVX2(dst, src, tags())
 }
 
 //go:noescape

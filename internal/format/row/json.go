@@ -134,7 +134,7 @@ const invalid = -1
 const absent = 0
 
 func newJSONCutter(paths [][]string) *jsonCutter {
-	c := &jsonCutter{markedLines: markedLines{set: stringStops}, paths: &step{field: -1}, wanted: paths, vectors: hasVectors}
+	c := &jsonCutter{markedLines: markedLines{set: stringStops}, paths: &step{field: -1}, wanted: paths, vectors: scan.HasAVX2}
 	for field, path := range paths {
 		c.paths.add(path, field)
 	}

@@ -27,7 +27,7 @@ type logCutter struct {
 }
 
 func newLogCutter() *logCutter {
-	return &logCutter{markedLines: markedLines{set: logStops}, enclosed: markedLines{set: enclosedStops}, vectors: hasVectors}
+	return &logCutter{markedLines: markedLines{set: logStops}, enclosed: markedLines{set: enclosedStops}, vectors: scan.HasAVX2}
 }
 
 func (c *logCutter) load(data []byte) { c.data, c.marked = data, false }

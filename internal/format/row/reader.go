@@ -248,7 +248,7 @@ func (r *Reader) cutEach(rest []byte, size int) {
 		want = min(max(r.Most, r.Least, 1), MaxFields+1)
 	}
 	var runs runCutter
-	if hasVectors && !r.general && r.header == nil && t.Input.Comment == "" {
+	if scan.HasAVX2 && !r.general && r.header == nil && t.Input.Comment == "" {
 		runs, _ = r.cutter.(runCutter)
 	}
 	usual := uint32(math.MaxUint32) // a width that admit has passed, and need not look at again

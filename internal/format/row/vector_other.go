@@ -4,8 +4,6 @@ package row
 
 import "github.com/millrace/millrace/internal/scan"
 
-const hasVectors = false
-
 func followPlain(s *shape, _ []byte, _ scan.Bitmap, pos int, _, _ []uint32, _ *lineRun) (stop *shape, at int) {
 	return s, pos
 }

@@ -14,6 +14,8 @@ import (
 	"testing/iotest"
 
 	writer "github.com/dsnet/compress/bzip2"
+
+	"github.com/millrace/millrace/internal/scan"
 )
 
 func pack(tb testing.TB, text []byte, level int) []byte {
@@ -52,8 +54,8 @@ func spellingAMarker(marker uint64) (text []byte) {
 }
 
 func TestTextsComeBackWithoutVectors(t *testing.T) {
-	defer func(had bool) { hasVectors = had }(hasVectors)
-	hasVectors = false
+	defer func(had bool) { scan.HasAVX2 = had }(scan.HasAVX2)
+	scan.HasAVX2 = false
 	TestTextsComeBack(t)
 }
 

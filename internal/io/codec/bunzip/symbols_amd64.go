@@ -3,10 +3,8 @@ package bunzip
 import (
 	"sync"
 
-	"golang.org/x/sys/cpu"
+	"github.com/millrace/millrace/internal/scan"
 )
-
-var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI2
 
 // nearRanks is how many of the recent bytes a vector holds.
 const nearRanks = 32
@@ -38,7 +36,7 @@ var moves = sync.OnceValue(func() *[nearRanks + 1]move {
 // takeCommon decodes up to left symbols, with no branch on their kind, and returns how many are left. It stops before
 // one that has no quick entry, a far rank or no room.
 func (d *decoder) takeCommon(table *codeTable, left int) int {
-	if !hasVectors || d.bit/8+groupSize*quickBits/8+32 > len(d.data) {
+	if !scan.HasAVX2 || d.bit/8+groupSize*quickBits/8+32 > len(d.data) {
 		return left
 	}
 	return takeCommonAVX2(d, table, moves(), left)
