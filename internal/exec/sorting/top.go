@@ -28,7 +28,7 @@ func (p *binding) filterForTop() {
 	p.table.FilterKeys(&row.KeyFilter{
 		Column: first.Start.Field - 1,
 		NewSieve: func() row.Sieve {
-			l := &leaders{wanted: int(node.Top), sign: 1, last: decimal.None}
+			l := &leaders{wanted: node.Top, sign: 1, last: decimal.None}
 			if first.Reverse {
 				l.sign = -1
 			}
