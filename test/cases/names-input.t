@@ -68,6 +68,14 @@ $ mapper --where 'y == 2026 or n > 0' t >/dev/null
 ? 1
 ! y=2025/c=a/1
 
+== what lies in a folder that a filter rules out is no fault, unless the folder must be read after all
+$ mkdir -p h/y=1/old h/y=2; printf 'a,b\n2,2\n' >h/y=2/a.csv; mapper --where 'y == 2' h
+a,b,y
+2,2,2
+$ printf 'a,y\n2,2\n' >h/y=2/a.csv; mapper --where 'y == 2' h
+? 1
+! h/y=1/old: is a subdirectory
+
 == a filter leaves the table the columns of the folders that it rules out
 $ mkdir -p t/k=1 t/k=2/m=5 u/k={1,2,3}; printf 'x,y\n1,1\n' | tee t/k=1/f t/k=2/m=5/f u/k=1/f >u/k=3/f; printf 'x,z\n2,7\n' >u/k=2/f
 $ mapper --where 'k == 1' t; mapper --where 'k == 3' --fill - u

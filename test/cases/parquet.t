@@ -273,3 +273,8 @@ $ for how in 'x:n --top 7' 'x:nr,tag:r --top 50' 'x:nr --top 3 -u' 'id:nr --top 
 4
 3001
 41
+$ shuffle --by x:n --top 1 --stats a.parquet >/dev/null
+! read +90,000 records
+$ { echo x; seq 20000; echo Inf; } | mapper -H --types x=double -o inf.parquet; shuffle --by x:n --top 1 inf.parquet
+? 1
+! inf.parquet: the key "Inf" is not a number

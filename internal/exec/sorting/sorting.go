@@ -68,10 +68,12 @@ func sort(opts options) error {
 		return err
 	}
 	defer p.table.Close()
-	p.filterForTop()
 	return p.write(func() error {
-		if opts.node.Random {
+		switch {
+		case opts.node.Random:
 			return p.shuffle(sorter)
+		case p.filterForTop():
+			return withoutLine(p.feed(sorter))
 		}
 		return p.feed(sorter)
 	}, sorter.WriteValues)

@@ -4,26 +4,28 @@ package sorting
 // numbers that it has met in the first key, and leaves out a row that is worse than enough of those.
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/millrace/millrace/internal/decimal"
 	"github.com/millrace/millrace/internal/format/row"
+	"github.com/millrace/millrace/internal/io/input"
 	"github.com/millrace/millrace/internal/key"
 )
 
 // mostFiltered bounds the numbers that each goroutine keeps.
 const mostFiltered = 10_000
 
-// filterForTop does so, if every row counts and none can be bad.
-func (p *binding) filterForTop() {
+// filterForTop does so, if every row counts and none that is left out can be bad. It reports whether it does.
+func (p *binding) filterForTop() bool {
 	node := p.node
-	if node.Top == 0 || node.Top > mostFiltered || node.Unique || node.Random || p.table.SkipBad || p.Write.CanFail() || len(p.keys) == 0 {
-		return
+	if node.Top == 0 || node.Top > mostFiltered || node.Unique || p.table.SkipBad || p.Write.CanFail() || len(p.keys) == 0 {
+		return false
 	}
 	first, mayFail := &p.keys[0], func(k key.Key) bool { return k.Kind != key.Bytes }
 	if first.Kind != key.Number || !first.IsField() || first.Start.Field > len(p.table.Columns.Names) || first.Missing != "" ||
 		slices.ContainsFunc(p.keys[1:], mayFail) {
-		return
+		return false
 	}
 	p.table.FilterKeys(&row.KeyFilter{
 		Column: first.Start.Field - 1,
@@ -35,6 +37,15 @@ func (p *binding) filterForTop() {
 			return l.pass
 		},
 	})
+	return p.table.Typed
+}
+
+// withoutLine takes the line out of an error, such as that for Inf, if rows before it may have been left out.
+func withoutLine(err error) error {
+	if e, ok := errors.AsType[*input.LineError](err); ok && e.Line > row.SampleRows {
+		e.Line = input.UnknownLine
+	}
+	return err
 }
 
 // leaders are some numbers that sort first, of those that have passed.

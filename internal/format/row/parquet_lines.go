@@ -79,6 +79,9 @@ func (t *printTask) printMore() error {
 			return err
 		}
 		rows := t.printer.keep()
+		if rows != nil {
+			t.printer.file.table.Input.Meter.Read(t.printer.reader.Len()-len(rows), 0)
+		}
 		if rows != nil && len(rows) == 0 {
 			continue
 		}

@@ -241,7 +241,13 @@ type LineError struct {
 	offset int
 }
 
+// UnknownLine is the Line of an error that cannot name one.
+const UnknownLine = -1
+
 func (e *LineError) Error() string {
+	if e.Line == UnknownLine {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
 	if e.Byte > 0 {
 		return fmt.Sprintf("%s:%d: at byte %d: %v", e.File, e.Line, e.Byte, e.Err)
 	}

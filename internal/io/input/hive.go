@@ -62,6 +62,8 @@ type cachingPruner struct {
 	last Partition
 	kept int  // how many of its first columns have passed
 	out  bool // and the next has failed
+
+	pruned bool // it has ruled something out
 }
 
 func (c *cachingPruner) Keeps(p Partition) bool {
@@ -77,6 +79,7 @@ func (c *cachingPruner) Keeps(p Partition) bool {
 			c.kept++
 		}
 	}
+	c.pruned = c.pruned || c.out
 	return !c.out
 }
 
@@ -93,7 +96,7 @@ func expandPruned(names []string, opts Options) ([]operand, error) {
 	for i, o := range all {
 		keeps[i] = pruner.Keeps(o.partition)
 	}
-	if !slices.Contains(keeps, false) {
+	if !pruner.pruned || err != nil {
 		return all, err
 	}
 	trusted, columns := true, make([][]string, len(all))
@@ -118,7 +121,7 @@ func expandPruned(names []string, opts Options) ([]operand, error) {
 		}
 	}
 	if opts.Pruner = nil; !trusted || len(kept) == 0 {
-		kept = all
+		return expand(names, &opts)
 	}
 	return contents(kept, &opts) // of the zip files that were ruled out
 }

@@ -117,7 +117,9 @@ func contents(named []operand, opts *Options) ([]operand, error) {
 		var err error
 		switch {
 		case o.isFolder:
-			inside, err = visibleFiles(o, opts)
+			if inside, err = visibleFiles(o, opts); err != nil && opts.Pruner != nil && !opts.Pruner.Keeps(o.partition) {
+				err = nil // it is listed only for its columns, and may well be closed to the user
+			}
 		case o.size > 0 && o.member == nil && isZipName(o.name) && (opts.Pruner == nil || opts.Pruner.Keeps(o.partition)):
 			inside, err = members(o)
 			for i := range inside {
