@@ -240,3 +240,8 @@ $ mkfifo seen; { echo 899999; read -r <seen; } | joiner - r | { read -r line; ec
 == one program may feed both sides
 $ seq 400000 | sed 's/$/\tsome more text/' >big; mkfifo fifo; tee fifo <big | joiner semi - fifo | cmp - big
 $ tee fifo <big | joiner semi fifo - | cmp - big
+$ cat big big | tee fifo | joiner semi - <(tail -n 1 fifo)
+400000\tsome more text
+400000\tsome more text
+$ tee fifo <big | joiner semi <(tail -n 1 fifo) -
+400000\tsome more text

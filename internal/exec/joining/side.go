@@ -49,7 +49,8 @@ func (r *run) openSides() (err error) {
 	}
 	right := r.piece.Side(&r.Right)
 	openRight := sync.OnceValues(func() (*side, error) { return openSide(right, true, 0, r.rightPipe) })
-	if len(r.Right.Files) > 0 && isNamedPipe(r.Right.Files[0]) { // what is to write LEFT may first wait for this to be opened
+	if startsWithPipe(r.Right.Files) || startsWithPipe(r.piece.Scan.Files) && slices.Equal(r.Right.Files, []string{input.Stdin}) {
+		// What is to write LEFT may first wait for this to be opened, or read.
 		go openRight() //nolint:errcheck // the call below gets the error
 	}
 	if r.left, err = openSide(r.piece, false, r.engine.BlockSize, r.leftPipe); err != nil {
@@ -69,9 +70,13 @@ func (r *run) openSides() (err error) {
 	return err
 }
 
-func isNamedPipe(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && name != input.Stdin && info.Mode()&fs.ModeNamedPipe != 0
+// startsWithPipe reports whether the first of some files is a pipe with a name.
+func startsWithPipe(files []string) bool {
+	if len(files) == 0 || files[0] == input.Stdin {
+		return false
+	}
+	info, err := os.Stat(files[0])
+	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
 func openSide(p *piece.Piece, isRight bool, blockSize int, pipe *tandemPipe) (*side, error) {

@@ -2,7 +2,7 @@ package joining
 
 // One program may feed both sides, as in tee fifo | joiner - fifo. While the join waits for one pipe, that program then waits
 // for room in the other. So when a read has waited long, the other pipe is emptied into a file, from which the join
-// reads it later. As the first may merely be slow, the file is kept in proportion to what that has given.
+// reads it later. As the first may merely be slow, the file grows only with what that has given, and with the time.
 
 import (
 	"errors"
@@ -16,8 +16,8 @@ import (
 
 const (
 	longWait = 250 * time.Millisecond
-	// A pipe is drained of leastDrained bytes, and of drainedPerByte more for each that the other has given.
-	leastDrained, drainedPerByte = 8 << 20, 8
+	// A pipe is drained of drainedPerWait bytes for each such wait, and of drainedPerByte for each that the other has given.
+	drainedPerWait, drainedPerByte = 8 << 20, 8
 )
 
 // A tandemPipe is what one side reads, if that is a pipe.
@@ -25,10 +25,10 @@ type tandemPipe struct {
 	other *tandemPipe
 	given atomic.Int64
 
-	reading sync.Mutex // held while the pipe is read
-	wanted  atomic.Bool
-	pipe    atomic.Pointer[io.Reader] // nil if there is none
-	drained int64
+	reading        sync.Mutex // held while the pipe is read
+	wanted         atomic.Bool
+	pipe           atomic.Pointer[io.Reader] // nil if there is none
+	drained, waits int64
 
 	mu      sync.Mutex // for what has been drained, which is in this order:
 	head    []byte
@@ -65,8 +65,10 @@ func (t *tandemPipe) Read(p []byte) (n int, err error) {
 	if n, err = t.readDrained(p); n > 0 || err != nil {
 		return n, err
 	}
-	if t.other.pipe.Load() != nil && !t.other.closed.Load() {
-		defer time.AfterFunc(longWait, t.other.drain).Stop()
+	if !t.other.closed.Load() { // its pipe may be yet to be opened
+		done := make(chan struct{})
+		defer close(done)
+		defer time.AfterFunc(longWait, func() { t.other.drainUntil(done) }).Stop()
 	}
 	t.wanted.Store(true)
 	t.reading.Lock()
@@ -106,15 +108,27 @@ func (t *tandemPipe) readDrained(p []byte) (n int, err error) {
 	return n, nil
 }
 
+func (t *tandemPipe) drainUntil(done <-chan struct{}) {
+	for !t.closed.Load() {
+		t.drain()
+		select {
+		case <-done:
+			return
+		case <-time.After(longWait):
+		}
+	}
+}
+
 // drain moves the pipe's bytes to the file, until the join itself wants those that follow.
 func (t *tandemPipe) drain() {
-	if !t.reading.TryLock() {
+	if t.pipe.Load() == nil || !t.reading.TryLock() {
 		return
 	}
 	defer t.reading.Unlock()
+	t.waits++
 	var frame []byte
 	page := make([]byte, 256<<10)
-	for !t.wanted.Load() && !t.closed.Load() && t.drained < leastDrained+drainedPerByte*t.other.given.Load() {
+	for !t.wanted.Load() && !t.closed.Load() && t.drained < drainedPerWait*t.waits+drainedPerByte*t.other.given.Load() {
 		n, err := (*t.pipe.Load()).Read(page)
 		t.drained += int64(n)
 		frame = t.file.Frame(frame[:0], page[:n])
